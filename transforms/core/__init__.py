@@ -1,0 +1,1 @@
+"""What every stage shares: documents, settings, errors, draws and file access."""

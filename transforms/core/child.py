@@ -1,0 +1,97 @@
+"""A long-lived child process that calls functions, so that a crash or a hang costs one call and nothing else.
+
+`multiprocessing` would either fork a process that has threads or run the user's main script again.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+import weakref
+from collections.abc import Callable
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+_BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+
+
+class ChildDied(Exception):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"signal {signal.Signals(-status).name}" if status < 0 else f"exit status {status}")
+        self.timed_out = status == -signal.SIGALRM
+
+
+class Child:
+    """Starts at once, and again on the call after a death. One thread uses it at a time."""
+
+    def __init__(self) -> None:
+        self._start()
+
+    def call(self, function: Callable[..., T], *arguments: Any, seconds: float = 0) -> T:
+        """What the importable function returns or raises in the child, which dies if it takes over `seconds`."""
+        if self._connection.closed:
+            self._start()
+        try:
+            self._connection.send((function, arguments, seconds))
+            failed, value = self._connection.recv()
+        except (EOFError, OSError):
+            status = self._process.wait()
+            self.close()
+            raise ChildDied(status) from None
+        if failed:
+            raise value
+        return cast(T, value)
+
+    def kill(self) -> None:
+        """Ends the process, from any thread. A call in progress raises `ChildDied`."""
+        self._process.kill()
+
+    def _start(self) -> None:
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *sys.path],
+                stdin=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                # Ctrl-C is for the parent, which then ends its children.
+                start_new_session=True,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+            )
+        self.close = weakref.finalize(self, _stop, self._process, self._connection)
+
+
+def _stop(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
+    process.kill()
+    process.communicate()
+    connection.close()
+
+
+def serve(descriptor: int) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    connection = Connection(descriptor)
+    try:
+        while True:
+            connection.send(_answer(*connection.recv()))
+    except (EOFError, ConnectionError):
+        os._exit(0)
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> tuple[bool, Any]:
+    # Nothing handles the alarm, so it ends even native code that never returns to Python.
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return False, function(*arguments)
+    except Exception as error:
+        error.add_note("".join(traceback.format_tb(error.__traceback__)))
+        return True, error
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _exit_with_parent() -> None:
+    # The parent never writes to this pipe, and the kernel closes it however the parent ends.
+    os.read(0, 1)
+    os._exit(1)

@@ -1,0 +1,54 @@
+"""The two records that run through curation: a document, and a file that was not used."""
+
+from dataclasses import dataclass
+
+import xxhash
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One file's text, with `\\n` line ends and no lone surrogate in any field."""
+
+    repo: str
+    path: str
+    text: str
+    language: str = ""
+    """A lower-case name such as `python` or `c++`; empty where unknown."""
+    license: str = ""
+    stars: int = -1
+    """The repo's stars; -1 where unknown."""
+    description: str = ""
+    """What the code does, where the input has a column for it."""
+    input: int = 0
+    """The position of the input that held it, among the run's inputs."""
+    fragment: bool = False
+    """It is a function or a notebook rather than a whole source file, so a grammar cannot judge it."""
+    outline: bytes = b""
+    """Its packed syntax offsets (`filter.grammar.outline.Outline`); empty where it was not parsed."""
+    split: str = ""
+    """Set on input only where an earlier run curated it. It then keeps its split, and skips curation."""
+
+    @property
+    def id(self) -> str:
+        return document_id(self.repo, self.path, self.text.encode())
+
+    def rejected(self, reason: str, detail: str = "") -> "Reject":
+        return Reject(self.repo, self.path, reason, detail, self.language)
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """A file that was not used. `detail` gives measured values and places, never the file's text."""
+
+    repo: str
+    path: str
+    reason: str
+    detail: str = ""
+    language: str = ""
+
+
+def document_id(repo: str, path: str, text: bytes) -> str:
+    """32 hex digits that name a document by its repo, path and text."""
+    digest = xxhash.xxh3_128(f"{len(repo)}:{repo}{len(path)}:{path}".encode())
+    digest.update(text)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Rules and grammars decide which documents stay."""

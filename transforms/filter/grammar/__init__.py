@@ -1,0 +1,1 @@
+"""Real grammars judge each file and outline its syntax."""

@@ -1,0 +1,1 @@
+"""Cheap rules: selection, quality and decontamination."""

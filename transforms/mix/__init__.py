@@ -1,0 +1,1 @@
+"""Kept documents get a split and a number of copies."""

@@ -1,0 +1,1 @@
+"""Documents become training examples."""

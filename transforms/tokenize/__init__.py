@@ -1,0 +1,1 @@
+"""Every tokenizer family, behind one interface."""

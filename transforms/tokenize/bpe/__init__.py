@@ -1,0 +1,1 @@
+"""Hugging Face tokenizers, given or trained."""

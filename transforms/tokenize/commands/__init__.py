@@ -1,0 +1,1 @@
+"""Vocabularies with command tokens on top: Megatron's WordPiece, and GLM."""

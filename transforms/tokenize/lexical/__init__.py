@@ -1,0 +1,1 @@
+"""Lexical tokenization, as in CodeGen and TransCoder."""

@@ -1,0 +1,115 @@
+"""How each model family spells its control tokens and lays out fill-in-the-middle. One entry adds a family."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+
+FIM_ROLES = ("fim_prefix", "fim_suffix", "fim_middle")
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    spellings: Mapping[str, str]
+    """By role. A vocabulary belongs to the family only if it holds them all."""
+    optional: Mapping[str, str]
+    """Roles that are taken where the vocabulary has them."""
+    spm_rate: float = 0.5
+    """The share of the family's examples that put the suffix first."""
+    spm_layout: str = "spm2"
+    psm: bool = True
+    """False where the family has no prefix-first layout at all."""
+    joins_middle: bool = False
+    """Where the middle follows the prefix directly, the two are encoded as one text."""
+    repo_template: str = ""
+
+
+def _fim(prefix: str, suffix: str, middle: str, **others: str) -> dict[str, str]:
+    return dict(zip(FIM_ROLES, (prefix, suffix, middle), strict=True)) | others
+
+
+_BIGCODE = _fim("<fim_prefix>", "<fim_suffix>", "<fim_middle>", end="<|endoftext|>")
+_STARCODER = _BIGCODE | {"repo_name": "<reponame>", "file_name": "<filename>", "stars": "<gh_stars>"}
+_BARS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
+
+# The first that fits a vocabulary is detected, so a family comes before any whose tokens it includes.
+PRESETS = {
+    preset.name: preset
+    for preset in [
+        Preset(
+            "starcoder2",
+            _BIGCODE | {"repo_name": "<repo_name>", "file_sep": "<file_sep>"},
+            {"pad": "<fim_pad>"},
+            repo_template="starcoder2",
+        ),
+        Preset("starcoder", _STARCODER, {"pad": "<fim_pad>"}, repo_template="starcoder"),
+        Preset("granite", _STARCODER, {"pad": "<fim_pad>"}, repo_template="starcoder"),
+        Preset("stablecode", _BIGCODE, {"pad": "<fim_pad>"}),
+        Preset(
+            "santacoder",
+            _fim("<fim-prefix>", "<fim-suffix>", "<fim-middle>", end="<|endoftext|>"),
+            {"pad": "<fim-pad>"},
+        ),
+        Preset(
+            "codellama",
+            _fim("▁<PRE>", "▁<SUF>", "▁<MID>", start="<s>", end="</s>", fim_end="▁<EOT>"),
+            {"unknown": "<unk>"},
+            joins_middle=True,
+        ),
+        Preset(
+            "deepseek",
+            _fim(
+                "<｜fim▁begin｜>",
+                "<｜fim▁hole｜>",
+                "<｜fim▁end｜>",
+                start="<｜begin▁of▁sentence｜>",
+                end="<｜end▁of▁sentence｜>",
+            ),
+            {},
+            spm_rate=0,
+            repo_template="deepseek",
+        ),
+        Preset(
+            "codegemma",
+            _fim(*_BARS, start="<bos>", end="<eos>", fim_end="<|file_separator|>", file_sep="<|file_separator|>"),
+            {"pad": "<pad>"},
+            repo_template="codegemma",
+        ),
+        Preset(
+            "qwen",
+            _fim(*_BARS, end="<|endoftext|>"),
+            {"pad": "<|fim_pad|>", "repo_name": "<|repo_name|>", "file_sep": "<|file_sep|>"},
+            spm_rate=0,
+            repo_template="qwen",
+        ),
+        Preset(
+            "codestral",
+            {"fim_prefix": "[PREFIX]", "fim_suffix": "[SUFFIX]", "start": "<s>", "end": "</s>"},
+            {"fim_middle": "[MIDDLE]", "unknown": "<unk>"},
+            spm_rate=1,
+            spm_layout="codestral",
+            psm=False,
+            joins_middle=True,
+        ),
+        Preset(
+            "seed-coder",
+            _fim(
+                "<[fim-prefix]>",
+                "<[fim-suffix]>",
+                "<[fim-middle]>",
+                start="<[begin▁of▁sentence]>",
+                end="<[end▁of▁sentence]>",
+            ),
+            {"pad": "<[PAD▁TOKEN]>"},
+            spm_rate=1,
+            spm_layout="spm1",
+        ),
+    ]
+}
+
+GENERIC = Preset("generic", {}, {})
+"""For a vocabulary of no known family: half prefix-first and half suffix-first, as in the FIM paper."""
+
+
+def detect(vocabulary: Container[str]) -> Preset:
+    fits = (preset for preset in PRESETS.values() if all(token in vocabulary for token in preset.spellings.values()))
+    return next(fits, GENERIC)

@@ -1,0 +1,1 @@
+"""Tasks, the files that they commit, and the shuffle between them."""

@@ -1,0 +1,45 @@
+"""A slice is a reference to one table in a work file. Slices are all that a runner ever shuffles."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from fimbeam.transforms.core import storage
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Slice:
+    key: str
+    """Slices with one key go to one task."""
+    stream: str
+    """What the rows are, such as `documents`. A stream has one schema."""
+    part: str
+    """The staged part that it belongs to, if any."""
+    file: str
+    offset: int
+    length: int
+    size: int
+    """The bytes of work that it stands for, for progress and scheduling."""
+    hops: int = 0
+    """The shuffle passes still ahead of it."""
+
+    def table(self) -> pa.Table:
+        return pa.ipc.open_stream(storage.read(self.file, self.offset, self.length), options=_READ).read_all()
+
+
+_READ = pa.ipc.IpcReadOptions(use_threads=False)
+
+
+def serialize(table: pa.Table, compress: bool) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    options = pa.ipc.IpcWriteOptions(compression="lz4" if compress else None, use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
+
+
+def gather(slices: Iterable[Slice], stream: str) -> pa.Table | None:
+    """All rows of one stream, or None if it has no slice. The order of the rows means nothing: sort them."""
+    tables = [piece.table() for piece in slices if piece.stream == stream]
+    return pa.concat_tables(tables) if tables else None

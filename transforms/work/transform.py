@@ -1,0 +1,71 @@
+"""Beam wiring for tasks. Between steps flows a PCollection of `Result`s: slices and a tally."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
+
+from fimbeam.transforms.work.pool import Pool
+from fimbeam.transforms.work.route import Route
+from fimbeam.transforms.work.slices import Slice
+from fimbeam.transforms.work.tally import Tally
+from fimbeam.transforms.work.task import Relay, Result, Task, run_task
+
+
+class RunTask(beam.DoFn):
+    def __init__(self, step: str, task: Task, work: str) -> None:
+        self.step = step
+        self.task = task
+        self.work = work
+
+    def start_bundle(self) -> None:
+        self._pool = Pool.open.get(self.work)
+        self._groups: list[list[Slice]] = []
+
+    def process(self, element: tuple[str, Iterable[Slice]]) -> Iterator[Result]:
+        if self._pool:
+            self._groups.append(list(element[1]))
+        else:
+            yield run_task(self.task, self.work, list(element[1]))
+
+    def finish_bundle(self) -> Iterator[Any]:
+        if self._pool and self._groups:
+            yield from map(GlobalWindows.windowed_value, self._pool.run(self.step, self.task, self._groups))
+
+
+class Run(beam.PTransform):
+    """Runs a task once for each key that it takes: each bucket of a route, or each key that starts with `name/`.
+
+    Other slices pass by, as do the earlier tallies, so that a job is one straight chain of steps.
+    """
+
+    def __init__(self, task: Task, work: str, *takes: Route | str) -> None:
+        super().__init__(type(task).__name__)
+        self.task = task
+        self.work = work
+        self.routes = tuple(route for route in takes if isinstance(route, Route))
+        self.prefixes = tuple(f"{name.name if isinstance(name, Route) else name}/" for name in takes)
+
+    def expand(self, results: Any) -> Any:
+        for hops in reversed(range(max((route.passes for route in self.routes), default=1))):
+            task = Relay(self.routes) if hops else self.task
+            keyed = results | f"Key {hops}" >> beam.FlatMap(_key, self.prefixes, hops).with_outputs("by", main="taken")
+            done = (
+                keyed.taken
+                | f"Group {hops}" >> beam.GroupByKey()
+                | f"Run {hops}" >> beam.ParDo(RunTask(type(task).__name__, task, self.work))
+            )
+            results = (done, keyed.by) | f"Join {hops}" >> beam.Flatten()
+        return results
+
+
+def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[Any]:
+    passing = []
+    for piece in result.slices:
+        if piece.hops == hops and piece.key.startswith(prefixes):
+            yield piece.key, piece
+        else:
+            passing.append(piece)
+    if passing or result.tally != Tally():
+        yield beam.pvalue.TaggedOutput("by", Result(passing, result.tally))
