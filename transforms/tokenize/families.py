@@ -2,6 +2,8 @@
 
 import json
 import pkgutil
+import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,6 +46,25 @@ def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerS
     defaults = vars(TokenizerSettings())
     merged = replace(saved, **{key: value for key, value in vars(settings).items() if value != defaults[key]})
     return family_class(merged.family).load(folder, merged), merged
+
+
+def check_trainable(settings: TokenizerSettings) -> None:
+    if settings.family not in ("bpe", "tree"):
+        family_class(settings.family)
+        raise RequestError(f"The {settings.family} family cannot be trained. Name its vocabulary with --tokenizer.")
+
+
+def train_tokenizer(texts: Sequence[str], settings: TokenizerSettings) -> Tokenizer:
+    """A byte-level BPE learnt from the texts, or the tree family on top of one."""
+    from fimbeam.transforms.tokenize.bpe.train import train
+
+    check_trainable(settings)
+    trained = train(texts, settings)
+    if settings.family == trained.family:
+        return trained
+    with tempfile.TemporaryDirectory() as folder:
+        save_tokenizer(trained, settings, Path(folder))
+        return family_class(settings.family).create(replace(settings, name=folder))
 
 
 def save_tokenizer(tokenizer: Tokenizer, settings: TokenizerSettings, folder: Path) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
+from fimbeam.transforms.core.errors import RequestError
+
 FIM_ROLES = ("fim_prefix", "fim_suffix", "fim_middle")
 
 
@@ -113,3 +115,9 @@ GENERIC = Preset("generic", {}, {})
 def detect(vocabulary: Container[str]) -> Preset:
     fits = (preset for preset in PRESETS.values() if all(token in vocabulary for token in preset.spellings.values()))
     return next(fits, GENERIC)
+
+
+def named_preset(name: str) -> Preset:
+    if name != GENERIC.name and name not in PRESETS:
+        raise RequestError(f"tokenizer.preset is {name!r}. Choose one of {', '.join(PRESETS)} or {GENERIC.name}.")
+    return PRESETS.get(name, GENERIC)
