@@ -2,8 +2,14 @@
 
 import re
 
+
+def _inverse(table: str) -> dict[str, str]:
+    rows = (line.split(": ") for line in table.strip().splitlines())
+    return {key: language for language, keys in rows for key in keys.split()}
+
+
 # One language a line: its name, then its extensions (with a dot) and whole file names, in lower case.
-_TABLE = """
+_BY_NAME = _inverse("""
 python: .py .pyi .pyw .gyp .gypi .wsgi sconstruct sconscript wscript
 java: .java
 javascript: .js .mjs .cjs .jsx .jsm jakefile
@@ -133,36 +139,40 @@ yacc: .y .yy
 yaml: .yaml .yml
 zig: .zig
 zsh: .zsh .zshrc
-"""
-_ROWS = {name: keys.split() for name, keys in (line.split(": ") for line in _TABLE.strip().splitlines())}
-LANGUAGES = frozenset(_ROWS)
-_BY_NAME = {key: language for language, keys in _ROWS.items() for key in keys}
+""")
+LANGUAGES = frozenset(_BY_NAME.values())
 
-# Names that hold whatever follows a dot, unless that is a known extension: `Dockerfile.dev`, `LICENSE.MIT`.
+# Names that hold whatever follows a dot, unless that is a known extension: `Dockerfile.dev`, `Makefile.in`.
 _BY_STEM = {name: _BY_NAME[name] for name in ("dockerfile", "containerfile", "makefile", "kconfig", "jenkinsfile")}
-_PROSE = ("readme", "license", "licence", "copying", "notice", "authors", "changelog", "changes", "news", "todo")
+_PROSE = re.compile(
+    r"(licen[cs]e|copying)([-.](mit|apache|bsd|l?gpl|lesser).*)?|readme|notice|authors|change(log|s)|news"
+)
 
-_INTERPRETERS = {
-    **dict.fromkeys(("sh", "bash", "dash", "ash", "ksh"), "shell"),
-    **dict.fromkeys(("node", "nodejs", "bun"), "javascript"),
-    **dict.fromkeys(("deno", "ts-node", "tsx"), "typescript"),
-    **dict.fromkeys(("gawk", "mawk", "nawk"), "awk"),
-    **{"pypy": "python", "uv": "python", "jruby": "ruby", "luajit": "lua", "rscript": "r", "make": "makefile"},
-    **{"tclsh": "tcl", "wish": "tcl", "pwsh": "powershell", "escript": "erlang", "runghc": "haskell", "csh": "tcsh"},
-}
-_ALIASES = {
-    **dict.fromkeys(("cpp", "cxx", "cplusplus"), "c++"),
-    **dict.fromkeys(("c-sharp", "csharp", "cs"), "c#"),
-    **dict.fromkeys(("f-sharp", "fsharp"), "f#"),
-    **dict.fromkeys(("sh", "bash", "shell-script", "shellscript"), "shell"),
-    **dict.fromkeys(("py", "python2", "python3"), "python"),
-    **dict.fromkeys(("js", "jsx", "node"), "javascript"),
-    **dict.fromkeys(("", "unknown", "none", "null", "nan"), ""),
-    **{"ts": "typescript", "golang": "go", "rs": "rust", "rb": "ruby", "kt": "kotlin", "objc": "objective-c"},
-    **{"md": "markdown", "rst": "restructuredtext", "yml": "yaml", "latex": "tex", "make": "makefile"},
-    **{"txt": "text", "plain-text": "text", "ipynb": "jupyter-notebook", "jupyter": "jupyter-notebook"},
-    **{"objective-cpp": "objective-c++", "protobuf": "protocol-buffer", "ir": "r"},
-}
+# What interpreters and data sets call a language, where that is neither its name nor one of its extensions.
+_ALIASES = _inverse("""
+python: python2 python3 pypy uv
+javascript: node nodejs bun
+typescript: deno ts-node
+go: golang
+c++: cplusplus
+c#: c-sharp csharp
+ruby: jruby
+lua: luajit
+shell: dash ash shell-script shellscript
+jupyter-notebook: jupyter
+awk: gawk mawk nawk
+erlang: escript
+f#: f-sharp fsharp
+haskell: runghc runhaskell
+objective-c: objc
+objective-c++: objective-cpp
+powershell: pwsh
+protocol-buffer: protobuf
+r: rscript
+tcl: tclsh wish
+tex: latex
+text: plain-text
+""")
 _LIBRARY_HEADER = re.compile(r"-\*-\s*(?:mode:\s*)?c\+\+\s*;?\s*-\*-", re.IGNORECASE)
 
 
@@ -172,9 +182,9 @@ def language_of(path: str, text: str = "") -> str:
     stem, dot, extension = name.rpartition(".")
     if language := _BY_NAME.get(name) or _BY_NAME.get(dot + extension) or _BY_STEM.get(stem):
         return language
-    if name in _PROSE or name.partition("-")[0] in _PROSE[1:4]:
-        return "text"
-    return _language_of_first_line(text[:200].partition("\n")[0]) if needs_text(path) else ""
+    if needs_text(path) and (language := _language_of_first_line(text[:200].partition("\n")[0])):
+        return language
+    return "text" if _PROSE.fullmatch(name) else ""
 
 
 def needs_text(path: str) -> bool:
@@ -186,7 +196,9 @@ def needs_text(path: str) -> bool:
 def normal_language(name: str) -> str:
     """Our name for what a data set calls a language: `C-Sharp` is `c#`. Others are only put in lower case."""
     name = "-".join(name.lower().replace("_", " ").split())
-    return _ALIASES.get(name, name)
+    if name in LANGUAGES:
+        return name
+    return "" if name in ("unknown", "none", "null", "nan") else _ALIASES.get(name) or _BY_NAME.get(f".{name}", name)
 
 
 def _language_of_first_line(line: str) -> str:
@@ -195,4 +207,5 @@ def _language_of_first_line(line: str) -> str:
         return "c++" if _LIBRARY_HEADER.search(line) else ""
     programs = (word.rpartition("/")[2] for word in line[2:].lower().split() if word[0] != "-" and "=" not in word)
     program = next((word for word in programs if word != "env"), "").rstrip("0123456789.")
-    return _INTERPRETERS.get(program) or (program if program in LANGUAGES else "")
+    language = "typescript" if program == "tsx" else normal_language(program)
+    return language if language in LANGUAGES else ""

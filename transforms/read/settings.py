@@ -1,8 +1,40 @@
 """The recipe's read section."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.settings import MIB, Positive, setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings:
     """How inputs are read."""
+
+    kind: Literal["auto", "source", "dataset"] = setting(
+        "auto", 'What a folder is. With "auto", one that holds shards or archives and no source code is a data set.'
+    )
+    gitignore: bool = setting(True, "Skip what git ignores in a checkout. This needs the git command.")
+    quarantine: bool = setting(False, "List a damaged archive or shard in the manifest and go on, instead of failing.")
+
+    max_file_bytes: Positive = setting(MIB, "A larger file, or a row or notebook with more text, is rejected.")
+    max_record_bytes: Positive = setting(
+        32 * MIB, "A JSON Lines row or a notebook that is larger as stored, outputs and all, is rejected unread."
+    )
+    max_archive_bytes: Positive = setting(16384 * MIB, "An archive that unpacks to more counts as damaged.")
+    batch_bytes: Positive = setting(8 * MIB, "About how much text a worker takes at a time.")
+
+    text_column: str = setting("", "The column of the text, if it is not recognised. `meta.body` names a nested one.")
+    repo_column: str = setting("", "The column of the repository's name.")
+    path_column: str = setting("", "The column of the file's path.")
+    language_column: str = setting("", "The column of the language.")
+    license_column: str = setting("", "The column of the licence, or of a list of licences.")
+    stars_column: str = setting("", "The column of the repository's stars.")
+    description_column: str = setting("", "The column that says what the code does.")
+
+    def __post_init__(self) -> None:
+        if self.max_record_bytes < self.max_file_bytes:
+            raise RequestError(
+                f"read.max_record_bytes ({self.max_record_bytes}) is below read.max_file_bytes "
+                f"({self.max_file_bytes}), so a file that fits would not fit as a row. Raise it."
+            )

@@ -1,0 +1,139 @@
+"""Which columns of a data set hold what, and the document that a row stands for."""
+
+import functools
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.read.documents import admit
+from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.text import decode, normal_path, normal_text
+
+# In order of preference.
+_KNOWN = {
+    "text": ("text", "content", "contents", "code", "whole_func_string", "original_string", "func_code_string"),
+    "repo": ("repo", "repo_name", "max_stars_repo_name", "repository_name", "repository"),
+    "path": ("path", "max_stars_repo_path", "func_path_in_repository", "file_path", "filepath", "file_name",
+             "filename", "title"),
+    "language": ("lang", "language"),
+    "license": ("license", "licenses", "max_stars_repo_licenses", "detected_licenses", "licence"),
+    "stars": ("stars", "max_stars_count", "star_events_count"),
+    "description": ("description", "docstring", "func_documentation_string"),
+}  # fmt: skip
+# The other names of the text are CodeSearchNet's copies of one function.
+_RIVAL_TEXTS = _KNOWN["text"][:5]
+_FUNCTION_COLUMNS = frozenset({"func_name", "whole_func_string", "func_code_string", "original_string"})
+_STARCODER_HEADER = re.compile(r"(?=<)(<reponame>[^\n<]+)?(<filename>[^\n<]+)?(<gh_stars>[0-9+-]+)?\n")
+
+
+class Columns:
+    """The meaning of a set of column names."""
+
+    def __init__(self, names: tuple[str, ...], settings: ReadSettings) -> None:
+        self._settings = settings
+        self._names = {name.strip().lower(): name for name in reversed(names)}
+        self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
+        self.keys = {field: keys for field in _KNOWN if (keys := self._find(field, names))}
+        """For each field that is present, its column, followed by the keys below it if it is nested."""
+
+    def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
+        if named := getattr(self._settings, f"{field}_column"):
+            for keys in ([named], named.split(".")):
+                if column := keys[0] if keys[0] in names else self._names.get(keys[0].lower()):
+                    return column, *keys[1:]
+            return ()
+        if field == "text" and len(self._rivals()) > 1:
+            return ()
+        # Only Data Prep Kit, whose text is `contents`, means a path by `title`.
+        known = (name for name in _KNOWN[field] if name != "title" or "contents" in self._names)
+        return next(((self._names[name],) for name in known if name in self._names), ())
+
+    def _rivals(self) -> list[str]:
+        return [self._names[name] for name in _RIVAL_TEXTS if name in self._names]
+
+    def complaint(self) -> str:
+        """Why a data set with these columns cannot be read, and what to do. Empty if it can."""
+        listed = f"Its columns are: {', '.join(sorted(name[:40] for name in self._names.values())[:40])}."
+        for field in _KNOWN:
+            if (named := getattr(self._settings, f"{field}_column")) and field not in self.keys:
+                return f"has no column {named!r}, which read.{field}_column names. {listed}"
+        if "text" in self.keys:
+            return ""
+        if rivals := self._rivals():
+            return f"has the columns {' and '.join(rivals)}. Name the one that holds the code in read.text_column."
+        if "blob_id" in self._names or {"files", "repo_name"} <= self._names.keys():
+            return (
+                "holds no text, only the ids of files, as The Stack v2 does. "
+                "Fetch the files from Software Heritage and add them as a `content` column."
+            )
+        return f"has no text column that fimbeam knows. Name one in read.text_column. {listed}"
+
+    def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
+        """`place` names the file and line, for a rejection."""
+        values = {field: _dig(row, keys) for field, keys in self.keys.items()}
+        repo, path = _string(values.get("repo")), normal_path(_string(values.get("path")))
+        text = values.get("text")
+        if isinstance(text, bytes):
+            try:
+                text = decode(text)
+            except Rejection as rejection:
+                return Reject(repo, path, rejection.reason, place)
+        if not isinstance(text, str):
+            fault = "no text" if text is None else f"the text is of type {type(text).__name__}"
+            return Reject(repo, path, "malformed_row", f"{place}: {fault}")
+        if "max_stars_repo_name" in self._names and (header := _STARCODER_HEADER.match(text)):
+            text = text[header.end() :]
+        raw = Document(
+            repo,
+            path,
+            text,
+            language=normal_language(_string(values.get("language"))),
+            license=_license(values.get("license")),
+            stars=_stars(values.get("stars")),
+            description=normal_text(_string(values.get("description"))),
+            input=number,
+            fragment=self._fragment,
+        )
+        result = admit(raw, self._settings)
+        if isinstance(result, Reject) and not path:
+            return Reject(repo, path, result.reason, f"{place}: {result.detail}".removesuffix(": "), result.language)
+        return result
+
+
+columns_of = functools.lru_cache(maxsize=64)(Columns)
+
+
+def check_columns(location: str, samples: Collection[tuple[str, ...]], settings: ReadSettings) -> None:
+    """Refuses a data set in which none of the sampled sets of column names will do."""
+    complaints = [columns_of(names, settings).complaint() for names in samples]
+    if complaints and all(complaints):
+        raise RequestError(f"{location} {complaints[0]}")
+
+
+def _dig(value: Any, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _string(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value) if isinstance(value, str | int) else ""
+
+
+def _license(value: Any) -> str:
+    """Several licences become one SPDX expression. A list says that all were found, not that one may be chosen."""
+    if isinstance(value, list):
+        return " AND ".join(sorted({_string(item).strip() for item in value} - {""}))
+    return _string(value).strip()
+
+
+def _stars(value: Any) -> int:
+    try:
+        return -1 if value is None else min(max(int(float(value)), -1), 2**31 - 1)
+    except (TypeError, ValueError, OverflowError):
+        return -1

@@ -1,0 +1,176 @@
+"""What an input stands for: a path or a glob becomes sources."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import PurePosixPath
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.read import trees
+from fimbeam.transforms.read.containers import container_kind
+from fimbeam.transforms.read.documents import screen
+from fimbeam.transforms.read.languages import language_of
+from fimbeam.transforms.read.layout import BOOKKEEPING
+from fimbeam.transforms.read.outputs import DOCUMENTS, is_output
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import File, Kind, Source, batches
+from fimbeam.transforms.read.sources import check_source
+from fimbeam.transforms.read.text import normal_name
+
+_CHECKED_FILES = 2000
+_CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4
+_WILDCARD = re.compile(r"[*?[]")
+_UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|arrow|feather|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
+# What lies beside a data set's shards without making the folder a source tree: its card, metadata and logs.
+_COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
+
+_Found = tuple[Kind, File]
+
+
+def check_input(spec: str, settings: ReadSettings) -> None:
+    """Raises RequestError for the faults that show in the first few files of the input."""
+    found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
+    if not found:
+        raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
+    containers = [_container(kind, file, 0) for kind, file in found if kind != "files"]
+    for source in containers[: _CHECKED_REMOTE_CONTAINERS if storage.is_remote(spec) else _CHECKED_CONTAINERS]:
+        check_source(source, settings)
+
+
+def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -> Iterator[Source]:
+    """The sources of one path or glob, in a fixed order. Nothing in the folder `skip` is listed."""
+    containers: list[Source] = []
+
+    def plain_files() -> Iterator[tuple[File, int]]:
+        for kind, file in _find(spec, settings, skip, None):
+            if kind == "files":
+                yield file, 0 if screen(file, settings) else file.size
+            else:
+                containers.append(_container(kind, file, number))
+
+    for batch in batches(plain_files(), lambda pair: pair[1], settings.batch_bytes):
+        files, sizes = zip(*batch, strict=True)
+        yield Source(kind="files", input=number, size=sum(sizes), files=files)
+    yield from containers
+
+
+def _container(kind: Kind, file: File, number: int) -> Source:
+    return Source(kind=kind, input=number, size=file.size, files=(file,))
+
+
+def _find(spec: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
+    remote = storage.is_remote(spec)
+    spec = spec.rstrip("/") if remote else os.path.abspath(spec)
+    if storage.is_file(spec):
+        yield _single_file(spec, settings)
+    elif any(islice(storage.walk(spec), 1)) if remote else os.path.isdir(spec):
+        yield from _folder(spec, settings, skip, limit)
+    elif not remote and os.path.exists(spec):
+        raise RequestError(f"{spec} is a pipe or a device, which cannot be read twice. Save it to a file first.")
+    elif _WILDCARD.search(spec):
+        yield from (_remote_glob if remote else _local_glob)(spec, settings, skip, limit)
+    else:
+        raise RequestError(f"{spec} does not exist. An input is a folder, a file or a glob.")
+
+
+def _single_file(location: str, settings: ReadSettings) -> _Found:
+    kind = _kind(location, settings)
+    if kind == "files" and settings.kind != "source" and (match := _UNSUPPORTED.search(location.lower())):
+        raise RequestError(
+            f"{location} is a {match[0]} file, which fimbeam does not open. Unpack it, or convert it to JSON Lines "
+            'or Parquet. If it is itself a source file, set read.kind = "source".'
+        )
+    entry = storage.entry(location)
+    # It has no repo, since the folder that happens to hold it must not change the output.
+    return kind, File(os.fsencode(location), "", trees.base_name(location), entry.size, entry.stamp)
+
+
+def _kind(path: str, settings: ReadSettings) -> Kind:
+    return container_kind(path) or ("jsonl" if settings.kind == "dataset" and _is_json(path) else "files")
+
+
+def _is_json(path: str) -> bool:
+    return path.lower().endswith(".json")
+
+
+def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
+    if is_output(folder):
+        if not (shards := _shards(trees.walk(storage.join(folder, DOCUMENTS), "", False, limit), settings)):
+            raise RequestError(
+                f"{folder} is fimbeam's output, and has no {DOCUMENTS}/ folder to read. "
+                "Build it with --format documents, or give the inputs that it was built from."
+            )
+        yield from shards
+        return
+    # Git has no say in what a data set holds, since projects ignore their data.
+    shards = [] if settings.kind == "source" else _shards(trees.walk(folder, skip, False, limit), settings)
+    if not shards and settings.kind == "dataset":
+        raise RequestError(f'{folder} holds no JSON Lines, Parquet or archives, but read.kind is "dataset".')
+    yield from shards or (("files", file) for file in trees.walk(folder, skip, settings.gitignore, limit))
+
+
+def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
+    """The containers among the files; none if they turn out to be a source tree."""
+    shards: list[_Found] = []
+    for file in files:
+        if any(part.startswith(".") for part in file.path.split("/")):
+            continue
+        if (kind := _kind(file.path, settings)) != "files":
+            if file.fault == "link":
+                # A download cache, such as Hugging Face's, holds each shard as a link.
+                file = trees.local_file(os.fsdecode(file.location), file.repo, file.path, follow=True)
+            if file.fault != "special_file":
+                shards.append((kind, file))
+        elif settings.kind != "dataset" and _is_source(file.path):
+            return []
+    # Beside other shards, a `.json` file is metadata.
+    return [shard for shard in shards if not _is_json(shard[1].path)] or shards
+
+
+def _is_source(path: str) -> bool:
+    language = language_of(path)
+    is_card = language == "markdown" and ("/" not in path or path.lower().endswith("/readme.md"))
+    return language not in _COMPANIONS and not is_card
+
+
+def _local_glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
+    # The part that exists is no pattern, even if the working folder has brackets in its name.
+    base = next(str(parent) for parent in PurePosixPath(pattern).parents if os.path.isdir(parent))
+    start, repo = len(storage.join(base, "")), trees.base_name(base)
+    matches = _matches(pattern, glob.escape(pattern[:start]) + pattern[start:])
+    inside, outside = storage.join(os.path.realpath(base), ""), skip and storage.join(os.path.realpath(skip), "")
+    folders: set[str] = set()
+    for match in sorted({match.rstrip("/") for match in matches}):
+        real, path = os.path.realpath(match), match[start:]
+        if (outside and storage.join(real, "").startswith(outside)) or not BOOKKEEPING.isdisjoint(path.split("/")):
+            continue
+        if folders and not folders.isdisjoint(map(str, PurePosixPath(match).parents)):
+            continue
+        if os.path.isdir(match):
+            folders.add(match)
+            yield from _folder(match, settings, skip, limit)
+        elif (kind := _kind(path, settings)) != "files":
+            yield kind, trees.local_file(match, repo, path, follow=True)
+        else:
+            file = trees.local_file(match, repo, path)
+            yield kind, file if real == inside + path else file._replace(fault="link")
+
+
+def _remote_glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
+    base = _WILDCARD.split(pattern)[0].rpartition("/")[0]
+    matches = [path for path in _matches(pattern, pattern) if not (skip and path.startswith(storage.join(skip, "")))]
+    wanted = set(matches[:limit])
+    # One more listing costs less than a request for each file's size.
+    for entry in sorted(islice((entry for entry in storage.walk(base) if entry.path in wanted), len(wanted))):
+        path = normal_name(entry.path[len(base) + 1 :])
+        file = File(os.fsencode(entry.path), trees.base_name(base), path, entry.size, entry.stamp)
+        yield _kind(path, settings), file
+
+
+def _matches(spec: str, pattern: str) -> list[str]:
+    if not (matches := storage.match(pattern)):
+        raise RequestError(f"Nothing matches {spec}. Check the pattern; `**` reaches into subfolders.")
+    return matches

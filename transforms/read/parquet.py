@@ -1,0 +1,90 @@
+"""Parquet: a data set's rows, or the documents that an earlier run curated."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.read.columns import check_columns, columns_of
+from fimbeam.transforms.read.containers import Damage, open_container
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import LEAST_WEIGHT, Source, batches
+
+_CURATED_COLUMNS = [field.name for field in fields(Document) if field.name != "input"]
+# Few, since the footer does not say how large a row can be.
+_ROWS_AT_A_TIME = 64
+
+
+def check(source: Source, settings: ReadSettings) -> None:
+    with _open(source) as file:
+        _wanted(file, source, settings)
+
+
+def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
+    with _open(source) as file:
+        wanted = set(_wanted(file, source, settings))
+        groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+    weights, sizes = [], []
+    for group in groups:
+        chunks = (group.column(number) for number in range(group.num_columns))
+        used = [chunk for chunk in chunks if {chunk.path_in_schema, chunk.path_in_schema.partition(".")[0]} & wanted]
+        sizes.append(sum(chunk.total_uncompressed_size for chunk in used))
+        weights.append(max(sizes[-1], group.num_rows * LEAST_WEIGHT))
+    for batch in batches(range(len(groups)), weights.__getitem__, settings.batch_bytes):
+        start, stop = batch[0], batch[-1] + 1
+        streamed = sum(weights[start:stop]) > 2 * settings.batch_bytes
+        yield replace(source, size=sum(sizes[start:stop]), start=start, stop=stop, streamed=streamed)
+
+
+def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
+    name = source.files[0].path
+    with _open(source) as file:
+        wanted, curated = _wanted(file, source, settings), _is_curated(file)
+        columns = columns_of(tuple(file.schema_arrow.names), settings)
+        number = sum(file.metadata.row_group(group).num_rows for group in range(source.start))
+        for group in range(file.num_row_groups)[source.start : source.stop]:
+            end = number + file.metadata.row_group(group).num_rows
+            for batch in file.iter_batches(_ROWS_AT_A_TIME, [group], wanted, use_threads=False):
+                for row in _rows(batch):
+                    number += 1
+                    if row is None:
+                        yield Reject("", name, "malformed_row", f"{name} row {number}: not UTF-8")
+                    elif curated:
+                        yield Document(input=source.input, **{k: v for k, v in row.items() if v is not None})
+                    else:
+                        yield columns.document(row, source.input, f"{name} row {number}")
+            if number != end:
+                raise Damage(f"row group {group} does not have the number of rows that the footer gives")
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[Any]:
+    with open_container(source.location) as file:
+        # With these options Arrow holds a page of each column, and not the whole row group.
+        yield pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False, page_checksum_verification=True)
+
+
+def _is_curated(file: Any) -> bool:
+    """Tools keep a table's metadata when they drop its columns, so the mark alone is not enough."""
+    schema = file.schema_arrow
+    return (schema.metadata or {}).get(b"fimbeam") == b"documents" and set(_CURATED_COLUMNS) <= set(schema.names)
+
+
+def _wanted(file: Any, source: Source, settings: ReadSettings) -> list[str]:
+    if _is_curated(file):
+        return _CURATED_COLUMNS
+    names = tuple(file.schema_arrow.names)
+    check_columns(source.location, [names], settings)
+    return sorted({keys[0] for keys in columns_of(names, settings).keys.values()})
+
+
+def _rows(batch: Any) -> list[dict[str, Any] | None]:
+    """None stands for a row with a string that is not UTF-8, which Parquet writers do not check."""
+    try:
+        return list(batch.to_pylist())
+    except UnicodeDecodeError:
+        return [None] if len(batch) == 1 else [row for at in range(len(batch)) for row in _rows(batch.slice(at, 1))]

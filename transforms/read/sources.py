@@ -1,0 +1,88 @@
+"""Cutting a source into pieces and reading it, whatever its kind."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Protocol
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.errors import Rejection, RequestError, printable
+from fimbeam.transforms.read import jsonl, parquet, tars, zips
+from fimbeam.transforms.read.containers import Damage
+from fimbeam.transforms.read.documents import file_document
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import File, Source
+from fimbeam.transforms.read.text import normal_name
+
+__all__ = ["DAMAGED", "Source", "check_source", "read_source", "split_source"]
+
+DAMAGED = "damaged_container"
+_REMOTE_READS_AT_ONCE = 16
+
+
+class _Format(Protocol):
+    def check(self, source: Source, settings: ReadSettings) -> None: ...
+    def split(self, source: Source, settings: ReadSettings) -> Iterator[Source]: ...
+    def read(self, source: Source, settings: ReadSettings) -> Iterator[Document | Reject]: ...
+
+
+_FORMATS: dict[str, _Format] = {"jsonl": jsonl, "parquet": parquet, "tar": tars, "zip": zips}
+
+
+def check_source(source: Source, settings: ReadSettings) -> None:
+    """A quick look at a container's first bytes, directory or footer."""
+    try:
+        _FORMATS[source.kind].check(source, settings)
+    except Damage as damage:
+        _quarantine(source, damage, settings)
+
+
+def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
+    """Pieces of about `batch_bytes`, which together hold each of the source's documents once."""
+    try:
+        yield from list(_FORMATS[source.kind].split(source, settings)) if source.container else [source]
+    except Damage as damage:
+        _quarantine(source, damage, settings)
+        # Reading it meets the same damage, and records it.
+        yield source
+
+
+def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
+    read_file: Callable[[File], Document | Reject] = partial(_read_file, source.input, settings)
+    if source.container:
+        try:
+            yield from _FORMATS[source.kind].read(source, settings)
+        except Damage as damage:
+            yield _quarantine(source, damage, settings)
+    elif storage.is_remote(source.location):
+        with ThreadPoolExecutor(_REMOTE_READS_AT_ONCE) as pool:
+            yield from pool.map(read_file, source.files)
+    else:
+        yield from map(read_file, source.files)
+
+
+def _read_file(number: int, settings: ReadSettings, file: File) -> Document | Reject:
+    return file_document(file, partial(_content, file), number, settings)
+
+
+def _content(file: File) -> bytes:
+    try:
+        with storage.open_file(os.fsdecode(file.location)) as stream:
+            data = stream.read(file.size + 1)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise Rejection("unreadable", error.strerror or "") from None
+    if len(data) != file.size:
+        raise Rejection("unreadable", "it changed during the run")
+    return data
+
+
+def _quarantine(source: Source, damage: Damage, settings: ReadSettings) -> Reject:
+    location, cause = normal_name(source.location), printable(str(damage)).rstrip(".")
+    if not settings.quarantine:
+        raise RequestError(
+            f"{location} is damaged or cannot be used: {cause}. "
+            "Replace it, or set read.quarantine = true to go on without it."
+        ) from None
+    return Reject("", location, DAMAGED, cause)

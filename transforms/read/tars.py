@@ -1,0 +1,97 @@
+"""Tar archives, plain or compressed. Nothing is unpacked to disk."""
+
+import tarfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, BinaryIO, cast
+
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.read.containers import Damage, open_stream, stem
+from fimbeam.transforms.read.documents import file_document
+from fimbeam.transforms.read.layout import Layout
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import File, Source
+
+
+def check(source: Source, settings: ReadSettings) -> None:
+    next(_members(source, settings), None)
+
+
+def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
+    yield replace(source, streamed=True)
+
+
+def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
+    # A tar archive has no directory, so a first pass finds its top folder, its checkouts and any damage.
+    layout = Layout(stem(source.location), (member.name for _, member in _members(source, settings)), unwrap=True)
+    for archive, member in _members(source, settings):
+        if place := layout.place(member.name):
+            fault = "" if member.isfile() else "link" if member.issym() or member.islnk() else "special_file"
+            file = File(b"", *place, member.size, fault=fault)
+            yield file_document(file, partial(_content, archive, member), source.input, settings)
+
+
+def _members(source: Source, settings: ReadSettings) -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
+    with open_stream(source.location) as stream:
+        tape = _Tape(stream, settings)
+        try:
+            with tarfile.TarFile(fileobj=cast(Any, tape), encoding="utf-8") as archive:
+                while member := archive.next():
+                    # The library would keep every header.
+                    cast(Any, archive).members.clear()
+                    if not member.isdir():
+                        yield archive, member
+        except (ValueError, IndexError, RecursionError):
+            raise Damage(f"the header before byte {tape.tell()} is malformed") from None
+        tape.finish()
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    return cast(BinaryIO, archive.extractfile(member)).read()
+
+
+class _Tape:
+    """A stream that only winds forward, within the limits, whatever sizes the headers claim."""
+
+    def __init__(self, stream: BinaryIO, settings: ReadSettings) -> None:
+        self._stream = stream
+        self._settings = settings
+        self._position = 0
+        self._last = b""
+
+    def tell(self) -> int:
+        return self._position
+
+    def seekable(self) -> bool:
+        return True
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= max(self._settings.max_record_bytes, MIB):
+            raise Damage(f"the header before byte {self._position} claims {size} bytes")
+        self._check_limit(self._position + size)
+        self._last = self._stream.read(size)
+        self._position += len(self._last)
+        return self._last
+
+    def seek(self, position: int) -> None:
+        if position < self._position:
+            raise Damage(f"the header before byte {self._position} points backwards")
+        self._check_limit(position)
+        while self._position < position and self.read(min(position - self._position, MIB)):
+            pass
+
+    def finish(self) -> None:
+        """The library takes a cut or a garbled header for the end. The true end is zeros, and nothing else."""
+        end, block = self._position, self._last
+        if len(block) != tarfile.BLOCKSIZE:
+            raise Damage(f"it is cut off at byte {end}")
+        while block:
+            if block.strip(b"\0"):
+                raise Damage(f"what follows byte {end - tarfile.BLOCKSIZE} is neither a member nor the end")
+            block = self.read(tarfile.BLOCKSIZE)
+
+    def _check_limit(self, position: int) -> None:
+        if position > self._settings.max_archive_bytes:
+            raise Damage(f"it unpacks to more than read.max_archive_bytes, {self._settings.max_archive_bytes}")

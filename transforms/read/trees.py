@@ -1,0 +1,84 @@
+"""The files below a folder, each with its repo and path."""
+
+import os
+import stat
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.read import git
+from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
+from fimbeam.transforms.read.outputs import MANIFEST, is_output
+from fimbeam.transforms.read.source import File
+from fimbeam.transforms.read.text import normal_name
+
+
+class _Folder(NamedTuple):
+    location: str
+    repo: str
+    prefix: str
+    """Its path in the repo, with a closing slash unless it is empty."""
+    unignored: set[str] | None
+
+
+def walk(root: str, skip: str, gitignore: bool, limit: int | None = None) -> Iterator[File]:
+    """In a fixed order. `skip` and other runs' output folders are left out, and no link is followed."""
+    if storage.is_remote(root):
+        return _walk_remote(root, skip, limit)
+    return islice(_walk_local(root, skip, gitignore), limit)
+
+
+def base_name(path: str) -> str:
+    return normal_name(path.rstrip("/").rpartition("/")[2])
+
+
+def local_file(location: str, repo: str, path: str, follow: bool = False) -> File:
+    try:
+        status = os.stat(location, follow_symlinks=follow)
+    except (FileNotFoundError, PermissionError):
+        return File(os.fsencode(location), repo, normal_name(path), 0, fault="unreadable")
+    fault = "" if stat.S_ISREG(status.st_mode) else "link" if stat.S_ISLNK(status.st_mode) else "special_file"
+    stamp = f"{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return File(os.fsencode(location), repo, normal_name(path), status.st_size, stamp, fault)
+
+
+def _walk_local(root: str, skip: str, gitignore: bool) -> Iterator[File]:
+    # No link is followed below the root, so these real paths compare as strings.
+    repo, root, skip = base_name(root), os.path.realpath(root), skip and os.path.realpath(skip)
+    pending = [_Folder(root, repo, "", git.unignored(root) if gitignore else None)]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(folder.location) as scan:
+                entries = {entry.name: entry for entry in scan}
+        except OSError:
+            yield File(os.fsencode(folder.location), folder.repo, normal_name(folder.prefix), 0, fault="unreadable")
+            continue
+        if folder.location == skip or (MANIFEST in entries and is_output(folder.location)):
+            continue
+        if ".git" in entries and folder.location != root:
+            name = normal_name(os.path.relpath(folder.location, root))
+            folder = _Folder(folder.location, name, "", git.unignored(folder.location) if gitignore else None)
+        below = []
+        for name in sorted(entries.keys() - BOOKKEEPING):
+            entry, path = entries[name], folder.prefix + name
+            if folder.unignored is not None and path not in folder.unignored:
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                below.append(folder._replace(location=entry.path, prefix=f"{path}/"))
+            else:
+                yield local_file(entry.path, folder.repo, path)
+        pending += reversed(below)
+
+
+def _walk_remote(root: str, skip: str, limit: int | None) -> Iterator[File]:
+    start = len(storage.join(root, ""))
+    # A name that ends in a slash is how consoles mark a folder.
+    entries = sorted(entry for entry in islice(storage.walk(root), limit) if not entry.path.endswith("/"))
+    manifests = (entry.path.rpartition("/")[0] for entry in entries if entry.path.endswith(f"/{MANIFEST}"))
+    outputs = tuple(storage.join(folder, "") for folder in [skip, *filter(is_output, manifests)] if folder)
+    layout = Layout(base_name(root), (entry.path[start:] for entry in entries))
+    for entry in entries:
+        if not entry.path.startswith(outputs) and (place := layout.place(entry.path[start:])):
+            yield File(os.fsencode(entry.path), *place, entry.size, entry.stamp)
