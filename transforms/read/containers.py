@@ -20,7 +20,7 @@ from fimbeam.transforms.read.source import Kind
 
 _PACKED = r"\.(gz|gzip|zst|zstd|bz2|xz)"
 _SUFFIX = re.compile(
-    rf"\.((?P<jsonl>(jsonl|ndjson|jsonlines)({_PACKED})?|json{_PACKED})|(?P<parquet>parquet|pq)|(?P<zip>zip)"
+    rf"\.(?:(?P<jsonl>(jsonl|ndjson|jsonlines)({_PACKED})?|json{_PACKED})|(?P<parquet>parquet|pq)|(?P<zip>zip)"
     rf"|(?P<tar>tar({_PACKED})?|tgz|tbz2?|txz|tzst))\Z",
     re.IGNORECASE,
 )
