@@ -1,42 +1,194 @@
 """One entry for each language that has a grammar. To add one, list it here and its wheel in `setup.py`."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from tree_sitter import Language, Parser
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grammar:
+    """Lists of node kinds and tokens are separated by spaces."""
+
     module: str
     loader: str = "language"
+    tolerance: float = 0.04
+    """The share of a file's nodes that may be out of place, from `benchmarks/grammar.py`."""
+    rivals: tuple[str, ...] = ()
+    """Other grammars that files under this name may need."""
+    signature: bytes
+    """Matches the start of a line that is typical of the language."""
+    openers: str = "( [ {"
+    """Tokens that need one of `closers`, which a cut-off file lacks."""
+    closers: str = ") ] }"
+    preprocessed: bool = False
+    """`#if` branches and macros may unbalance the brackets that the parser sees."""
+    lenient: bool = False
+    """Nearly any text parses, so the absence of errors says little."""
+    functions: str
+    containers: str = ""
+    """The kinds between the root and its functions, in which a file may be cut."""
+    nested: bytes = b""
+    """Matches within any other node that may hold a function."""
 
+
+_C = Grammar(
+    module="tree_sitter_c",
+    tolerance=0.15,
+    rivals=("c++",),
+    signature=rb'#\s?include\s*[<"]|#define \w|#ifndef \w',
+    openers="( [ { #if #ifdef #ifndef",
+    closers=") ] } #endif",
+    preprocessed=True,
+    functions="function_definition",
+    containers="preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef linkage_specification "
+    "declaration_list",
+)
+_JAVASCRIPT = Grammar(
+    module="tree_sitter_javascript",
+    rivals=("tsx", "typescript"),
+    signature=rb"""(?:var|let|const) .{1,80} = require\(|import .{1,200} from ['"]|export (?:default|const|function|class)"""
+    rb"""|['"]use strict|module\.exports""",
+    openers="( [ { ${",
+    functions="function_declaration generator_function_declaration function_expression generator_function "
+    "method_definition arrow_function",
+    containers="export_statement class_declaration abstract_class_declaration class class_body internal_module module "
+    "statement_block ambient_declaration interface_declaration interface_body object",
+    nested=rb"function\b|=>|class\b|default \{|= \{",
+)
+_TYPESCRIPT = replace(
+    _JAVASCRIPT,
+    module="tree_sitter_typescript",
+    loader="language_typescript",
+    rivals=("tsx",),
+    openers="( [ { ${ {|",
+    closers=") ] } |}",
+)
 
 GRAMMARS = {
-    "c": Grammar("tree_sitter_c"),
-    "c#": Grammar("tree_sitter_c_sharp"),
-    "c++": Grammar("tree_sitter_cpp"),
-    "go": Grammar("tree_sitter_go"),
-    "java": Grammar("tree_sitter_java"),
-    "javascript": Grammar("tree_sitter_javascript"),
-    "kotlin": Grammar("tree_sitter_kotlin"),
-    "lua": Grammar("tree_sitter_lua"),
-    "php": Grammar("tree_sitter_php", "language_php"),
-    "python": Grammar("tree_sitter_python"),
-    "ruby": Grammar("tree_sitter_ruby"),
-    "rust": Grammar("tree_sitter_rust"),
-    "scala": Grammar("tree_sitter_scala"),
-    "shell": Grammar("tree_sitter_bash"),
-    "swift": Grammar("tree_sitter_swift"),
-    "tsx": Grammar("tree_sitter_typescript", "language_tsx"),
-    "typescript": Grammar("tree_sitter_typescript", "language_typescript"),
+    "c": _C,
+    "c#": Grammar(
+        module="tree_sitter_c_sharp",
+        signature=rb"using [A-Z][\w.]*;",
+        preprocessed=True,
+        functions="method_declaration constructor_declaration destructor_declaration operator_declaration "
+        "conversion_operator_declaration local_function_statement",
+        containers="namespace_declaration file_scoped_namespace_declaration class_declaration struct_declaration "
+        "interface_declaration record_declaration declaration_list global_statement preproc_if preproc_else "
+        "preproc_elif",
+    ),
+    "c++": replace(
+        _C,
+        module="tree_sitter_cpp",
+        rivals=(),
+        containers=f"{_C.containers} namespace_definition template_declaration class_specifier struct_specifier "
+        "union_specifier field_declaration_list field_declaration friend_declaration",
+    ),
+    "go": Grammar(
+        module="tree_sitter_go",
+        signature=rb"package \w+$|func (?:\(\w+ [^)]+\) )?\w+\(",
+        functions="function_declaration method_declaration",
+    ),
+    "java": Grammar(
+        module="tree_sitter_java",
+        signature=rb"(?:package|import) [a-z]\w*\.[\w.*]+;",
+        functions="method_declaration constructor_declaration compact_constructor_declaration",
+        containers="class_declaration interface_declaration enum_declaration record_declaration class_body "
+        "interface_body enum_body enum_body_declarations enum_constant",
+        nested=rb"new [\w.<>]+\([^()\n]*\) ?\{",
+    ),
+    "javascript": _JAVASCRIPT,
+    "kotlin": Grammar(
+        module="tree_sitter_kotlin",
+        signature=rb"package \w+\.[\w.]+$|(?:\w+ )?fun [\w<]",
+        openers="( [ { ${",
+        functions="function_declaration secondary_constructor",
+        containers="class_declaration object_declaration companion_object class_body enum_class_body",
+        nested=rb"fun ",
+    ),
+    "lua": Grammar(
+        module="tree_sitter_lua",
+        signature=rb"local (?:function \w|\w+ += )",
+        openers="( [ { function if do repeat [[",
+        closers=") ] } end until ]]",
+        functions="function_declaration function_definition",
+        nested=rb"function\b",
+    ),
+    "php": Grammar(
+        module="tree_sitter_php",
+        loader="language_php",
+        signature=rb"<\?php",
+        openers="( [ { #[",
+        functions="function_definition method_declaration",
+        containers="namespace_definition compound_statement class_declaration trait_declaration "
+        "interface_declaration enum_declaration declaration_list enum_declaration_list",
+        nested=rb"function \w",
+    ),
+    "python": Grammar(
+        module="tree_sitter_python",
+        signature=rb"from [\w.]+ import |def \w+\(.*\):$|class \w+(?:\(.*\))?:$",
+        openers="( [ { string_start",
+        closers=") ] } string_end",
+        functions="function_definition",
+        containers="class_definition decorated_definition block",
+        nested=rb"def ",
+    ),
+    "ruby": Grammar(
+        module="tree_sitter_ruby",
+        signature=rb"""require(?:_relative)? ['"]|module [A-Z][\w:]*$|class [A-Z][\w:]* < |# frozen_string""",
+        openers="( [ { #{ %w( %i( def class module begin case do if unless",
+        closers=") ] } end",
+        lenient=True,
+        functions="method singleton_method",
+        containers="module class singleton_class body_statement",
+        nested=rb"def ",
+    ),
+    "rust": Grammar(
+        module="tree_sitter_rust",
+        signature=rb"(?:pub )?(?:use \w+::|fn \w+[(<]|mod \w+;)|impl[ <]|#!?\[\w",
+        functions="function_item",
+        containers="mod_item impl_item trait_item declaration_list",
+        nested=rb"fn ",
+    ),
+    "scala": Grammar(
+        module="tree_sitter_scala",
+        signature=rb"package \w+\.[\w.]+$|import scala\.|(?:case class|object|trait) [A-Z]",
+        functions="function_definition",
+        containers="package_clause package_object object_definition class_definition trait_definition "
+        "enum_definition template_body enum_body",
+        nested=rb"def ",
+    ),
+    "shell": Grammar(
+        module="tree_sitter_bash",
+        signature=rb"#! ?/.*sh\b|(?:fi|esac|done)$",
+        openers="( { $( ${ <( if do case",
+        closers=") } fi done esac",
+        lenient=True,
+        functions="function_definition",
+        nested=rb"\(\)|function ",
+    ),
+    "swift": Grammar(
+        module="tree_sitter_swift",
+        signature=rb"import [A-Z]\w+$|(?:public )?(?:extension|protocol) [A-Z]",
+        openers="( [ { \\(",
+        functions="function_declaration init_declaration deinit_declaration",
+        containers="class_declaration class_body enum_class_body",
+        nested=rb"func ",
+    ),
+    "tsx": replace(_TYPESCRIPT, loader="language_tsx", rivals=("typescript",)),
+    "typescript": _TYPESCRIPT,
 }
 
 
 def parser_for(language: str) -> Parser:
     """A new parser, which costs microseconds. One thread uses it at a time."""
     return Parser(_load(language))
+
+
+@cache
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
 
 
 @cache
