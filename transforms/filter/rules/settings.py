@@ -2,17 +2,51 @@
 
 from dataclasses import dataclass
 
-from fimbeam.transforms.core.settings import setting
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.settings import Positive, setting
+from fimbeam.transforms.filter.rules.table import RULES
+
+_LIMITS = {rule.name: rule.limit for rule in RULES if rule.limit is not None}
+_EXEMPT = {rule.name: tuple(sorted(rule.exempt)) for rule in RULES if rule.exempt}
 
 
 @dataclass(frozen=True, kw_only=True)
 class SelectSettings:
-    """Which files are wanted."""
+    """Which files are wanted. An empty list asks for nothing, and letter case does not matter."""
+
+    languages: tuple[str, ...] = setting((), 'Keep only these languages, such as "python" or "c++".')
+    exclude_languages: tuple[str, ...] = setting((), 'Leave out these languages; "unknown" is one.')
+    paths: tuple[str, ...] = setting((), 'Keep only paths that match one of these globs, such as "src/**/*.py".')
+    exclude_paths: tuple[str, ...] = setting((), 'Leave out paths that match one of these globs, such as "tests/".')
+    licenses: tuple[str, ...] = setting((), 'Keep only these SPDX licences, such as "MIT", "BSD-*" or "unknown".')
+    exclude_licenses: tuple[str, ...] = setting((), 'Leave out these licences, such as "*GPL*".')
 
 
 @dataclass(frozen=True, kw_only=True)
 class QualitySettings:
     """Files that are not hand-written code are rejected."""
+
+    off: tuple[str, ...] = setting((), f"Rules to switch off, from: {', '.join(rule.name for rule in RULES)}.")
+    limits: dict[str, float] = setting(_LIMITS, "Each rule's limit. A rule that is not named keeps its default.")
+    exempt: dict[str, tuple[str, ...]] = setting(
+        _EXEMPT, "The languages that each rule spares. A rule that is not named keeps its default."
+    )
+
+    def __post_init__(self) -> None:
+        names = [rule.name for rule in RULES]
+        for key, given, known in (
+            ("off", self.off, names),
+            ("limits", self.limits, _LIMITS),
+            ("exempt", self.exempt, names),
+        ):
+            for name in given:
+                if name not in known:
+                    raise RequestError(f"quality.{key} has no rule {name!r}. Choose from {', '.join(known)}.")
+        for name, limit in self.limits.items():
+            is_share = _LIMITS[name] < 1
+            if not 0 <= limit <= (1 if is_share else float("inf")):
+                wanted = "a share from 0 to 1" if is_share else "0 or more"
+                raise RequestError(f"quality.limits.{name} is {limit}. It must be {wanted}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,3 +54,5 @@ class DecontaminateSettings:
     """Files that hold a benchmark's task are rejected."""
 
     files: tuple[str, ...] = setting((), "Benchmarks in JSON Lines or Parquet.")
+    columns: tuple[str, ...] = setting((), "Columns to look for, in a benchmark that is not HumanEval or MBPP.")
+    min_length: Positive = setting(40, "Texts with fewer characters, whitespace aside, are trivial and not looked for.")

@@ -1,0 +1,44 @@
+"""Decontamination: finds benchmark tasks and solutions in documents."""
+
+import string
+
+import msgspec
+from ahocorasick_rs import BytesAhoCorasick
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.filter.rules.settings import DecontaminateSettings
+
+_FOLD = bytes.maketrans(string.ascii_uppercase.encode() + b"'", string.ascii_lowercase.encode() + b'"')
+# Besides whitespace, what formatters add and remove: brackets, trailing commas, semicolons and continuations.
+_LAYOUT = string.whitespace.encode() + b"(),;\\"
+
+
+def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
+    """What workers need of the benchmarks: each text in normal form, with its task's name."""
+    from fimbeam.transforms.filter.rules.benchmark_files import read_tasks
+
+    names: dict[bytes, str] = {}
+    for path in settings.files:
+        tasks = [(name, _normal(text)) for name, text in read_tasks(path, settings.columns)]
+        tasks = [(name, text) for name, text in tasks if len(text) >= settings.min_length]
+        if not tasks:
+            raise RequestError(f"Every text in the benchmark {path} is shorter than decontaminate.min_length.")
+        for name, text in tasks:
+            names[text] = min(name, names.get(text, name))
+    return msgspec.msgpack.encode(sorted(names.items()))
+
+
+class Benchmarks:
+    def __init__(self, packed: bytes) -> None:
+        self._tasks = msgspec.msgpack.decode(packed, type=list[tuple[bytes, str]])
+        self._matcher = BytesAhoCorasick([text for text, _ in self._tasks])
+
+    def check(self, document: Document) -> None:
+        """Raises a `Rejection` that names the first task found."""
+        if self._tasks and (found := self._matcher.find_matches_as_indexes(_normal(document.text))):
+            raise Rejection("contaminated", self._tasks[found[0][0]][1])
+
+
+def _normal(text: str) -> bytes:
+    return text.encode(errors="replace").translate(_FOLD, _LAYOUT)

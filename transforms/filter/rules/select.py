@@ -1,0 +1,55 @@
+"""Includes and excludes documents by language, path and licence."""
+
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+
+from pathspec import GitIgnoreSpec
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.filter.rules import licenses
+from fimbeam.transforms.filter.rules.settings import SelectSettings
+from fimbeam.transforms.read.languages import normal_language
+
+
+def select(document: Document, settings: SelectSettings) -> None:
+    """Raises a `Rejection` if the settings do not want the document."""
+    if settings.languages and document.language not in _languages(settings.languages):
+        raise Rejection("excluded_language", f"{document.language or 'unknown'} is not in select.languages")
+    if settings.exclude_languages and document.language in _languages(settings.exclude_languages):
+        raise Rejection("excluded_language", f"{document.language or 'unknown'} is in select.exclude_languages")
+    if settings.paths and not _globs(settings.paths).match_file(document.path.lower()):
+        raise Rejection("excluded_path", "it matches nothing in select.paths")
+    if settings.exclude_paths and _globs(settings.exclude_paths).match_file(document.path.lower()):
+        raise Rejection("excluded_path", "it matches select.exclude_paths")
+    if settings.licenses or settings.exclude_licenses:
+        # A file's own line is more exact than a column, which is usually its repo's licence.
+        declared = licenses.declared(document.text)
+        expression = declared or document.license
+        if not _is_permitted(expression, settings.licenses, settings.exclude_licenses):
+            source = "its SPDX line" if declared else "its licence"
+            raise Rejection("excluded_license", f"{source} is {expression[:200] or licenses.UNKNOWN}")
+
+
+@cache
+def _languages(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(normal_language, names))
+
+
+@cache
+def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(
+        pattern.lower().removeprefix(".") if pattern.startswith("./") else pattern.lower() for pattern in patterns
+    )
+
+
+@lru_cache(maxsize=1024)
+def _is_permitted(expression: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> bool:
+    return licenses.permits(
+        expression, lambda name: (not wanted or _is_in(name, wanted)) and not _is_in(name, unwanted)
+    )
+
+
+def _is_in(name: str, patterns: tuple[str, ...]) -> bool:
+    globs = ["-".join(pattern.lower().split()) for pattern in patterns]
+    return any(fnmatchcase(spelling, glob) for spelling in licenses.spellings(name) for glob in globs)

@@ -1,0 +1,80 @@
+"""Public IP addresses, told apart from version numbers, section numbers and object identifiers."""
+
+import re
+from ipaddress import IPv4Address, IPv6Address, ip_network
+
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, before, starts_word
+
+# Spelt out, since what `ipaddress` calls global changes between Python versions.
+_NOT_PERSONAL = """
+0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24
+192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3 2001::/23 2001:db8::/32 3ffe::/15
+"""
+_RESOLVERS = """
+1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 149.112.112.112 208.67.222.222 208.67.220.220 114.114.114.114 223.5.5.5
+2001:4860:4860::/48 2606:4700:4700::/48
+"""
+_STAND_INS = "1.2.3.4 4.3.2.1 5.6.7.8"
+_KEPT = tuple(map(ip_network, f"{_NOT_PERSONAL} {_RESOLVERS} {_STAND_INS}".split()))
+
+_NUMBERED = re.compile(
+    rb"(?i)(?:version|\bver|\brev|release|build|firmware|\bfw|section|\bsec|clause|chapter|\boid|\xc2\xa7)s?\W{0,12}\Z"
+    rb"|[a-z]/\Z|[a-z0-9][-_]\Z|\w[=~<>]=\Z"
+)
+_NETWORK = re.compile(
+    rb"(?i)(?:(?<![a-z])(?:ip(?:v?4|s)?|addr(?:ess)?|host(?:name)?|(?:name)?server|dns|proxy|gateway|ping|inet)(?![a-z])"
+    rb"[^\n\w]{0,12}|://|\w@)\Z"
+)
+_PORT = re.compile(rb":\d{2,5}\b")
+_SMALL = 60
+"""One real address in 300 has no larger part; nearly all version and section numbers have none."""
+
+
+def _version_4(match: Match) -> Spans:
+    if match[0].count(b".") != 3 or not _stands_alone(match):
+        return
+    try:
+        address = IPv4Address(match[0].decode())
+    except ValueError:
+        return
+    # A last part of 0 names a network, or is a version.
+    if address.packed[3] == 0 or any(address in network for network in _KEPT):
+        return
+    context = before(match, 32)
+    is_small = max(address.packed) < _SMALL or (address.packed[0] < 3 and address.packed[1] < 6)
+    if _NETWORK.search(context) or _PORT.match(after(match, 7)) or not (is_small or _NUMBERED.search(context)):
+        yield match.span()
+
+
+def _version_6(match: Match) -> Spans:
+    # With fewer than three groups it may be a slice, as in `rows[2000::2]`.
+    if not _stands_alone(match) or len(match[0].replace(b":", b" ").split()) < 3:
+        return
+    try:
+        address = IPv6Address(match[0].decode())
+    except ValueError:
+        return
+    if not any(address in network for network in _KEPT):
+        yield match.span()
+
+
+def _stands_alone(match: Match) -> bool:
+    following = after(match, 2)
+    goes_on = following[:1].isalnum() or following == b"::" or following[:1] == b"_"
+    return starts_word(match.string, match.start()) and not goes_on
+
+
+def _placeholder_4(number: int) -> str:
+    block, last = divmod(number - 1, 254)
+    return f"{('192.0.2', '198.51.100', '203.0.113')[block % 3]}.{last + 1}"
+
+
+DETECTORS = (
+    Detector("ip_address", r"\d+(?:\.\d+){3,}", _version_4, _placeholder_4),
+    Detector(
+        "ip_address",
+        r"[23][0-9a-fA-F]{3}(?:::?[0-9a-fA-F]{1,4}){2,}(?:\.\d+)*",
+        _version_6,
+        lambda number: f"2001:db8::{number & 0xFFFF:x}",
+    ),
+)

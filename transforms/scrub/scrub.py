@@ -1,0 +1,72 @@
+"""Replaces what the detectors find with placeholders."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.scrub import credentials, emails, ip_addresses, private_keys
+from fimbeam.transforms.scrub.detector import Detector
+from fimbeam.transforms.scrub.license import strip_license_header
+from fimbeam.transforms.scrub.patterns import Screen, linear
+from fimbeam.transforms.scrub.settings import ScrubSettings
+
+# Where two start at the same place and are as long, the earlier one here wins.
+_DETECTORS = (*private_keys.DETECTORS, *credentials.DETECTORS, *emails.DETECTORS, *ip_addresses.DETECTORS)
+_LABELS = ("repo", "path", "description", "license")
+
+Finding = tuple[int, int, Detector]
+
+
+def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[str, int]]:
+    """The document without secrets in any field, and how many of each kind were replaced."""
+    counts: Counter[str] = Counter()
+    text = strip_license_header(document.text) if settings.strip_license_headers else document.text
+    if len(text) < len(document.text):
+        counts["license_header"] = 1
+    fields = {name: _scrubbed(value, settings, counts) for name in _LABELS if (value := getattr(document, name))}
+    text = _scrubbed(text, settings, counts)
+    return (replace(document, text=text, **fields) if counts else document), dict(counts)  # type: ignore[arg-type]
+
+
+def scrub_text(text: str, settings: ScrubSettings) -> str:
+    return _scrubbed(text, settings, Counter())
+
+
+def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
+    """Start, end and detector of each thing to replace, in order. Those that overlap are joined."""
+    found = [
+        (start, end, detector)
+        for detector in map(_DETECTORS.__getitem__, _screen().found(data))
+        if detector.kind in settings.kinds
+        for match in linear(detector.pattern).finditer(data)
+        for start, end in detector.spans(match)
+    ]
+    joined: list[Finding] = []
+    for start, end, detector in sorted(found, key=lambda finding: (finding[0], -finding[1])):
+        if joined and start < joined[-1][1]:
+            start, last_end, detector = joined.pop()
+            end = max(end, last_end)
+        joined.append((start, end, detector))
+    return joined
+
+
+def _scrubbed(text: str, settings: ScrubSettings, counts: Counter[str]) -> str:
+    data = text.encode()
+    findings = find(data, settings)
+    if not findings:
+        return text
+    # Different values stay different, so that keys of a map and cases of a switch do not collide.
+    numbers: dict[str, dict[bytes, int]] = {}
+    pieces, position = [], 0
+    for start, end, detector in findings:
+        seen = numbers.setdefault(detector.kind, {})
+        pieces += [data[position:start], detector.placeholder(seen.setdefault(data[start:end], len(seen) + 1)).encode()]
+        counts[detector.kind] += 1
+        position = end
+    return b"".join([*pieces, data[position:]]).decode()
+
+
+@cache
+def _screen() -> Screen:
+    return Screen([detector.pattern for detector in _DETECTORS])
