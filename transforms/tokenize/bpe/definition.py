@@ -1,15 +1,16 @@
 """The contents of a `tokenizer.json`, and the variants of it that encode text. Big parts stay unparsed until used."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, Self
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 from msgspec.structs import replace
 
 Step = dict[str, Any]
 SPACE_MARK = "▁"
+_Id = Annotated[int, Meta(ge=0, lt=1 << 24)]
 
 
 class Added(Struct, frozen=True):
@@ -50,15 +51,28 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def pieces(self) -> Mapping[str, int]:
         """The model's own vocabulary, without the added tokens."""
-        vocab = self.option("vocab")
-        return vocab if isinstance(vocab, dict) else {piece: index for index, (piece, _) in enumerate(vocab)}
+        return _pieces(bytes(self.model["vocab"]))
 
     @cached_property
     def vocabulary(self) -> Mapping[str, int]:
         return {**self.pieces, **{token.content: token.id for token in self.added_tokens}}
 
-    def merges(self) -> list[list[str]]:
-        return [merge.split(" ") if isinstance(merge, str) else merge for merge in self.option("merges") or ()]
+    @cached_property
+    def size(self) -> int:
+        return max(0, *self.pieces.values(), *(token.id for token in self.added_tokens)) + 1
+
+    @property
+    def merges(self) -> Iterator[tuple[str, str]]:
+        for merge in msgspec.json.decode(self.model.get("merges", b"[]"), type=list[str | tuple[str, str]]):
+            left, right = merge.split(" ") if isinstance(merge, str) else merge
+            yield left, right
+
+    def check(self) -> None:
+        """Raises `ValueError` for merges that the reference would refuse, in a fraction of its time."""
+        pieces = self.pieces
+        for left, right in self.merges if self.is_plain_bpe else ():
+            if left not in pieces or right not in pieces or left + right not in pieces:
+                raise ValueError(f"the vocabulary lacks a piece of the merge {left!r} {right!r}")
 
     @property
     def is_plain_bpe(self) -> bool:
@@ -90,7 +104,7 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
         if not hidden:
             return plain
         if "merges" in self.model:
-            merges = self.merges()
+            merges = self.merges
             plain = plain.with_options(
                 merges=[pair for pair in merges if hidden.keys().isdisjoint((*pair, "".join(pair)))]
             )
@@ -113,6 +127,16 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
         )
         same = (changed.normalizer, changed.pre_tokenizer) == (self.normalizer, self.pre_tokenizer)
         return self if same else changed
+
+
+@lru_cache(maxsize=4)
+def _pieces(data: bytes) -> Mapping[str, int]:
+    """Cached, since a definition's variants have the same vocabulary."""
+    vocab = msgspec.json.decode(data, type=dict[str, _Id] | list[tuple[str, float]])
+    pieces: dict[str, int] = (
+        vocab if isinstance(vocab, dict) else {piece: index for index, (piece, _) in enumerate(vocab)}
+    )
+    return pieces
 
 
 def steps(step: Step | None) -> list[Step]:

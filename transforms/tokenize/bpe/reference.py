@@ -42,15 +42,16 @@ class Reference:
         encoding = self._encoding(text)
         return self._ids(encoding), encoding.word_ids
 
-    def ends(self, text: str) -> Offsets:
-        """Where each token ends in the text's bytes. Text that gave no token counts with the token before it."""
-        spans = np.array(self._encoding(text).offsets, np.int64).reshape(-1, 2)
+    def encode_with_ends(self, text: str) -> tuple[Ids, Offsets]:
+        """Text that gave no token counts with the token before it."""
+        encoding = self._encoding(text)
+        spans = np.array(encoding.offsets, np.int64).reshape(-1, 2)
         data = np.frombuffer(text.encode(), np.uint8)
         characters = np.append(np.flatnonzero(data & 0xC0 != 0x80), [len(data)] * 2)
         following = spans[1:, 0]
         shared = (following < spans[:-1, 1]) & (characters[following + 1] - characters[following] > 1)
         ends = np.append(characters[following] + shared, len(data))[: len(spans)]
-        return np.maximum.accumulate(ends)
+        return self._ids(encoding), np.maximum.accumulate(ends)
 
     def decode(self, tokens: Sequence[str]) -> str:
         decoder = self._tokenizer.decoder
@@ -63,6 +64,12 @@ class Reference:
     def _ids(self, encoding: Any) -> Ids:
         ids = encoding.ids
         return np.array([self._moved.get(index, index) for index in ids] if self._moved else ids, np.int32)
+
+
+def matching(pattern: str, characters: str) -> list[int]:
+    """The positions of the characters that match a pattern for one character."""
+    others = tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "removed", invert=True)
+    return [place for _, span in others.pre_tokenize_str(characters) for place in range(*span)]
 
 
 def learn(empty: Definition, texts: Sequence[str], controls: Sequence[str], size: int, frequency: int) -> Definition:

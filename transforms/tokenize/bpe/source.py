@@ -19,6 +19,8 @@ _QWEN_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 
+DIGITS = {"type": "Digits", "individual_digits": True}
+
 
 def byte_level(use_regex: bool = True, add_prefix_space: bool = False) -> Step:
     return {"type": "ByteLevel", "add_prefix_space": add_prefix_space, "trim_offsets": True, "use_regex": use_regex}
@@ -32,6 +34,7 @@ def read_tokenizer(name: str) -> tuple[Definition, Config]:
         definition, config = _read_path(path) if path.exists() else _read_hub(name)
         for step in (definition.normalizer, definition.pre_tokenizer, definition.post_processor, definition.decoder):
             steps(step)
+        definition.check()
         return definition.with_added([*definition.added_tokens, *_configured_tokens(config)]), config
     except RequestError:
         raise

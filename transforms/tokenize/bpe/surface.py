@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from fimbeam.transforms.tokenize.base import Ids, Offsets
 from fimbeam.transforms.tokenize.bpe.definition import SPACE_MARK, Definition, steps
@@ -26,23 +27,31 @@ class Surface:
     """For a definition that `has_surface`, without its control tokens."""
 
     def __init__(self, definition: Definition) -> None:
-        self._definition = definition
+        self.definition = definition
         self._byte_level = definition.is_byte_level
         self._added = {token.content for token in definition.added_tokens}
         normalizers = steps(definition.normalizer)
         self._composes = NFC in normalizers
-        self._always_leads = PREPEND in normalizers
+        self._normalizes = any(step not in (NFC, MARK_SPACES, PREPEND) for step in normalizers)
         self._leads = definition.continued is not definition
-        # Each stretch between added tokens gets a space of its own, and stripped whitespace is in no token.
-        self._countable = all(step in (NFC, MARK_SPACES, PREPEND) for step in normalizers) and not any(
-            self._leads or token.lstrip or token.rstrip for token in definition.added_tokens
-        )
+        self._always_leads = PREPEND in normalizers
+        self._spaces = (" ",) if self._byte_level else (" ", SPACE_MARK)
+        self.leads_everywhere = self._leads and (bool(self._added) or len(steps(definition.pre_tokenizer)) > 1)
+        """Each stretch between added tokens, or each word, may get a space of its own."""
+
+    def leads(self, text: str, continuation: bool) -> bool:
+        """Whether a space is put before the text."""
+        if not self._leads or continuation or not text:
+            return False
+        return self._always_leads or not text.startswith(self._spaces)
+
+    def changes(self, text: str) -> bool:
+        """Whether the normalizer may change more than spaces. Python's Unicode is newer than the reference's."""
+        return self._normalizes or (self._composes and not unicodedata.is_normalized("NFC", text))
 
     def spell(self, token: str) -> bytes:
         if self._byte_level:
-            if token in self._added or not _TO_LATIN_1.keys() >= set(map(ord, token)):
-                return token.encode()
-            return token.translate(_TO_LATIN_1).encode("latin-1")
+            return token.encode() if token in self._added else unspell(token)
         byte = BYTE_PIECE.fullmatch(token)
         return bytes.fromhex(byte[1]) if byte else token.replace(SPACE_MARK, " ").encode()
 
@@ -52,20 +61,19 @@ class Surface:
 
     @cached_property
     def _spelt(self) -> dict[str, bytes]:
-        return {token: self.spell(token) for token in self._definition.vocabulary}
+        return {token: self.spell(token) for token in self.definition.vocabulary}
 
     @cached_property
     def lengths(self) -> Offsets:
         """By id. The unknown token has none, so that text which holds it does not add up."""
-        definition = self._definition
-        pieces = definition.pieces
-        lengths = np.zeros(max(max(pieces.values()), *(token.id for token in definition.added_tokens), 0) + 1, np.int64)
+        pieces = self.definition.pieces
+        lengths = np.zeros(self.definition.size, np.int64)
         sizes = map(len, pieces if self._byte_level else map(self.spell, pieces))
         lengths[np.fromiter(pieces.values(), np.int64)] = np.fromiter(sizes, np.int64)
-        for token in definition.added_tokens:
+        for token in self.definition.added_tokens:
             lengths[token.id] = len(self.spell(token.content))
-        if definition.option("unk_token") in pieces:
-            lengths[pieces[definition.option("unk_token")]] = 0
+        if (unknown := self.definition.option("unk_token")) in pieces:
+            lengths[pieces[unknown]] = 0
         return lengths
 
     def ends(self, text: str, ids: Ids, continuation: bool) -> Offsets | None:
@@ -74,13 +82,45 @@ class Surface:
         Past the checks here, a token can only stand for more bytes than its length (a dropped byte, a literal space
         mark), never for fewer. So if the total is right, every end is.
         """
-        is_ascii = text.isascii()
-        if not self._countable or (self._composes and not is_ascii and not unicodedata.is_normalized("NFC", text)):
+        if self.leads_everywhere or self.changes(text):
             return None
         ends: Offsets = self.lengths.take(ids).cumsum()
-        if self._leads and not continuation and (self._always_leads or not text.startswith(" ")):
+        if self.leads(text, continuation):
             ends -= 1
-        return ends if not len(ids) or ends[-1] == (len(text) if is_ascii else len(text.encode())) else None
+        return ends if not len(ids) or ends[-1] == (len(text) if text.isascii() else len(text.encode())) else None
+
+    def moved_ends(self, ids: Ids, others: Ids, their_ends: Offsets) -> Offsets:
+        """The ends of ids that spell what other ids do, cut at other places."""
+        ours, theirs = self.lengths.take(ids).cumsum(), self.lengths.take(others).cumsum()
+        inside = theirs.searchsorted(ours)
+        ends: Offsets = np.maximum(their_ends[inside] - (theirs[inside] - ours), np.append(0, their_ends)[inside])
+        ends[-1:] = their_ends[-1:]
+        return ends
+
+    def narrowed(self, text: str) -> Definition:
+        """A small definition, with other ids, that cuts this text into the same pieces of up to 32 symbols."""
+        spelt = f" {text}".replace(" ", SPACE_MARK)
+        if self._byte_level:
+            spelt = f" {text}".encode().decode("latin-1").translate(BYTE_SYMBOLS)
+        wanted = {spelt[start : start + size] for start in range(len(spelt)) for size in range(1, 33)}
+        wanted |= {
+            *BYTE_SYMBOLS.values(),
+            *(f"<0x{byte:02X}>" for byte in range(256)),
+            self.definition.option("unk_token"),
+        }
+        pieces = self.definition.pieces
+        vocab = {piece: index for index, piece in enumerate(sorted(wanted & pieces.keys(), key=pieces.__getitem__))}
+        merges = [pair for pair in self.definition.merges if pair[0] in vocab and pair[0] + pair[1] in vocab]
+        narrow = replace(self.definition, added_tokens=()).with_options(vocab=vocab, merges=merges)
+        return narrow.with_added(self.definition.added_tokens)
+
+
+def unspell(piece: str) -> bytes:
+    """The bytes of a byte-level piece. One that is spelt otherwise is never produced, and stands for itself."""
+    try:
+        return piece.translate(_TO_LATIN_1).encode("latin-1")
+    except UnicodeEncodeError:
+        return piece.encode()
 
 
 def has_surface(definition: Definition) -> bool:

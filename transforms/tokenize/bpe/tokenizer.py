@@ -7,13 +7,19 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from msgspec.structs import replace
 
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.tokenize.base import Ids, Offsets, Tokenizer
+from fimbeam.transforms.tokenize.bpe import engine as fast
 from fimbeam.transforms.tokenize.bpe import reference
 from fimbeam.transforms.tokenize.bpe.controls import Controls, find_controls
 from fimbeam.transforms.tokenize.bpe.definition import Definition
+from fimbeam.transforms.tokenize.bpe.dropout import Dropout
 from fimbeam.transforms.tokenize.bpe.folder import CONTROLS, read_folder, write_folder
+from fimbeam.transforms.tokenize.bpe.losses import WHITESPACE, describe_losses
+from fimbeam.transforms.tokenize.bpe.reference import Reference
 from fimbeam.transforms.tokenize.bpe.source import read_tokenizer
 from fimbeam.transforms.tokenize.bpe.surface import Surface, has_surface
 from fimbeam.transforms.tokenize.presets import detect, named_preset
@@ -21,25 +27,40 @@ from fimbeam.transforms.tokenize.settings import TokenizerSettings
 
 
 class BpeTokenizer(Tokenizer):
+    """Each engine and table is built when it is first needed."""
+
     family = "bpe"
-    engine = reference.NAME
 
     def __init__(self, definition: Definition, controls: Controls, settings: TokenizerSettings) -> None:
+        saved = {
+            "truncation": definition.truncation,
+            "padding": definition.padding,
+            "dropout": definition.option("dropout"),
+        }
+        self._switched_off = [name for name, value in saved.items() if value]
+        if self._switched_off:
+            definition = replace(definition, truncation=None, padding=None)
+            definition = definition.with_options(dropout=None) if saved["dropout"] else definition
+        if settings.dropout and not has_surface(definition):
+            raise RequestError("tokenizer.dropout needs a byte-level or SentencePiece BPE. Set it to 0 for this one.")
         self._definition = definition
         self._controls = controls
         self._settings = settings
+        self._references: dict[bool, Reference] = {}
         self.preset = named_preset(controls.preset)
         self.roles = {role: controls.ids[spelling] for role, spelling in controls.roles.items()}
-        self.vocabulary = definition.vocabulary
 
     @classmethod
     def create(cls, settings: TokenizerSettings) -> Self:
         if settings.name and Path(settings.name, CONTROLS).is_file():
-            return cls.load(Path(settings.name), settings)
-        definition, config = read_tokenizer(settings.name)
-        definition = replace(definition, truncation=None, padding=None)
-        chosen = dataclasses.replace(settings, preset=settings.preset or detect(definition.vocabulary).name)
-        return cls(*find_controls(definition, config).apply(definition, chosen), settings)
+            tokenizer = cls.load(Path(settings.name), settings)
+        else:
+            definition, config = read_tokenizer(settings.name)
+            chosen = dataclasses.replace(settings, preset=settings.preset or detect(definition.vocabulary).name)
+            tokenizer = cls(*find_controls(definition, config).apply(definition, chosen), settings)
+        # This loads the reference, so that one which it refuses is refused before a job starts.
+        tokenizer.notes  # noqa: B018
+        return tokenizer
 
     @classmethod
     def load(cls, folder: Path, settings: TokenizerSettings) -> Self:
@@ -52,21 +73,31 @@ class BpeTokenizer(Tokenizer):
         write_folder(folder, self._definition, self._controls)
 
     def extended(self, spellings: Mapping[str, str]) -> Self:
-        return type(self)(*self._controls.assign(self._definition, spellings), self._settings)
+        extended = type(self)(*self._controls.assign(self._definition, spellings), self._settings)
+        extended._switched_off = self._switched_off
+        return extended
 
     def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
-        return self._reference(continuation).encode(text)
+        if seed is not None and self._settings.dropout:
+            return self._dropout.resegment(*self._reference(continuation).encode_words(text), seed)
+        ids = self._engine.encode(text, continuation) if self._engine else None
+        return self._reference(continuation).encode(text) if ids is None else ids
 
     def encode_with_ends(
         self, text: str, *, continuation: bool = False, seed: int | None = None
     ) -> tuple[Ids, Offsets]:
-        ids = self.encode(text, continuation=continuation)
-        ends = self._surface.ends(text, ids, continuation) if self._surface else None
-        return ids, self._reference(continuation).ends(text) if ends is None else ends
+        ids = self.encode(text, continuation=continuation, seed=seed)
+        if self._surface and (ends := self._surface.ends(text, ids, continuation)) is not None:
+            return ids, ends
+        whole, ends = self._reference(continuation).encode_with_ends(text)
+        if self._surface and seed is not None and self._settings.dropout:
+            ends = self._surface.moved_ends(ids, whole, ends)
+        return ids, ends
 
     def decode(self, ids: Iterable[int], *, language: str = "", continuation: bool = False) -> str:
         parts: list[str] = []
-        for is_control, tokens in groupby(self.to_tokens(ids), self._controls.ids.__contains__):
+        listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
+        for is_control, tokens in groupby(self.to_tokens(listed), self._controls.ids.__contains__):
             if is_control:
                 parts += tokens
             elif self._surface:
@@ -74,6 +105,47 @@ class BpeTokenizer(Tokenizer):
             else:
                 parts.append(self._reference(continuation or bool(parts)).decode(list(tokens)))
         return "".join(parts)
+
+    def audit(self, text: str) -> None:
+        ids = self._engine.encode(text, continuation=False) if self._engine else None
+        if ids is not None and not np.array_equal(ids, self._reference(continuation=False).encode(text)):
+            raise JobError(
+                f"{self.engine} and {reference.NAME} give different ids for a file. "
+                "Run again with --set tokenizer.engine=reference."
+            )
+
+    @cached_property
+    def vocabulary(self) -> Mapping[str, int]:  # type: ignore[override]
+        return self._definition.vocabulary
+
+    @cached_property
+    def size(self) -> int:
+        return self._definition.size
+
+    @cached_property
+    def engine(self) -> str:  # type: ignore[override]
+        return fast.name() if self._engine and not self._settings.dropout else reference.NAME
+
+    @cached_property
+    def loses(self) -> str:  # type: ignore[override]
+        return describe_losses(self._text, self._surface, self._keeps_whitespace)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        notes = [f"The {name} that was saved with the tokenizer is switched off." for name in self._switched_off]
+        if not self._keeps_whitespace:
+            notes.append("This tokenizer loses whitespace, so the layout of code cannot be decoded from its ids.")
+        return tuple(notes)
+
+    @cached_property
+    def _keeps_whitespace(self) -> bool:
+        if self._surface is None:
+            return self.decode(self.encode(WHITESPACE)) == WHITESPACE
+        sample = self._surface.narrowed(WHITESPACE)
+        tokens = list(sample.vocabulary)
+        return (
+            Surface(sample).text((tokens[index] for index in Reference(sample).encode(WHITESPACE)), False) == WHITESPACE
+        )
 
     @cached_property
     def _text(self) -> Definition:
@@ -84,9 +156,16 @@ class BpeTokenizer(Tokenizer):
         return Surface(self._text) if has_surface(self._text) else None
 
     @cached_property
-    def _references(self) -> tuple[reference.Reference, reference.Reference]:
-        first = reference.Reference(self._text)
-        return first, first if self._text.continued is self._text else reference.Reference(self._text.continued)
+    def _engine(self) -> fast.Engine | None:
+        return fast.find_engine(self._surface) if self._surface and self._settings.engine == "auto" else None
 
-    def _reference(self, continuation: bool) -> reference.Reference:
-        return self._references[continuation]
+    @cached_property
+    def _dropout(self) -> Dropout:
+        return Dropout(self._text, self._settings.dropout)
+
+    def _reference(self, continuation: bool) -> Reference:
+        definition = self._text.continued if continuation else self._text
+        differs = definition is not self._text
+        if differs not in self._references:
+            self._references[differs] = Reference(definition)
+        return self._references[differs]

@@ -6,12 +6,10 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenize.bpe.controls import Controls
 from fimbeam.transforms.tokenize.bpe.definition import Added, Definition
 from fimbeam.transforms.tokenize.bpe.reference import learn
-from fimbeam.transforms.tokenize.bpe.source import byte_level
+from fimbeam.transforms.tokenize.bpe.source import DIGITS, byte_level
 from fimbeam.transforms.tokenize.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenize.presets import named_preset
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
-
-DIGITS = {"type": "Digits", "individual_digits": True}
 
 
 def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:

@@ -1,0 +1,170 @@
+"""Restates a tokenizer, and each text, in terms that gigatoken supports and that give the same ids.
+
+Where gigatoken lacks a way of splitting text into words, a separator is put into the text. It has an id of its own,
+which is then taken out.
+"""
+
+import re
+
+import numpy as np
+from msgspec.structs import replace
+
+from fimbeam.transforms.tokenize.bpe.characters import CharacterClasses
+from fimbeam.transforms.tokenize.bpe.definition import SPACE_MARK, Added, Definition, Step, steps
+from fimbeam.transforms.tokenize.bpe.source import DIGITS, byte_level
+from fimbeam.transforms.tokenize.bpe.surface import BYTE_SYMBOLS, MARK_SPACES, NFC, unspell
+
+# Libraries differ in the Unicode version that they know, and so in what they take for a letter. Unicode 17 also
+# changed the case of ʕ, and only the reference takes ſ for an s.
+_DISPUTED = r"[\p{Cn}ʕſ]"
+_CJK = "[一-龥ࠀ-一가-퟿]"
+_DEEPSEEK_WORDS = ["[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _CJK + "+"]
+
+
+class Adapter:
+    """For a SentencePiece BPE, which gigatoken takes as it is."""
+
+    separator = -1
+    """The id to take out, if any."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.limit = definition.size
+        """Other ids from here up stand for bytes that the vocabulary lacks."""
+
+    def prepare(self, text: str) -> str | bytes | None:
+        """What to give gigatoken, or None if only the reference can be trusted with the text."""
+        return text
+
+
+class ByteLevel(Adapter):
+    """For one regular expression, such as GPT-2's or Qwen's."""
+
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition)
+        self.definition = _with_every_byte(replace(definition, normalizer=None))
+        self._classes = CharacterClasses(_DISPUTED)
+
+    def prepare(self, text: str) -> str | bytes | None:
+        return text if text.isascii() or not (self._classes.flags(text) & 1).any() else None
+
+
+class SingleDigits(ByteLevel):
+    """For StarCoder's words: each digit alone, and GPT-2's words between digits.
+
+    Without merges that hold a digit, GPT-2's words alone give the same ids but in one case. They hand the last
+    character of a run of whitespace to what follows, whereas a run before a digit ends the text that they see.
+    """
+
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition)
+        self._classes = CharacterClasses(rf"{_DISPUTED}|[\p{{N}}&&[^0-9]]", r"\s", "[0-9]")
+        self.separator = self.definition.size
+        has_digit = re.compile("[0-9]").search
+        self.definition = replace(
+            self.definition,
+            pre_tokenizer=byte_level(),
+            added_tokens=(*definition.added_tokens, Added(self.separator, "\0")),
+        ).with_options(merges=[pair for pair in definition.merges if not has_digit(pair[0] + pair[1])])
+
+    def prepare(self, text: str) -> str | bytes | None:
+        flags = self._classes.flags(text)
+        if "\0" in text or (not text.isascii() and (flags & 1).any()):
+            return None
+        cuts = ((flags[:-2] & flags[1:-1] & flags[2:] >> 1 & 2) != 0).nonzero()[0] + 2
+        bounds = cuts.tolist()
+        return "\0".join([text[start:end] for start, end in zip([0, *bounds], [*bounds, None], strict=True)])
+
+
+class DeepSeekWords(Adapter):
+    """For DeepSeek-Coder's chain of splits, computed here.
+
+    gigatoken's SentencePiece engine merges freely between spaces. So it gets a space before each word, and bytes as
+    Latin-1 characters, with the real spaces as 0xFF, which UTF-8 never uses.
+    """
+
+    _LETTER, _PUNCTUATION, _IN_CJK, _SPACE, _ALONE = 1, 2, 4, 8, 16
+
+    def __init__(self, definition: Definition) -> None:
+        super().__init__(definition)
+        added = "".join(rf"\x{{{ord(token.content):x}}}" for token in definition.added_tokens)
+        self._classes = CharacterClasses(
+            rf"[\p{{L}}&&[^\n{added}]]", rf"[\p{{P}}&&[^\n{added}]]", _CJK, r"[\s&&[^\r\n]]", rf"[\r\n\p{{N}}{added}]", _DISPUTED
+        )  # fmt: skip
+        full = _with_every_byte(definition)
+        self.separator = full.size
+        ours = {piece: _as_latin_1(unspell(piece)) for piece in full.pieces if _FF not in piece}
+        vocab = {ours[piece]: index for piece, index in full.pieces.items() if piece in ours}
+        vocab |= {f"<0x{byte:02X}>": self.separator + 1 + byte for byte in range(256)} | {SPACE_MARK: self.separator}
+        merges = [(ours[left], ours[right]) for left, right in definition.merges if left + right in ours]
+        for token in definition.added_tokens:
+            data = _as_latin_1(token.content.encode())
+            vocab[data] = token.id
+            merges.insert(0, (data[0], data[1]))
+        empty = Definition(normalizer=MARK_SPACES, model={})
+        self.definition = empty.with_options(type="BPE", byte_fallback=True, vocab=vocab, merges=merges)
+
+    def prepare(self, text: str) -> str | bytes | None:
+        flags = self._classes.flags(text)
+        is_ascii = text.isascii()
+        if not is_ascii and (flags & 32).any():
+            return None
+        kinds = flags & (self._LETTER | self._PUNCTUATION | self._IN_CJK)
+        # One whitespace character joins the letters or punctuation after it, and starts their word.
+        joins = (flags[:-1] & self._SPACE != 0) * (flags[1:] & (self._LETTER | self._PUNCTUATION))
+        kinds[:-1] |= joins
+        starts = flags & self._ALONE != 0
+        starts[1:] |= starts[:-1] | (kinds[1:] != kinds[:-1])
+        starts[:-1] |= joins != 0
+        data = np.frombuffer(text.encode().replace(b" ", b"\xff"), np.uint8)
+        places = starts.nonzero()[0]
+        if not is_ascii:
+            places = (data & 0xC0 != 0x80).nonzero()[0].take(places)
+        # Each byte gets a slot before it, holding a space or 0xFE, which UTF-8 never uses either.
+        spaced = data.astype("<u2") << 8 | 0xFE
+        spaced.view(np.uint8)[places * 2] = 0x20
+        return spaced.tobytes().translate(None, b"\xfe").decode("latin-1")
+
+
+_FF = BYTE_SYMBOLS[0xFF]
+
+
+def _as_latin_1(data: bytes) -> str:
+    return data.replace(b" ", b"\xff").decode("latin-1")
+
+
+def adapt(definition: Definition) -> Adapter | None:
+    """For a definition that adds no space, and texts in the normal form that it asks for."""
+    normalizers, splitters = steps(definition.normalizer), steps(definition.pre_tokenizer)
+    added = [token.content for token in definition.added_tokens]
+    if any(token.lstrip or token.rstrip or token.single_word for token in definition.added_tokens):
+        return None
+    if not definition.is_byte_level:
+        plain = normalizers in ([], [MARK_SPACES]) and definition.option("byte_fallback")
+        return Adapter(definition) if plain else None
+    if normalizers not in ([], [NFC]) or definition.option("byte_fallback"):
+        return None
+    *before, last = splitters
+    splits_itself = last.get("use_regex", True)
+    if last["type"] != "ByteLevel":
+        return None
+    if (not before and splits_itself) or (len(before) == 1 and not splits_itself):
+        return ByteLevel(definition)
+    if definition.option("ignore_merges"):
+        return None
+    if before == [DIGITS] and not any(re.search("[0-9\0]", token) for token in added):
+        return SingleDigits(definition)
+    latin_letters = all(re.fullmatch("[À-ÿ]", token) for token in added)
+    if before == [*map(_isolating, _DEEPSEEK_WORDS), DIGITS] and not splits_itself and latin_letters:
+        return DeepSeekWords(definition)
+    return None
+
+
+def _isolating(pattern: str) -> Step:
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
+
+
+def _with_every_byte(definition: Definition) -> Definition:
+    missing = [symbol for symbol in BYTE_SYMBOLS.values() if symbol not in definition.pieces]
+    fillers = {symbol: index for index, symbol in enumerate(missing, definition.size)}
+    return definition.with_options(vocab={**definition.pieces, **fillers}) if missing else definition

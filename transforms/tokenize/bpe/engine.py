@@ -1,0 +1,78 @@
+"""gigatoken, a much faster way to the reference's ids, used only where it is known to give them."""
+
+import threading
+from importlib.metadata import version
+
+import gigatoken
+import numpy as np
+
+from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.tokenize.base import Ids
+from fimbeam.transforms.tokenize.bpe.adapters import Adapter, adapt
+from fimbeam.transforms.tokenize.bpe.reference import Reference
+from fimbeam.transforms.tokenize.bpe.surface import Surface
+
+PROBE = (
+    "def größe(x1,\ty_2=0x7F, *z):  # It's WE'LL don't ’em\r\n\n\n"
+    '        return  12345 + 6.5e-7 >= f"{x}\\n"  \n \t\n\t\t9 \x0c\x0b\x1c !=  _a  ("/usr/bin");\n'
+    "// 尺寸，한국어 → “é” Ünï ü Ελλ мир 😀\u00a0\u2003x\u3000\u3000y\n"
+    f"{' ' * 37}camelCaseHTTPServer->{{}}[]<b></s> <|endoftext|> <PRE>{'=' * 21}\n   "
+)
+RENEWAL = 64 * MIB
+"""gigatoken remembers every word and has no limit, so it is built anew after this much text."""
+
+
+def name() -> str:
+    return f"gigatoken {version('gigatoken')}"
+
+
+class Engine:
+    def __init__(self, surface: Surface, adapter: Adapter) -> None:
+        self._surface = surface
+        self._adapter = adapter
+        self._lock = threading.Lock()
+        self._backend: gigatoken.Tokenizer | None = None
+        self._seen = 0
+
+    def encode(self, text: str, continuation: bool) -> Ids | None:
+        """None where the text is one for the reference."""
+        adapter = self._adapter
+        if self._surface.changes(text):
+            return None
+        prepared = adapter.prepare(" " + text if self._surface.leads(text, continuation) else text)
+        ids = None if prepared is None else self._run(prepared)
+        if ids is not None and adapter.separator >= 0:
+            ids = ids.compress(ids != adapter.separator)
+        return None if ids is None or ids.max(initial=0) >= adapter.limit else ids
+
+    def _run(self, text: str | bytes) -> Ids | None:
+        with self._lock:
+            try:
+                if self._backend is None or self._seen > RENEWAL:
+                    self._backend, self._seen = None, 0
+                    self._backend = gigatoken.Tokenizer.from_json(self._adapter.definition.to_json())
+                self._seen += len(text)
+                return self._backend.encode(text).view(np.int32)
+            except (KeyboardInterrupt, SystemExit, MemoryError):
+                raise
+            except BaseException:
+                # A Rust panic is no `Exception`, and may have left the cache half written.
+                self._backend = None
+                return None
+
+
+def _engine(surface: Surface) -> Engine | None:
+    adapter = None if surface.leads_everywhere else adapt(surface.definition.continued)
+    return adapter and Engine(surface, adapter)
+
+
+def find_engine(surface: Surface) -> Engine | None:
+    """The fast engine, if it gives the reference's ids for a probe. Cut down to the probe's pieces, both load at once."""
+    narrow = surface.narrowed(PROBE)
+    engine = _engine(Surface(narrow))
+    if engine is None:
+        return None
+    reference = Reference(narrow)
+    results = [(text, engine.encode(text, continuation=False)) for text in (PROBE, *PROBE.splitlines(keepends=True))]
+    agree = [np.array_equal(ids, reference.encode(text)) for text, ids in results if ids is not None]
+    return _engine(surface) if agree and all(agree) else None
