@@ -1,0 +1,1 @@
+"""The grammars that come with fimbeam, each beside its licence."""
