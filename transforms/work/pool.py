@@ -4,6 +4,7 @@ Beam's own multi-process mode takes seconds to start, deals work out before it k
 network interface and hangs when a worker dies. So a local run keeps Beam in one process and runs its tasks here.
 """
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -12,21 +13,28 @@ from typing import Any, ClassVar, Self
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError
+from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.work.slices import Slice
 from fimbeam.transforms.work.task import Result, Task, run_task
 
 Progress = Callable[[str, int, int], None]
 """Takes a step's name, and its bytes done and in all."""
+_SMALL_STEP = 8 * MIB
+_WORKER_MEMORY = 1024 * MIB
 
 
 class Pool:
-    """While it is open, the tasks of its work folder run in it. With one worker they run in this process."""
+    """While it is open, the tasks of its work folder run in it. With one worker they run in this process.
+
+    With 0 workers it takes as many as the machine suits, and none for as long as every step is small.
+    """
 
     open: ClassVar[dict[str, "Pool"]] = {}
 
     def __init__(self, work: str, workers: int, progress: Progress, options: Mapping[str, Any]) -> None:
         self.work = work
-        self.workers = workers
+        self.workers = workers or _machine_workers()
+        self._small = 0 if workers else _SMALL_STEP
         self._progress = progress
         self._options = dict(options)
         self._children: list[Child] = []
@@ -51,7 +59,8 @@ class Pool:
             yield result
 
     def _results(self, task: Task, groups: list[list[Slice]]) -> Iterator[tuple[list[Slice], Result]]:
-        if self.workers == 1 or (len(groups) == 1 and not self._children):
+        small = len(groups) == 1 or sum(map(_size, groups)) < self._small
+        if self.workers == 1 or (small and not self._children):
             yield from ((group, run_task(task, self.work, group)) for group in groups)
             return
         while len(self._children) < min(self.workers, len(groups)):
@@ -83,6 +92,12 @@ class Pool:
 def _run_with_options(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
     storage.configure(options)
     return run_task(task, work, group)
+
+
+def _machine_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return max(1, min(cores, memory // _WORKER_MEMORY))
 
 
 def _size(group: list[Slice]) -> int:

@@ -16,6 +16,8 @@ class Slice:
     """What the rows are, such as `documents`. A stream has one schema."""
     part: str
     """The staged part that it belongs to, if any."""
+    digest: str
+    """Of its bytes, wherever they lie."""
     file: str
     offset: int
     length: int

@@ -4,7 +4,9 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TypeVar
 
+T = TypeVar("T")
 SAMPLE_SIZE = 1000
 
 
@@ -27,7 +29,7 @@ class Tally:
     counts: dict[str, int] = field(default_factory=dict)
     """By paths such as `rejected/duplicate`. They depend on the data and the recipe alone."""
     samples: dict[str, list[str]] = field(default_factory=dict)
-    """For each name, the first `SAMPLE_SIZE` distinct strings in sorted order."""
+    """For each name, the first `SAMPLE_SIZE` distinct strings in sorted order; under `first/`, only one."""
     files: list[Written] = field(default_factory=list)
     effort: dict[str, float] = field(default_factory=dict)
     """Seconds by stage, and tasks run or reused. These differ from run to run."""
@@ -36,7 +38,8 @@ class Tally:
         self.counts[name] = self.counts.get(name, 0) + int(amount)
 
     def sample(self, name: str, values: Iterable[str]) -> None:
-        self.samples[name] = sorted({*self.samples.get(name, ()), *values})[:SAMPLE_SIZE]
+        size = 1 if name.startswith("first/") else SAMPLE_SIZE
+        self.samples[name] = sorted({*self.samples.get(name, ()), *values})[:size]
 
     def spend(self, name: str, amount: float) -> None:
         self.effort[name] = self.effort.get(name, 0) + amount
@@ -46,6 +49,15 @@ class Tally:
         start = time.perf_counter()
         yield
         self.spend(f"seconds/{stage}", time.perf_counter() - start)
+
+    def timed(self, stage: str, items: Iterator[T]) -> Iterator[T]:
+        """The items, with the time that it takes to make them, but not to use them, put down to the stage."""
+        while True:
+            with self.timing(stage):
+                item = next(items, None)
+            if item is None:
+                return
+            yield item
 
     def add(self, other: "Tally") -> "Tally":
         for name, count in other.counts.items():

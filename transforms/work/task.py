@@ -36,7 +36,7 @@ class Output:
         self.name = name
         """Unique to this task and its inputs."""
         self.tally = Tally()
-        self._work = work
+        self.work = work
         self._slices: list[Slice] = []
         self._waiting: list[Slice] = []
         self._buffers: list[pa.Buffer] = []
@@ -46,7 +46,9 @@ class Output:
         """Sends a whole table to the task that gets `key`."""
         # Text is worth compressing. Ids are read back once, and soon.
         buffer = serialize(table, compress="text" in table.column_names)
-        self._waiting.append(Slice(key, stream, part, "", self._offset, buffer.size, size or table.nbytes, hops))
+        digest = xxhash.xxh3_128_hexdigest(buffer)
+        size = size or table.nbytes
+        self._waiting.append(Slice(key, stream, part, digest, "", self._offset, buffer.size, size, hops))
         self._buffers.append(buffer)
         self._offset += buffer.size
         if self._offset >= _FILE_BYTES:
@@ -74,7 +76,7 @@ class Output:
     def publish(self, folder: str, number: int, suffix: str, data: Any, rows: int, tokens: int = 0) -> None:
         """Stores a buffer that is to become the data set's `folder/part-<number><suffix>`."""
         sha256 = hashlib.sha256(data).hexdigest()
-        location = storage.join(self._work, "shards", f"{folder.replace('/', '-')}-{number}-{sha256[:32]}{suffix}")
+        location = storage.join(self.work, "shards", f"{folder.replace('/', '-')}-{number}-{sha256[:32]}{suffix}")
         storage.write(location, data)
         self.tally.files.append(Written(folder, number, suffix, location, len(data), sha256, rows, tokens))
 
@@ -84,7 +86,8 @@ class Output:
 
     def _flush(self) -> None:
         if self._buffers:
-            file = store(self._work, *self._buffers)
+            file = _data_path(self.work, "".join(piece.digest for piece in self._waiting).encode())
+            storage.write(file, *self._buffers)
             self._slices += [replace(piece, file=file) for piece in self._waiting]
             self._waiting, self._buffers, self._offset = [], [], 0
 
@@ -98,7 +101,8 @@ class Task(Protocol):
 def run_task(task: Task, work: str, slices: list[Slice]) -> Result:
     """The task's committed result for these slices, computed now unless it is already there."""
     slices = sorted(slices)
-    name = xxhash.xxh3_128_hexdigest(repr(task).encode() + msgspec.json.encode(slices))
+    inputs = [(piece.key, piece.stream, piece.part, piece.digest, piece.hops) for piece in slices]
+    name = xxhash.xxh3_128_hexdigest(repr((task, work)).encode() + msgspec.json.encode(inputs))
     commit = storage.join(work, "done", name[:2], name)
     if storage.is_file(commit):
         result = msgspec.json.decode(storage.read(commit), type=Result)
@@ -112,15 +116,16 @@ def run_task(task: Task, work: str, slices: list[Slice]) -> Result:
     return result
 
 
-def store(work: str, *chunks: Any) -> str:
+def store(work: str, data: bytes) -> str:
     """Writes a work file that is named by its content, and returns its path."""
-    digest = xxhash.xxh3_128()
-    for chunk in chunks:
-        digest.update(chunk)
-    name = digest.hexdigest()
-    path = storage.join(work, "data", name[:2], name)
-    storage.write(path, *chunks)
+    path = _data_path(work, data)
+    storage.write(path, data)
     return path
+
+
+def _data_path(work: str, content: bytes) -> str:
+    name = xxhash.xxh3_128_hexdigest(content)
+    return storage.join(work, "data", name[:2], name)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.work.ledger import PAGES, read_page, write_ledger, write_page
 from fimbeam.transforms.work.pool import Pool
 from fimbeam.transforms.work.route import Route
 from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.tally import Tally
+from fimbeam.transforms.work.tally import Tally, total
 from fimbeam.transforms.work.task import Relay, Result, Task, run_task
 
 
@@ -69,3 +71,63 @@ def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[Any]:
             passing.append(piece)
     if passing or result.tally != Tally():
         yield beam.pvalue.TaggedOutput("by", Result(passing, result.tally))
+
+
+class Replay(beam.PTransform):
+    """Begins a job with the slices that the last one left."""
+
+    def __init__(self, pages: list[str]) -> None:
+        super().__init__()
+        self.pages = pages
+
+    def expand(self, pipeline: Any) -> Any:
+        return pipeline | beam.Create(self.pages, reshuffle=False) | beam.Map(_replay)
+
+
+class Record(beam.PTransform):
+    """Ends a job: writes its slices and its total tally as a ledger."""
+
+    def __init__(self, work: str, path: str) -> None:
+        super().__init__()
+        self.work = work
+        self.path = path
+
+    def expand(self, results: Any) -> Any:
+        pages = results | beam.FlatMap(_paged) | beam.GroupByKey() | beam.Map(_record_page, self.work)
+        tallies = (results | beam.Map(_tally), pages) | beam.Flatten()
+        return tallies | beam.CombineGlobally(SumTallies()).without_defaults() | beam.Map(_record, self.path)
+
+
+class SumTallies(beam.CombineFn):
+    def create_accumulator(self) -> Tally:
+        return Tally()
+
+    def add_input(self, accumulator: Tally, tally: Tally) -> Tally:
+        return accumulator.add(tally)
+
+    def merge_accumulators(self, accumulators: Iterable[Tally]) -> Tally:
+        return total(accumulators)
+
+    def extract_output(self, accumulator: Tally) -> Tally:
+        return accumulator
+
+
+def _replay(page: str) -> Result:
+    return Result(read_page(page))
+
+
+def _tally(result: Result) -> Tally:
+    return result.tally
+
+
+def _paged(result: Result) -> Iterator[tuple[int, Slice]]:
+    return ((hash64(piece.key) % PAGES, piece) for piece in result.slices)
+
+
+def _record_page(page: tuple[int, Iterable[Slice]], work: str) -> Tally:
+    return Tally(samples={"pages": [write_page(work, page[1])]})
+
+
+def _record(tally: Tally, path: str) -> str:
+    write_ledger(path, tally)
+    return path

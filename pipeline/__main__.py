@@ -1,0 +1,5 @@
+import sys
+
+from fimbeam.pipeline.cli import main
+
+sys.exit(main())

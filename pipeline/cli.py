@@ -1,0 +1,57 @@
+"""The `fimbeam` command."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from fimbeam.transforms.core.errors import JobError, RequestError, printable
+
+COMMANDS = {
+    "build": "turn source code into a data set",
+    "recipe": "print the default recipe, with comments",
+    "inspect": "show a data set's rows as text",
+    "verify": "check a data set against its manifest",
+    "tokenizer": "train, show, encode or decode with a tokenizer",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 0 done, 1 the job failed, 2 the request was wrong."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    # One thread for each process is what the workers are sized for.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Libraries' log lines would only repeat, at length, what our own errors say.
+    logging.basicConfig(level=os.environ.get("FIMBEAM_LOG", "CRITICAL").upper())
+    try:
+        _dispatch(words)
+        sys.stdout.flush()
+    except (RequestError, JobError) as error:
+        logging.getLogger("fimbeam").info("The cause:", exc_info=True)
+        print(f"fimbeam: {printable(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, RequestError) else 1
+    except KeyboardInterrupt:
+        advice = " Run the same command again to resume." if words[0] == "build" else ""
+        print(f"fimbeam: Interrupted.{advice}", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _dispatch(words: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="fimbeam", description="Source code in, training data for code models out.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.", allow_abbrev=False)
+        for name, summary in COMMANDS.items()
+    }
+    if not words or words[0] not in COMMANDS:
+        parser.parse_args(words)
+    # Only the command that was asked for is imported.
+    command = importlib.import_module(f"fimbeam.pipeline.commands.{words[0]}")
+    command.add_arguments(chosen := parsers[words[0]])
+    command.run(getattr(command, "parse", argparse.ArgumentParser.parse_args)(chosen, words[1:]))

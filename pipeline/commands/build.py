@@ -1,0 +1,85 @@
+"""`fimbeam build`"""
+
+import argparse
+import time
+from typing import Any
+
+from fimbeam.pipeline.recipe import add_recipe_arguments, recipe_from
+from fimbeam.transforms.core.errors import RequestError
+
+# Each of these flags is one recipe key.
+FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "--tokenizer": (
+        "tokenizer.name",
+        {"metavar": "NAME_OR_PATH", "help": "hub name, folder or file; without it, one is trained on the input"},
+    ),
+    "--add-sentinels": (
+        "tokenizer.add_sentinels",
+        {"action": "store_const", "const": True, "help": "add the control tokens that the tokenizer lacks"},
+    ),
+    "--sequence-length": ("examples.sequence_length", {"metavar": "4096", "help": "the most tokens in a row"}),
+    "--format": ("output.formats", {"metavar": "parquet", "help": "a list of parquet, tfrecord, megatron, documents"}),
+    "--objective": (
+        "examples.objective",
+        {"metavar": "fim", "help": "fim, causal, glm, span-corruption, mlm or pairs"},
+    ),
+    "--fim-rate": ("fim.rate", {"metavar": "0.5", "help": "the share of the examples that are rearranged"}),
+    "--seed": ("run.seed", {"metavar": "0", "help": "every random choice follows from it"}),
+    "--validation": ("mix.validation", {"metavar": "0", "help": "the share held out"}),
+    "--skip": ("run.skip", {"metavar": "STAGE,...", "help": "quality, grammar, dedup, scrub, or all"}),
+    "--decontaminate": (
+        "decontaminate.files",
+        {"action": "append", "metavar": "FILE", "help": "reject files that hold this benchmark's tasks; repeatable"},
+    ),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Any other option goes to Beam: --runner FlinkRunner, --flink_master, --project and so on."
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="folder, file, archive, JSON Lines, Parquet or glob")
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="a local, s3:// or gs:// folder")
+    for flag, (key, options) in FLAGS.items():
+        parser.add_argument(flag, dest=key, **options)
+    add_recipe_arguments(parser)
+    parser.add_argument("--workers", type=int, metavar="N", help="local processes; the default suits the machine")
+    parser.add_argument("--overwrite", action="store_true", help="replace the data set in DIR once the new one is done")
+    parser.add_argument("--timings", action="store_true", help="print the time spent in each stage")
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Sets Beam's options aside first, so that their values are not taken for inputs."""
+    ours: list[str] = []
+    beam: list[str] = []
+    while words:
+        word, *words = words
+        if word == "--":
+            ours, words = [*ours, word, *words], []
+        elif not word.startswith("--") or word.partition("=")[0] in parser._option_string_actions:
+            ours.append(word)
+        elif "=" in word or not words or words[0].startswith("-") or _is_switch(word):
+            beam.append(word)
+        else:
+            beam.append(f"{word}={words.pop(0)}")
+    return parser.parse_intermixed_args(ours, argparse.Namespace(beam_options=beam))
+
+
+def _is_switch(flag: str) -> bool:
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    defaults = PipelineOptions([]).get_all_options()
+    return isinstance(defaults.get(flag[2:], defaults.get(flag[2:].removeprefix("no_"))), bool)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    start = time.monotonic()
+    recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, _ in FLAGS.values()})
+    if arguments.workers is not None and arguments.workers < 1:
+        raise RequestError("--workers must be 1 or more.")
+
+    from fimbeam.pipeline.job import run_build
+    from fimbeam.pipeline.terminal import print_summary, progress_display
+
+    with progress_display() as progress:
+        options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
+        outcome = run_build(arguments.inputs, arguments.output, recipe, *options, progress)
+    print_summary(outcome, arguments.output, time.monotonic() - start, arguments.timings)

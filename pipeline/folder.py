@@ -1,0 +1,106 @@
+"""The output folder: who may write it, and how a finished job takes the place of what was there.
+
+Shards are written inside the work folder. A journal then records the whole exchange, so that the next run can
+complete one that was cut short.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from fimbeam.pipeline.card import card
+from fimbeam.pipeline.lock import locked
+from fimbeam.pipeline.manifest import NAME, Manifest, read_manifest, write_manifest
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.tokenize.shipping import Shipment
+
+WORK = ".fimbeam-work"
+_OUR_NAMES = {NAME, "README.md", "report.html", "train", "validation", "rejected", "index", "documents"}
+_OUR_NAMES |= {"tokenizer", "provenance"}
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.work = storage.join(path, WORK)
+        self._journal = storage.join(self.work, "journal.json")
+
+    @contextmanager
+    def claimed(self, overwrite: bool) -> Iterator[Manifest | None]:
+        """Holds the folder for this run, and gives the manifest of the data set that is in it, if any."""
+        with locked(self.path, self.work):
+            if storage.is_file(self._journal):
+                self._complete(json.loads(storage.read(self._journal)))
+            manifest = read_manifest(self.path) if storage.is_file(storage.join(self.path, NAME)) else None
+            self._check_strangers(manifest, overwrite)
+            yield manifest
+
+    def publish(self, manifest: Manifest, moves: dict[str, str], tokenizer: str, old: Manifest | None) -> Manifest:
+        stale = sorted(_paths(old) - moves.keys())
+        journal = {"manifest": manifest, "moves": moves, "tokenizer": tokenizer, "stale": stale}
+        storage.write(self._journal, json.dumps(journal).encode())
+        return self._complete(journal)
+
+    def clear_work(self) -> None:
+        # The commits go first: one that outlived its files would send the next run to files that are gone.
+        for folder in (storage.join(self.work, "done"), self.work):
+            if storage.is_remote(folder):
+                storage.delete(entry.path for entry in storage.walk(folder))
+            else:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _check_strangers(self, manifest: Manifest | None, overwrite: bool) -> None:
+        ours = _paths(manifest) | {NAME}
+        for entry in storage.walk(self.path):
+            name = entry.path.removeprefix(self.path).lstrip("/")
+            top = name.partition("/")[0]
+            if name in ours or top == WORK or name.endswith((".partial", "/")):
+                continue
+            if not overwrite and not manifest:
+                raise RequestError(
+                    f"{self.path} already holds {name}. Choose another folder, or pass --overwrite, which leaves "
+                    "alone what fimbeam did not write."
+                )
+            if overwrite and top in _OUR_NAMES:
+                raise RequestError(f"{entry.path} is in the way, and fimbeam did not write it. Move it elsewhere.")
+
+    def _complete(self, journal: dict[str, Any]) -> Manifest:
+        storage.delete([storage.join(self.path, NAME)])
+        storage.delete(storage.join(self.path, name) for name in journal["stale"])
+        for name, source in journal["moves"].items():
+            # By name, in case the folder was moved since. A source that is gone has arrived.
+            if storage.is_file(source := self._rebased(source)):
+                storage.move(source, storage.join(self.path, name))
+        manifest: Manifest = journal["manifest"]
+        if journal["tokenizer"]:
+            for name, data in Shipment.read(self._rebased(journal["tokenizer"])).files.items():
+                self._add(manifest, f"tokenizer/{name}", data)
+        self._add(manifest, "README.md", card(manifest).encode())
+        self._remove_empty_folders(journal["stale"])
+        write_manifest(self.path, manifest)
+        storage.delete(entry.path for entry in storage.walk(storage.join(self.work, "done")))
+        storage.delete([self._journal])
+        self.clear_work()
+        return manifest
+
+    def _add(self, manifest: Manifest, name: str, data: bytes) -> None:
+        storage.write(storage.join(self.path, name), data)
+        manifest["files"].append({"path": name, "size": len(data), "sha256": hashlib.sha256(data).hexdigest()})
+
+    def _rebased(self, work_file: str) -> str:
+        return self.work + work_file.rpartition(WORK)[2]
+
+    def _remove_empty_folders(self, names: list[str]) -> None:
+        if not storage.is_remote(self.path):
+            for parent in {os.path.dirname(name) for name in names} - {""}:
+                with suppress(OSError):
+                    os.removedirs(os.path.join(self.path, parent))
+
+
+def _paths(manifest: Manifest | None) -> set[str]:
+    return {file["path"] for file in manifest["files"]} if manifest else set()

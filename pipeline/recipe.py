@@ -1,0 +1,106 @@
+"""Recipes as the command line gives them, and as TOML."""
+
+import argparse
+import json
+import re
+import textwrap
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.recipe import KEY_TYPES, Recipe
+
+
+def add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--recipe", metavar="FILE.toml", help="every setting; flags win over the file")
+    parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE", help="one setting")
+
+
+def recipe_from(arguments: argparse.Namespace, flags: Mapping[str, Any]) -> Recipe:
+    """The file's settings, under those of `--set`, under the flags that were given. Flags are named by their keys."""
+    recipe = Recipe.from_file(arguments.recipe) if arguments.recipe else Recipe()
+    settings = _assignments(arguments.set, recipe)
+    for name, value in flags.items():
+        if value is not None:
+            settings[name] = _parsed(value, KEY_TYPES[name]) if isinstance(value, str) else value
+    return recipe.updated(settings)
+
+
+def _assignments(assignments: Iterable[str], recipe: Recipe) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise RequestError(f"--set takes SECTION.KEY=VALUE, such as fim.rate=0.9, not {assignment!r}.")
+        section, _, rest = name.partition(".")
+        key, _, entry = rest.partition(".")
+        if entry and (name := f"{section}.{key}") in KEY_TYPES:
+            # One entry of a table, such as tokenizer.roles.end, joins those that it has.
+            table = settings.get(name, recipe.to_dict()[section][key])
+            table = table if isinstance(table, dict) else {}
+            readings = (table | {entry: value} for value in _readings(text))
+            settings[name] = _first_fitting(list(readings), KEY_TYPES[name])
+        else:
+            settings[name] = _parsed(text, KEY_TYPES.get(name, Any))
+    return settings
+
+
+def _parsed(text: str, kind: Any) -> Any:
+    return _first_fitting(list(_readings(text)), kind)
+
+
+def _readings(text: str) -> Iterator[Any]:
+    """What a value may mean without the quotes and brackets that a shell makes awkward."""
+    items = [item.strip() for item in text.split(",") if item.strip()]
+    with suppress(tomllib.TOMLDecodeError, RecursionError):
+        # TOML would take the rest of a bare value for a comment.
+        if "#" not in text or text.startswith(('"', "'", "[", "{")):
+            yield tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
+    with suppress(ValueError):
+        yield float(text)
+    with suppress(ValueError):
+        yield {key.strip(): float(weight) for key, weight in (item.split("=") for item in items)}
+    yield from (text, items, text.lower(), [item.lower() for item in items])
+
+
+def _first_fitting(readings: list[Any], kind: Any) -> Any:
+    """Where none fits, one of the right type, so that the recipe's error is about the value."""
+    right_type = []
+    for reading in readings:
+        try:
+            msgspec.convert(reading, kind)
+            return reading
+        except msgspec.ValidationError as fault:
+            if ", got `" not in str(fault):
+                right_type.append(reading)
+    return (right_type or readings)[0]
+
+
+def to_toml(recipe: Recipe) -> str:
+    """Every setting, each with its comment."""
+    lines = []
+    for section, settings in vars(recipe).items():
+        lines += [*_comment(settings.__doc__), f"[{section}]"]
+        for key in fields(settings):
+            lines += [*_comment(key.metadata["doc"]), f"{key.name} = {toml_value(getattr(settings, key.name))}"]
+        lines.append("")
+    return "\n".join(lines)
+
+
+def toml_value(value: Any) -> str:
+    if isinstance(value, Mapping):
+        keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key) for key in value)
+        entries = ", ".join(f"{key} = {toml_value(inner)}" for key, inner in zip(keys, value.values(), strict=True))
+        return f"{{ {entries} }}" if entries else "{}"
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(toml_value, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(" ".join(text.split()), 110, initial_indent="# ", subsequent_indent="# ")

@@ -1,0 +1,94 @@
+"""Checks all that can be checked before the job starts, and gathers the files that the recipe names."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+import xxhash
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.dedup.earlier import earlier_indexes
+from fimbeam.transforms.filter.grammar.judge import check_grammars
+from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
+from fimbeam.transforms.objectives.fitting import given_tokenizer
+from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.read.inputs import check_input
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.families import check_trainable, family_class
+from fimbeam.transforms.tokenize.shipping import Shipment
+
+_CHECKED_INPUTS = 200
+"""The workers check the rest as they list them."""
+
+
+@dataclass(frozen=True)
+class Request:
+    inputs: list[str]
+    recipe: Recipe
+    input_weights: dict[int, float]
+    benchmarks: bytes
+    earlier: tuple[str, ...]
+    tokenizer: Shipment | None
+
+    def digest(self, listing: int) -> str:
+        """Changes with the recipe, any file that it names, and the listing of the inputs."""
+        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([self, str(listing)], order="sorted"))
+
+
+def absolute(path: str) -> str:
+    return path.rstrip("/") if storage.is_remote(path) else os.path.abspath(path)
+
+
+def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
+    """Without its tokenizer, which `with_tokenizer` adds."""
+    if not inputs or not all(inputs):
+        raise RequestError("Name at least one input, and no empty one: a folder, file, archive or data set.")
+    paths = list(dict.fromkeys(map(absolute, inputs)))
+    for path in paths[:_CHECKED_INPUTS]:
+        check_input(path, recipe.read)
+    if recipe.run.runs("grammar"):
+        check_grammars()
+    if recipe.output.row_formats:
+        _check_rows(recipe)
+    return Request(
+        inputs=paths,
+        recipe=recipe,
+        input_weights=_input_weights(paths, recipe.mix.input_weights),
+        benchmarks=compile_benchmarks(recipe.decontaminate) if recipe.decontaminate.files else b"",
+        earlier=earlier_indexes(recipe.dedup),
+        tokenizer=None,
+    )
+
+
+def with_tokenizer(request: Request) -> Request:
+    recipe = request.recipe
+    given = recipe.output.row_formats and recipe.tokenizer.name
+    return replace(request, tokenizer=given_tokenizer(recipe)) if given else request
+
+
+def _check_rows(recipe: Recipe) -> None:
+    objective, name = objective_class(recipe), recipe.examples.objective
+    if not recipe.tokenizer.name:
+        check_trainable(recipe.tokenizer)
+        objective.check(recipe, family_class(recipe.tokenizer.family))
+    if not objective.packs and recipe.pack.mode == "concatenate":
+        raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
+    if "megatron" in recipe.output.formats and (columns := objective.columns(recipe)):
+        raise RequestError(
+            f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "
+            "Use --format parquet or tfrecord."
+        )
+
+
+def _input_weights(paths: list[str], weights: dict[str, float]) -> dict[int, float]:
+    by_number = {}
+    for name, weight in weights.items():
+        numbers = [
+            number for number, path in enumerate(paths) if path == absolute(name) or os.path.basename(path) == name
+        ]
+        if not numbers:
+            raise RequestError(f"mix.input_weights names {name!r}, which is not among the inputs.")
+        by_number |= dict.fromkeys(numbers, weight)
+    return by_number

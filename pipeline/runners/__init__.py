@@ -1,0 +1,1 @@
+"""Where the Beam jobs run."""

@@ -1,0 +1,26 @@
+"""One machine: Beam's batch engine in this process, and the tasks in a pool of worker processes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from fimbeam.pipeline.runners.base import Runner
+from fimbeam.transforms.work.pool import Pool, Progress
+
+
+class LocalRunner(Runner):
+    def __init__(self, workers: int, options: Mapping[str, Any]) -> None:
+        self.workers = workers
+        self.options = options
+
+    def session(self, work: str, progress: Progress) -> Pool:
+        return Pool(work, self.workers, progress, self.options)
+
+    def execute(self, name: str, work: str, construct: Callable[[Any], object]) -> None:
+        import apache_beam as beam
+        from apache_beam.options.pipeline_options import PipelineOptions
+        from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+
+        # By name, since DirectRunner would try to download Prism and fall back without a word.
+        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False, **self.options))
+        construct(pipeline)
+        pipeline.run().wait_until_finish()

@@ -1,0 +1,159 @@
+"""Curation of one batch: read, cheap rules, scrub, parse, and stage the result as a part.
+
+Scrubbing comes before any text is written, so that no secret reaches a work file, and before parsing, so that the
+syntax offsets stay true.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.dedup.fingerprint import fingerprints
+from fimbeam.transforms.filter.grammar.judge import has_grammar, judge
+from fimbeam.transforms.filter.rules.benchmarks import Benchmarks
+from fimbeam.transforms.filter.rules.quality import check_quality
+from fimbeam.transforms.filter.rules.select import select
+from fimbeam.transforms.mix.assign import SAMPLED_BYTES, repo_mark
+from fimbeam.transforms.read.sources import read_source
+from fimbeam.transforms.read.tasks import sources_in
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.scrub.scrub import scrub, scrub_text
+from fimbeam.transforms.work.parts import by_part, count_rejects, document_tables, documents_of, reject_table
+from fimbeam.transforms.work.slices import Slice
+from fimbeam.transforms.work.tally import Tally
+from fimbeam.transforms.work.task import Output
+
+_RECORD_BYTES = 200
+"""What a record costs beside its text, so that a batch of tiny files is bounded too."""
+
+
+@dataclass
+class Batch:
+    documents: list[Document] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+
+    def apply(self, step: Callable[[Document], Document | None]) -> None:
+        """Keeps, changes or rejects each document. Those that an earlier run curated are left as they are."""
+        kept = []
+        for document in self.documents:
+            try:
+                kept.append(document if document.split else step(document) or document)
+            except Rejection as rejection:
+                self.rejects.append(document.rejected(rejection.reason, rejection.detail))
+        self.documents = kept
+
+
+def batches(records: Iterable[Document | Reject], limit: int) -> Iterator[Batch]:
+    batch, size = Batch(), 0
+    for record in records:
+        if isinstance(record, Reject):
+            batch.rejects.append(record)
+        else:
+            batch.documents.append(record)
+            size += len(record.text)
+        if (size := size + _RECORD_BYTES) >= limit:
+            yield batch
+            batch, size = Batch(), 0
+    if size:
+        yield batch
+
+
+def apply_rules(batch: Batch, recipe: Recipe, benchmarks: Benchmarks | None, tally: Tally) -> None:
+    with tally.timing("rules"):
+        batch.apply(lambda document: select(document, recipe.select))
+        if recipe.run.runs("quality"):
+            batch.apply(lambda document: check_quality(document, recipe.quality))
+        if benchmarks:
+            batch.apply(benchmarks.check)
+
+
+def apply_scrub(batch: Batch, recipe: Recipe, tally: Tally) -> None:
+    def scrubbed(document: Document) -> Document:
+        document, replaced = scrub(document, recipe.scrub)
+        for kind, count in replaced.items():
+            tally.count(f"scrubbed/{kind}", count)
+        if not document.text or document.text.isspace():
+            raise Rejection("empty", "nothing is left without its licence header")
+        return document
+
+    def scrubbed_reject(reject: Reject) -> Reject:
+        repo, path, detail = (scrub_text(text, recipe.scrub) for text in (reject.repo, reject.path, reject.detail))
+        return replace(reject, repo=repo, path=path, detail=detail)
+
+    if recipe.run.runs("scrub"):
+        with tally.timing("scrub"):
+            batch.apply(scrubbed)
+            batch.rejects = list(map(scrubbed_reject, batch.rejects))
+
+
+def apply_grammars(batch: Batch, recipe: Recipe, tally: Tally) -> None:
+    if recipe.run.runs("grammar"):
+        with tally.timing("parse"):
+            batch.apply(lambda document: judge(document, recipe.grammar, True) if has_grammar(document) else None)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """For a stream that only one worker can read: does the cheap steps, and leaves the rest to all the workers."""
+
+    recipe: Recipe
+    benchmarks: str
+    """The work file of compiled benchmarks, if any."""
+
+    def __call__(self, slices: list[Slice], output: Output) -> None:
+        for number, batch in enumerate(self.screened(slices, self.recipe.read.batch_bytes, output.tally)):
+            _put(batch, "source", f"{output.name}-{number}", output)
+
+    def screened(self, slices: list[Slice], limit: int, tally: Tally) -> Iterator[Batch]:
+        records = (record for source in sources_in(slices) for record in read_source(source, self.recipe.read))
+        for batch in tally.timed("read", batches(records, limit)):
+            apply_rules(batch, self.recipe, _benchmarks(self.benchmarks) if self.benchmarks else None, tally)
+            apply_scrub(batch, self.recipe, tally)
+            yield batch
+
+
+@dataclass(frozen=True)
+class Curate(Screen):
+    def __call__(self, slices: list[Slice], output: Output) -> None:
+        if slices[0].stream == "sources":
+            screened = self.screened(slices, 2 * self.recipe.read.batch_bytes, output.tally)
+        else:
+            screened = map(_batch_in, by_part(slices).values())
+        for number, batch in enumerate(screened):
+            apply_grammars(batch, self.recipe, output.tally)
+            stage(batch, self.recipe, f"{output.name}-{number}", output)
+
+
+def stage(batch: Batch, recipe: Recipe, part: str, output: Output) -> None:
+    tally = output.tally
+    if recipe.run.runs("dedup"):
+        with tally.timing("dedup"):
+            output.put(f"part/{part}", "fingerprints", fingerprints(batch.documents, part, recipe.dedup), part=part)
+    with tally.timing("stage"):
+        _put(batch, "part", part, output)
+        count_rejects(batch.rejects, tally)
+        tally.count("read", len(batch.documents) + len(batch.rejects))
+        tally.count("staged/parts")
+        tally.count("staged/files", len(batch.documents))
+        tally.count("staged/curated_before", sum(bool(document.split) for document in batch.documents))
+        tally.count("staged/sampleable", sum(min(len(document.text), SAMPLED_BYTES) for document in batch.documents))
+        tally.sample("repos", map(repo_mark, {document.repo for document in batch.documents}))
+
+
+def _put(batch: Batch, kind: str, part: str, output: Output) -> None:
+    tables = (*document_tables(batch.documents), reject_table(batch.rejects))
+    for stream, table in zip(("keys", "texts", "rejects"), tables, strict=True):
+        output.put(f"{kind}/{part}", stream, table, part=part)
+
+
+def _batch_in(streams: dict[str, Slice]) -> Batch:
+    documents = documents_of(streams["keys"].table(), streams["texts"].table())
+    return Batch(documents, [Reject(**row) for row in streams["rejects"].table().to_pylist()])
+
+
+@lru_cache(maxsize=1)
+def _benchmarks(path: str) -> Benchmarks:
+    return Benchmarks(storage.read(path))

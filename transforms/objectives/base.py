@@ -1,0 +1,76 @@
+"""The seam that every objective stands behind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import ClassVar, NamedTuple
+
+from fimbeam.transforms.objectives.example import Column, Example
+from fimbeam.transforms.objectives.text import Text
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+
+
+class Malformed(ValueError):
+    """An example does not have the structure that its objective and layout promise."""
+
+
+class Segment(NamedTuple):
+    """A stretch of an example, for people to read."""
+
+    kind: str
+    """`control`, `text`, `prefix`, `middle` or `suffix`."""
+    text: str
+
+
+class Objective(ABC):
+    packs: ClassVar[bool] = True
+    """Whether a trainer can keep its examples apart in one row. If not, each has its own row by default."""
+    loses: ClassVar[str] = ""
+    """What of a used file is in no example; empty if all of it is."""
+
+    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
+        """Raises `RequestError` if the tokenizer or the recipe does not suit."""
+        self.tokenizer = tokenizer
+        self.recipe = recipe
+        self.limit = recipe.examples.sequence_length
+
+    @classmethod
+    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+        """Those that it adds to a row."""
+        return ()
+
+    @classmethod
+    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:  # noqa: B027
+        """Raises `RequestError`, before there is a tokenizer, if it makes no sense for the family."""
+
+    @classmethod
+    @abstractmethod
+    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
+        """The control tokens that it cannot do without: for each role, how to spell it if it has to be added."""
+
+    @abstractmethod
+    def examples(self, text: Text) -> Iterator[Example]:
+        """Raises `Rejection` if the document cannot be used."""
+
+    @abstractmethod
+    def restore(self, example: Example) -> list[Ids]:
+        """For each piece, the ids of its text in their first order. Raises `Malformed`."""
+
+    def texts(self, example: Example) -> list[str]:
+        """For each piece, its text."""
+        restored = zip(example.pieces, self.restore(example), strict=True)
+        return [self.tokenizer.decode(ids.tolist(), continuation=piece.byte_start > 0) for piece, ids in restored]
+
+    def segments(self, example: Example) -> list[Segment]:
+        """The input as it stands, as text."""
+        return self.spell(example.input_ids)
+
+    def spell(self, ids: Ids, kind: str = "text") -> list[Segment]:
+        controls = set(self.tokenizer.roles.values())
+        return [
+            Segment("control", "".join(self.tokenizer.to_tokens(run)))
+            if is_control
+            else Segment(kind, self.tokenizer.decode(list(run), continuation=True))
+            for is_control, run in groupby(ids.tolist(), controls.__contains__)
+        ]

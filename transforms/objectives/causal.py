@@ -1,0 +1,49 @@
+"""Left to right, with no transformation."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from fimbeam.transforms.objectives.base import Malformed, Objective
+from fimbeam.transforms.objectives.example import Example
+from fimbeam.transforms.objectives.text import Text, chunked, join
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+
+
+class Causal(Objective):
+    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
+        super().__init__(tokenizer, recipe)
+        self.start = [tokenizer.roles["start"]] if "start" in tokenizer.roles else []
+        self.end = tokenizer.role("end")
+        self._controls = np.array([index for role, index in tokenizer.roles.items() if role in _FRAMING])
+
+    @classmethod
+    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
+        return {"end": "<|endoftext|>"}
+
+    def examples(self, text: Text) -> Iterator[Example]:
+        room = self.limit - len(self.start) - 1
+        return chunked(text, self.limit, lambda _: room, lambda *place: self.plain(text, *place))
+
+    def plain(self, text: Text, start: int, end: int, chunk: int) -> Example:
+        # An end token anywhere but at the file's end would teach the model to stop there.
+        ids = join(self.start, text.encode(start, end), [self.end] if end == text.length else [])
+        return Example(ids, [text.piece(start, end, chunk)], text.epoch)
+
+    def restore(self, example: Example) -> list[Ids]:
+        ids = self.after_start(example.input_ids)
+        return [self.only_text(ids[:-1] if len(ids) and ids[-1] == self.end else ids)]
+
+    def after_start(self, ids: Ids) -> Ids:
+        if ids[: len(self.start)].tolist() != self.start:
+            raise Malformed("it does not begin with the start token")
+        return ids[len(self.start) :]
+
+    def only_text(self, ids: Ids) -> Ids:
+        if np.isin(ids, self._controls).any():
+            raise Malformed("a control token stands inside its text")
+        return ids
+
+
+_FRAMING = {"start", "end", "pad", "fim_prefix", "fim_suffix", "fim_middle", "fim_end", "file_sep", "repo_name"}

@@ -1,0 +1,153 @@
+"""Fill in the middle, one file at a time."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.base import Malformed, Segment
+from fimbeam.transforms.objectives.causal import Causal
+from fimbeam.transforms.objectives.example import Column, Example, Piece
+from fimbeam.transforms.objectives.spans import choose_span
+from fimbeam.transforms.objectives.text import Text, chunked, join
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenize.presets import PRESETS
+
+# Each sentinel's role, with the parts that follow it. The middle always comes last.
+LAYOUTS = {
+    "psm": {"fim_prefix": ("prefix",), "fim_suffix": ("suffix",), "fim_middle": ("middle",)},
+    "spm2": {"fim_prefix": (), "fim_suffix": ("suffix",), "fim_middle": ("prefix", "middle")},
+    "spm1": {"fim_suffix": ("suffix",), "fim_prefix": ("prefix",), "fim_middle": ("middle",)},
+    "codestral": {"fim_suffix": ("suffix",), "fim_prefix": ("prefix", "middle")},
+}
+_CUT_TOKENS = 3
+"""What two cuts usually add. Leaving room for them spares most second tries."""
+
+
+class Fim(Causal):
+    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
+        super().__init__(tokenizer, recipe)
+        self.settings = recipe.fim
+        self.preset = tokenizer.preset
+        self.spm_rate = self.preset.spm_rate if self.settings.spm_rate == "preset" else self.settings.spm_rate
+        self.middle_end = tokenizer.roles.get("fim_end", self.end)
+        if self.spm_rate < 1 and not self.preset.psm:
+            raise RequestError(f"The {self.preset.name} family always puts the suffix first. Leave fim.spm_rate unset.")
+
+    @classmethod
+    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+        return (Column("completion_mask", "int8", "token"),) if recipe.fim.completion_mask else ()
+
+    @classmethod
+    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
+        if recipe.fim.rate and not family.cuts_text:
+            raise RequestError(
+                f"Fill in the middle cuts text, and the {family.family} family encodes whole files only. "
+                "Use --objective causal, or another objective."
+            )
+
+    @classmethod
+    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
+        spellings = PRESETS["stablecode"].spellings
+        return spellings if recipe.fim.rate else super().needs(recipe)
+
+    def examples(self, text: Text) -> Iterator[Example]:
+        def room(chunk: int) -> int:
+            layout = self.layout(text, chunk)
+            return self.limit - len(self.start) - 1 - (len(LAYOUTS[layout]) + _CUT_TOKENS if layout else 0)
+
+        def make(start: int, end: int, chunk: int) -> Example:
+            if not (layout := self.layout(text, chunk)):
+                example = self.plain(text, start, end, chunk)
+                return self.masked(example, len(example.input_ids))
+            piece, ids, middle = self.rearranged(text, start, end, chunk, layout)
+            return self.masked(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
+
+        return chunked(text, self.limit, room, make)
+
+    def layout(self, text: Text, chunk: int) -> str:
+        """The chunk's layout, or nothing if it stays plain."""
+        if not self.settings.rate:
+            return ""
+        draws = text.draws("layout", chunk)
+        if not draws.chance(self.settings.rate):
+            return ""
+        return self.preset.spm_layout if draws.chance(self.spm_rate) else "psm"
+
+    def rearranged(self, text: Text, start: int, end: int, chunk: int, layout: str) -> tuple[Piece, Ids, int]:
+        """The chunk from its first sentinel to its middle, and how many of those ids are the middle."""
+        draws = text.draws("span", chunk)
+        kind, first, last = choose_span(draws.weighted(self.settings.span_weights), text, start, end, draws)
+        if kind == "token" and first > 0:
+            ids, ends = text.encode_with_ends(start, end)
+            prefix, middle, suffix = np.split(ids, ends.searchsorted([first, last], "right"))
+        elif self._joins(layout):
+            ids, ends = text.encode_with_ends(start, last)
+            prefix, middle = np.split(ids, ends.searchsorted([first], "right"))
+            suffix = text.encode(last, end, continuation=True)
+        else:
+            prefix = text.encode(start, first)
+            middle, suffix = text.encode(first, last, continuation=True), text.encode(last, end, continuation=True)
+        parts = {"prefix": prefix, "middle": middle, "suffix": suffix}
+        runs = [[[self.tokenizer.role(role)], *map(parts.get, names)] for role, names in LAYOUTS[layout].items()]
+        piece = text.piece(start, end, chunk, layout, kind, first, last)
+        return piece, join(*(part for run in runs for part in run)), len(middle)
+
+    def masked(self, example: Example, learnt: int) -> Example:
+        """The example with a loss on its last `learnt` tokens, if the recipe asks for a mask."""
+        if not self.settings.completion_mask:
+            return example
+        length = len(example.input_ids)
+        return replace(example, extras={"completion_mask": (np.arange(length) >= length - learnt).astype(np.int8)})
+
+    def restore(self, example: Example) -> list[Ids]:
+        if example.pieces[0].layout == "plain":
+            return super().restore(example)
+        runs = self._runs(example)
+        return [join(*(runs[names] for names in sorted(runs, key=_place) if names))]
+
+    def texts(self, example: Example) -> list[str]:
+        return [
+            self.tokenizer.decode(self.restore(example)[0].tolist(), continuation=self._continues(example.pieces[0]))
+        ]
+
+    def segments(self, example: Example) -> list[Segment]:
+        piece = example.pieces[0]
+        if piece.layout == "plain":
+            return super().segments(example)
+        runs, segments = self._runs(example), self.spell(join(self.start))
+        for role, names in LAYOUTS[piece.layout].items():
+            segments += self.spell(join([self.tokenizer.role(role)]))
+            continuation = "prefix" not in names or self._continues(piece)
+            data = self.tokenizer.decode(runs[names].tolist(), continuation=continuation).encode()
+            cut = piece.middle_start - piece.byte_start if len(names) > 1 else len(data)
+            texts = (data[:cut].decode(errors="replace"), data[cut:].decode(errors="replace"))
+            segments += map(Segment, names, texts)
+        return segments + self.spell(join([self.middle_end]))
+
+    def _runs(self, example: Example) -> dict[tuple[str, ...], Ids]:
+        """The ids that follow each sentinel, by the parts that they are."""
+        name, ids = example.pieces[0].layout, self.after_start(example.input_ids)
+        if name not in LAYOUTS:
+            raise Malformed(f"its layout {name!r} is unknown")
+        sentinels = [self.tokenizer.role(role) for role in LAYOUTS[name]]
+        places = np.flatnonzero(np.isin(ids, sentinels))
+        if ids[places].tolist() != sentinels or places[0] != 0 or ids[-1] != self.middle_end:
+            raise Malformed(f"its control tokens are not those of the {name} layout")
+        runs = np.split(ids[:-1], places[1:])
+        return {names: self.only_text(run[1:]) for names, run in zip(LAYOUTS[name].values(), runs, strict=True)}
+
+    def _joins(self, layout: str) -> bool:
+        return self.preset.joins_middle and ("prefix", "middle") in LAYOUTS[layout].values()
+
+    def _continues(self, piece: Piece) -> bool:
+        """Whether the piece's text was encoded without the leading space that only a file's own prefix gets."""
+        if piece.byte_start > 0 or piece.layout == "plain":
+            return piece.byte_start > 0
+        return (piece.middle_end if self._joins(piece.layout) else piece.middle_start) == 0
+
+
+def _place(names: tuple[str, ...]) -> int:
+    return ["prefix", "middle", "suffix"].index(names[0]) if names else 0

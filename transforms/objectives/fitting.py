@@ -1,0 +1,73 @@
+"""Makes the run's tokenizer, given or trained, and fits it to the objective."""
+
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.base import Tokenizer
+from fimbeam.transforms.tokenize.families import create_tokenizer, train_tokenizer
+from fimbeam.transforms.tokenize.settings import TokenizerSettings
+from fimbeam.transforms.tokenize.shipping import Shipment, ship
+from fimbeam.transforms.work.slices import Slice, gather
+from fimbeam.transforms.work.task import Output, store
+
+
+def given_tokenizer(recipe: Recipe) -> Shipment:
+    tokenizer, settings = create_tokenizer(recipe.tokenizer)
+    objective_class(recipe).check(recipe, type(tokenizer))
+    notes = tokenizer.notes
+    if missing := _missing(tokenizer, recipe):
+        if not recipe.tokenizer.add_sentinels:
+            plain = " With --fim-rate 0 it needs no FIM sentinels." if "fim_prefix" in missing else ""
+            raise RequestError(
+                f"The tokenizer {recipe.tokenizer.name} has no token for {_some(missing)}, which the "
+                f"{recipe.examples.objective} objective needs. Pass --add-sentinels to extend its vocabulary, or name "
+                f"tokens that it has with --set tokenizer.roles.{next(iter(missing))}=TOKEN.{plain}"
+            )
+        before, tokenizer = tokenizer.size, tokenizer.extended(missing)
+        notes += (
+            f"Added control tokens for {_some(missing)}: the vocabulary grew from {before:,} to {tokenizer.size:,}. "
+            "Resize the model's embeddings to match.",
+        )
+    return _fitted(tokenizer, settings, recipe, notes)
+
+
+@dataclass(frozen=True)
+class TrainTokenizer:
+    recipe: Recipe
+
+    def __call__(self, slices: list[Slice], output: Output) -> None:
+        settings = self.recipe.tokenizer
+        with output.tally.timing("train"):
+            sample = gather(slices, "sample")
+            assert sample is not None
+            texts = sample.sort_by([("draw", "ascending"), ("text", "ascending")])["text"]
+            sizes = pc.cumulative_sum(pc.binary_length(texts)).to_numpy()
+            count = max(1, int(sizes.searchsorted(settings.sample_bytes, "right")))
+            tokenizer = train_tokenizer(texts[:count].to_pylist(), settings)
+            if missing := _missing(tokenizer, self.recipe):
+                tokenizer = tokenizer.extended(missing)
+            note = (
+                f"No --tokenizer was given, so one of {tokenizer.size:,} tokens was trained on {count:,} of the kept "
+                f"files ({sizes[count - 1] / 1e6:.1f} MB). It suits a new model only."
+            )
+            shipment = _fitted(tokenizer, settings, self.recipe, (note, *tokenizer.notes))
+            output.tally.sample("tokenizer", [store(output.work, shipment.pack())])
+
+
+def _missing(tokenizer: Tokenizer, recipe: Recipe) -> dict[str, str]:
+    needs = objective_class(recipe).needs(recipe)
+    return {role: spelling for role, spelling in needs.items() if role not in tokenizer.roles}
+
+
+def _fitted(tokenizer: Tokenizer, settings: TokenizerSettings, recipe: Recipe, notes: tuple[str, ...]) -> Shipment:
+    # An objective refuses, as it is made, what does not suit it.
+    objective_class(recipe)(tokenizer, recipe)
+    return ship(tokenizer, settings, notes)
+
+
+def _some(roles: dict[str, str]) -> str:
+    return ", ".join(list(roles)[:6]) + (f" and {len(roles) - 6} more" if len(roles) > 6 else "")

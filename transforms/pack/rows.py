@@ -1,0 +1,83 @@
+"""Turns a table of examples into a table of rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fimbeam.transforms.objectives.example import COLUMNS, Column
+from fimbeam.transforms.pack.fit import best_fit
+from fimbeam.transforms.pack.settings import PackSettings
+
+EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
+"""Only where examples are cut: how many tokens of each lie in earlier rows."""
+
+
+def pack_mode(settings: PackSettings, objective_packs: bool) -> str:
+    return settings.mode if settings.mode != "auto" else "best_fit" if objective_packs else "single"
+
+
+def row_columns(extras: Sequence[Column], mode: str) -> tuple[Column, ...]:
+    return (*COLUMNS, *extras, *[EXAMPLE_OFFSETS] * (mode == "concatenate"))
+
+
+def pack(examples: pa.Table, order: Any, columns: Sequence[Column], mode: str, capacity: int) -> pa.Table:
+    """The rows of the examples, which are taken in the given order."""
+    lengths = flat(examples["seq_lengths"])[1].to_numpy()[order]
+    if mode == "concatenate":
+        return _concatenated(examples.take(order), lengths, columns, capacity)
+    rows = best_fit(lengths, capacity) if mode == "best_fit" else np.arange(len(lengths))
+    by_row = np.argsort(rows, kind="stable")
+    firsts = _run_bounds(rows[by_row])
+    return pa.table({column.name: _merged(examples[column.name].take(order[by_row]), firsts) for column in columns})
+
+
+def padded(rows: pa.Table, columns: Sequence[Column], capacity: int, pad_id: int) -> pa.Table:
+    for column in columns:
+        if column.per == "token":
+            offsets, values = flat(rows[column.name])
+            full = np.full((len(rows), capacity), pad_id if column.name == "input_ids" else column.padding, column.type)
+            full[np.arange(capacity) < np.diff(offsets)[:, None]] = values.to_numpy()
+            lists = _lists(np.arange(len(rows) + 1) * capacity, full.ravel())
+            rows = rows.set_column(rows.schema.get_field_index(column.name), column.name, lists)
+    return rows
+
+
+def flat(lists: pa.ChunkedArray) -> tuple[Any, pa.Array]:
+    """A list column's offsets, from 0, and its values."""
+    array = lists.chunk(0) if lists.num_chunks == 1 else lists.combine_chunks()
+    offsets = array.offsets.to_numpy()
+    return offsets - offsets[0], array.flatten()
+
+
+def _concatenated(examples: pa.Table, lengths: Any, columns: Sequence[Column], capacity: int) -> pa.Table:
+    """An example that crosses a row's end stands in both rows, each time with all its provenance."""
+    example_bounds = np.concatenate([[0], np.cumsum(lengths)])
+    row_bounds = np.append(np.arange(0, example_bounds[-1], capacity), example_bounds[-1])
+    bounds = np.union1d(example_bounds, row_bounds)
+    owners = example_bounds.searchsorted(bounds[:-1], "right") - 1
+    firsts = bounds.searchsorted(row_bounds)
+    own = {"seq_lengths": np.diff(bounds), EXAMPLE_OFFSETS.name: bounds[:-1] - example_bounds[owners]}
+    rows = {}
+    for column in columns:
+        if column.name in own:
+            rows[column.name] = _lists(firsts, own[column.name].astype(np.int32))
+        elif column.per == "token":
+            rows[column.name] = _lists(row_bounds, flat(examples[column.name])[1])
+        else:
+            rows[column.name] = _merged(examples[column.name].take(owners), firsts)
+    return pa.table(rows)
+
+
+def _run_bounds(values: Any) -> Any:
+    return np.concatenate([[0], np.flatnonzero(np.diff(values)) + 1, [len(values)]])
+
+
+def _merged(lists: pa.ChunkedArray, firsts: Any) -> pa.Array:
+    offsets, values = flat(lists)
+    return _lists(offsets[firsts], values)
+
+
+def _lists(offsets: Any, values: Any) -> pa.Array:
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), values)

@@ -1,0 +1,117 @@
+"""The recipe: every setting that decides what a run writes, as one section for each stage."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, Self, get_type_hints
+
+import msgspec
+
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.settings import setting
+from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
+from fimbeam.transforms.mix.settings import MixSettings
+from fimbeam.transforms.objectives.settings import ExampleSettings, FimSettings
+from fimbeam.transforms.pack.settings import PackSettings
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.tokenize.settings import TokenizerSettings
+from fimbeam.transforms.write.settings import OutputSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """The run as a whole."""
+
+    seed: int = setting(0, "Every random choice follows from it.")
+    skip: tuple[Literal["quality", "grammar", "dedup", "scrub", "all"], ...] = setting(
+        (), "Stages to leave out: any of quality, grammar, dedup and scrub, or all."
+    )
+    fan_out: Annotated[int, msgspec.Meta(ge=2, le=4096)] = setting(
+        128, "The most slices that a shuffle pass cuts a work file into. It changes no byte of the output."
+    )
+
+    def runs(self, stage: str) -> bool:
+        return stage not in self.skip and "all" not in self.skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """`Recipe()` is the default. Change it with `updated`, or read one with `from_file`."""
+
+    run: RunSettings = field(default_factory=RunSettings)
+    read: ReadSettings = field(default_factory=ReadSettings)
+    select: SelectSettings = field(default_factory=SelectSettings)
+    quality: QualitySettings = field(default_factory=QualitySettings)
+    decontaminate: DecontaminateSettings = field(default_factory=DecontaminateSettings)
+    scrub: ScrubSettings = field(default_factory=ScrubSettings)
+    grammar: GrammarSettings = field(default_factory=GrammarSettings)
+    dedup: DedupSettings = field(default_factory=DedupSettings)
+    mix: MixSettings = field(default_factory=MixSettings)
+    tokenizer: TokenizerSettings = field(default_factory=TokenizerSettings)
+    examples: ExampleSettings = field(default_factory=ExampleSettings)
+    fim: FimSettings = field(default_factory=FimSettings)
+    pack: PackSettings = field(default_factory=PackSettings)
+    output: OutputSettings = field(default_factory=OutputSettings)
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str]) -> Self:
+        """The recipe in a TOML file. Keys that it leaves out have their defaults."""
+        try:
+            return cls().updated(tomllib.loads(storage.read(fspath(path)).decode("utf-8-sig")))
+        except OSError as error:
+            raise RequestError(f"Cannot read the recipe {path}: {error.strerror or error}.") from None
+        except UnicodeDecodeError:
+            raise RequestError(f"The recipe {path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise RequestError(f"The recipe {path} is not valid TOML: {error}.") from None
+        except RequestError as error:
+            raise RequestError(f"In the recipe {path}: {error}") from None
+
+    def updated(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with these settings, given as `{"fim.rate": 0.9}` or as `{"fim": {"rate": 0.9}}`."""
+        changes: dict[str, dict[str, Any]] = {}
+        for name, value in _dotted(settings):
+            section, _, key = name.partition(".")
+            changes.setdefault(section, {})[key] = _checked(name, value)
+        return replace(self, **{section: replace(getattr(self, section), **keys) for section, keys in changes.items()})
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """Every setting by section, as JSON would give it back. `updated` takes it."""
+        settings: dict[str, dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self))
+        return settings
+
+
+KEY_TYPES: dict[str, Any] = {
+    f"{section}.{key.name}": hints[key.name]
+    for section, settings in get_type_hints(Recipe).items()
+    for hints in [get_type_hints(settings, include_extras=True)]
+    for key in fields(settings)
+}
+
+
+def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if "." not in name and isinstance(value, Mapping):
+            yield from ((f"{name}.{key}", inner) for key, inner in value.items())
+        else:
+            yield name, value
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in KEY_TYPES:
+        same_key = [known for known in KEY_TYPES if known.endswith("." + name.rpartition(".")[2].lower())]
+        likely = same_key or difflib.get_close_matches(name.lower(), KEY_TYPES, n=1)
+        advice = f"Did you mean {likely[0]}?" if likely else "`fimbeam recipe` lists them all."
+        raise RequestError(f"There is no setting {name}. {advice}")
+    try:
+        return msgspec.convert(fspath(value) if isinstance(value, PathLike) else value, KEY_TYPES[name])
+    except msgspec.ValidationError as error:
+        section, _, key = name.partition(".")
+        doc = next(known.metadata["doc"] for known in fields(getattr(Recipe(), section)) if known.name == key)
+        raise RequestError(f"{name} cannot be {value!r}: {error}. {doc}") from None

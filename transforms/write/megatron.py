@@ -1,0 +1,31 @@
+"""Megatron's `.bin` and `.idx`. Each row is one sequence and one document."""
+
+import struct
+
+import numpy as np
+import pyarrow as pa
+
+from fimbeam.transforms.pack.rows import flat
+
+_TYPE_CODES = {"uint16": 8, "int32": 4}
+
+
+def id_type(vocabulary_size: int) -> str:
+    """Megatron's own rule, applied to the highest id with every added token counted."""
+    return "uint16" if vocabulary_size < 65_500 else "int32"
+
+
+def megatron_files(rows: pa.Table, vocabulary_size: int) -> tuple[bytes, bytes]:
+    offsets, values = flat(rows["input_ids"])
+    ids, name = values.to_numpy(), id_type(vocabulary_size)
+    if ids.min() < 0 or ids.max() > np.iinfo(name).max:
+        raise OverflowError(f"ids from {ids.min()} to {ids.max()} do not fit {name}")
+    return ids.astype(np.dtype(name).newbyteorder("<")).tobytes(), index_file(np.diff(offsets), name)
+
+
+def index_file(lengths: np.ndarray, type_name: str) -> bytes:
+    count = len(lengths)
+    starts = (np.cumsum(lengths, dtype=np.int64) - lengths) * np.dtype(type_name).itemsize
+    header = b"MMIDIDX\0\0" + struct.pack("<QBQQ", 1, _TYPE_CODES[type_name], count, count + 1)
+    arrays = (lengths.astype("<i4"), starts.astype("<i8"), np.arange(count + 1, dtype="<i8"))
+    return header + b"".join(array.tobytes() for array in arrays)

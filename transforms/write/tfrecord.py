@@ -1,0 +1,66 @@
+"""TFRecord files of `tf.train.Example`s, written without TensorFlow. Each column is an int64 or a bytes list."""
+
+import struct
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import google_crc32c
+import numpy as np
+import pyarrow as pa
+
+from fimbeam.transforms.pack.rows import flat
+
+_BATCH_ROWS = 64
+
+
+def tfrecord_file(rows: pa.Table) -> bytearray:
+    file = bytearray()
+    for start in range(0, len(rows), _BATCH_ROWS):
+        batch = rows.slice(start, _BATCH_ROWS)
+        for entries in zip(*(_entries(name, batch[name]) for name in batch.column_names), strict=True):
+            example = _field(1, b"".join(entries))
+            length = struct.pack("<Q", len(example))
+            file += b"".join([length, masked_crc(length), example, masked_crc(example)])
+    return file
+
+
+def masked_crc(data: bytes) -> bytes:
+    crc = google_crc32c.value(data)
+    return struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+
+
+def _entries(name: str, column: pa.ChunkedArray) -> Iterator[bytes]:
+    """For each row, the column's entry in the map of features."""
+    if pa.types.is_string(column.type.value_type):
+        features = (_field(1, b"".join(_field(1, text.encode()) for text in row)) for row in column.to_pylist())
+    else:
+        offsets, values = flat(column)
+        data, ends = _varints(values.to_numpy())
+        features = (_field(3, _field(1, data[start:end])) for start, end in pairwise(ends[offsets].tolist()))
+    return (_field(1, _field(1, name.encode()) + _field(2, feature)) for feature in features)
+
+
+def _varints(values: Any) -> tuple[bytes, Any]:
+    """The values as protocol buffer varints, and where each starts, the end included."""
+    rest = values.astype(np.int64).view(np.uint64)
+    width = max(1, -(-int(rest.max(initial=0)).bit_length() // 7))
+    groups, used = np.empty((len(rest), width), np.uint8), np.ones((len(rest), width), bool)
+    sizes = np.ones(len(rest), np.int64)
+    for place in range(width):
+        more = rest > 0x7F
+        groups[:, place] = rest.astype(np.uint8) & 0x7F | more.view(np.uint8) << 7
+        if place + 1 < width:
+            used[:, place + 1] = more
+            sizes += more
+            rest = rest >> np.uint64(7)
+    return groups[used].tobytes(), np.concatenate([[0], np.cumsum(sizes)])
+
+
+def _field(number: int, payload: bytes) -> bytes:
+    """A length-delimited protocol buffer field."""
+    head, length = bytearray([number << 3 | 2]), len(payload)
+    while length > 0x7F:
+        head.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*head, length]) + payload
