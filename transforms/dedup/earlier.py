@@ -57,9 +57,7 @@ class Earlier(msgspec.Struct):
 
 def earlier_indexes(settings: DedupSettings) -> tuple[str, ...]:
     """Checks the data sets of `dedup.against`, and describes them for `FindDuplicates`."""
-    folders = {
-        folder.rstrip("/") if storage.is_remote(folder) else os.path.abspath(folder) for folder in settings.against
-    }
+    folders = {name.rstrip("/") if storage.is_remote(name) else os.path.realpath(name) for name in settings.against}
     return tuple(msgspec.json.encode(_check(folder, settings.near)).decode() for folder in sorted(folders))
 
 
@@ -79,10 +77,12 @@ def _check(folder: str, near: bool) -> Earlier:
         raise refuse("which skipped dedup and so has no fingerprints. Build it again with dedup on.")
     if near and not manifest.recipe.dedup.near:
         raise refuse("which was built with dedup.near off. Build it again with it on, or set dedup.near=false.")
-    stored = {entry.path: entry.size for entry in storage.walk(storage.join(folder, "index"))}
+    if not manifest.indexes:
+        raise refuse("whose manifest.json lists no index. Name a data set that fimbeam built.")
+    stored = {entry.path for entry in storage.walk(storage.join(folder, "index"))}
     for file in manifest.indexes:
-        if stored.get(storage.join(folder, file.path)) != file.size:
-            raise refuse(f"whose {file.path} is missing or has changed. Restore it, or build that data set again.")
+        if storage.join(folder, file.path) not in stored:
+            raise refuse(f"whose {file.path} is missing. Restore it, or build that data set again.")
     return Earlier(folder, hashlib.sha256(data).hexdigest(), sum(file.rows for file in manifest.indexes))
 
 

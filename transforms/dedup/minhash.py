@@ -18,6 +18,8 @@ BINS = 256
 BANDS = 16
 MIN_BINS = 48
 """A text that fills fewer bins, which takes about 50 different shingles, is too short to compare."""
+BATCH = 1024
+"""So many sketches stay in the processor's cache."""
 
 Sketches = NDArray[np.uint8]
 """One row of `BINS` bytes for each text."""
@@ -59,11 +61,17 @@ def _count(flags: NDArray[np.bool_]) -> NDArray[np.uint16]:
 
 def band_keys(sketches: Sketches, threshold: float) -> NDArray[np.uint64]:
     """`BANDS` hashes for each sketch. Sketches that are alike probably share one."""
-    by_bin = np.ascontiguousarray(sketches.T)
+    blocks = np.split(sketches, range(BATCH, len(sketches), BATCH))
+    return np.concatenate([_band_keys(np.ascontiguousarray(block.T), threshold) for block in blocks])
+
+
+def _band_keys(by_bin: NDArray[np.uint8], threshold: float) -> NDArray[np.uint64]:
     first, *others = _probes(threshold)
     # Empty bins would make all short texts agree, so each borrows from the first full bin in a fixed list.
     values = by_bin[first]
     for bins in others:
+        if values.all():
+            break
         values |= by_bin[bins] * (values == 0)
     keys = np.arange(1, BANDS + 1, dtype=np.uint64)[:, None]
     for row in values:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fimbeam.transforms.dedup.minhash import BANDS, Sketches, band_keys, similarity, unpack
+from fimbeam.transforms.dedup.minhash import BANDS, BATCH, Sketches, band_keys, similarity, unpack
 from fimbeam.transforms.dedup.routes import Routes, by_text
 from fimbeam.transforms.work.route import HASH
 from fimbeam.transforms.work.slices import Slice, gather
@@ -24,7 +24,6 @@ LEADERS = 32
 
 Rows = NDArray[np.intp]
 
-_BATCH = 1024
 _ORDER = [
     (HASH, "ascending"),
     ("kept", "descending"),
@@ -93,8 +92,8 @@ class MatchBands:
         for place in range(LEADERS):
             searching = searching[(scores[searching] < self.threshold) & (choices[searching] > place)]
             found[searching] = leaders[firsts[searching] + place]
-            for start in range(0, len(searching), _BATCH):
-                batch = searching[start : start + _BATCH]
+            for start in range(0, len(searching), BATCH):
+                batch = searching[start : start + BATCH]
                 scores[batch] = similarity(sketches[rows[batch]], sketches[found[batch]])
         matched = scores >= self.threshold
         return rows[matched], found[matched], scores[matched]

@@ -15,6 +15,9 @@ from fimbeam.transforms.work.slices import Slice
 from fimbeam.transforms.work.task import Result
 from fimbeam.transforms.work.transform import Run
 
+_START = Slice(key="earlier/", stream="", part="", digest="", file="", offset=0, length=0, size=0)
+"""A task runs only where it has a slice, though `ListIndexes` reads none."""
+
 
 class FindDuplicates(beam.PTransform):
     """Takes the slices keyed `fingerprints/...`, and scatters on `parts` the stream `drops`: the rows to remove.
@@ -41,7 +44,7 @@ class FindDuplicates(beam.PTransform):
     def expand(self, results: Any) -> Any:
         routes, work = self.routes, self.work
         if self.earlier:
-            start = results.pipeline | beam.Create([Result([Slice("earlier/", "", "", "", 0, 0, 0)])])
+            start = results.pipeline | beam.Create([Result([_START])])
             results = (results, start | Run(ListIndexes(self.earlier), work, "earlier")) | beam.Flatten()
         results |= Run(SpreadTexts(routes), work, "fingerprints")
         results |= Run(MatchTexts(routes, self.settings), work, routes.texts)

@@ -1,0 +1,136 @@
+"""Measures deduplication against exact Jaccard similarity, on the Python files in folders that overlap.
+
+    python benchmarks/dedup_accuracy.py ~/.pyenv/versions/3.1[123]*/lib/python3.*
+
+It fails unless 95% of the pairs at 0.85 or above lose a member, and no file goes for a match below 0.6.
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+import time
+import uuid
+from collections import Counter
+from pathlib import Path
+
+import apache_beam as beam
+import msgspec
+import numpy as np
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.dedup.drops import kept_file
+from fimbeam.transforms.dedup.earlier import earlier_indexes
+from fimbeam.transforms.dedup.fingerprint import fingerprints
+from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.dedup.transform import FindDuplicates
+from fimbeam.transforms.scrub.license import license_header_end
+from fimbeam.transforms.work.route import Route
+from fimbeam.transforms.work.task import Output, Result
+
+ALIKE, UNLIKE = 0.85, 0.6
+TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")
+
+
+def exact_shingles(text):
+    """The sorted hashes of a text's distinct 5-token shingles, found without the product's tokenizer or hashes."""
+    tokens = TOKEN.findall(text[license_header_end(text) :].encode())
+    return np.unique(np.fromiter(map(hash, zip(*(tokens[start:] for start in range(5)), strict=False)), np.int64))
+
+
+def jaccard(left, right):
+    shared = len(np.intersect1d(left, right, assume_unique=True))
+    return shared / (len(left) + len(right) - shared)
+
+
+def alike_pairs(sets):
+    """Every pair at `ALIKE` or above. Such sets must share one of the rarest 15% of each one's shingles."""
+    shingles, counts = np.unique(np.concatenate(sets), return_counts=True)
+    holders = {}
+    for index, own in enumerate(sets):
+        rarest = own[np.argsort(counts[np.searchsorted(shingles, own)], kind="stable")]
+        others = set()
+        for shingle in rarest[: int(len(own) * (1 - ALIKE)) + 1].tolist():
+            others.update(holders.setdefault(shingle, []))
+            holders[shingle].append(index)
+        for other in others:
+            shorter, longer = sorted([len(own), len(sets[other])])
+            if shorter >= ALIKE * longer and jaccard(own, sets[other]) >= ALIKE:
+                yield other, index
+
+
+def stage(documents, settings, work, parts):
+    """Deals the documents out to so many parts, and stores their fingerprints, two parts to a key."""
+    output = Output(work, "stage")
+    for part in range(parts):
+        table = fingerprints(documents[part::parts], str(part), settings)
+        output.put(f"fingerprints/{part // 2}", "fingerprints", table, part=str(part))
+    return output.finish()
+
+
+def find_duplicates(staged, settings, work, documents, fan_out=128):
+    """The slices that `FindDuplicates` leaves."""
+    find = FindDuplicates(settings, work, documents, Route("parts", 3), fan_out, earlier_indexes(settings))
+    with tempfile.TemporaryDirectory() as folder:
+        with beam.Pipeline(runner="FnApiRunner") as pipeline:
+            results = pipeline | beam.Create([staged]) | find
+            results | beam.Map(lambda result: Path(folder, uuid.uuid4().hex).write_bytes(msgspec.json.encode(result)))
+        files = Path(folder).iterdir()
+        return [piece for file in files for piece in msgspec.json.decode(file.read_bytes(), type=Result).slices]
+
+
+def drops_by_position(slices, parts):
+    rows = [row for piece in slices for row in piece.table().to_pylist()]
+    drops = {row["row"] * parts + int(row["part"]): (row["reason"], row["detail"]) for row in rows}
+    assert len(drops) == len(rows), "a document was dropped twice"
+    return drops
+
+
+def read(folders):
+    return [
+        Document(str(folder), str(path.relative_to(folder)), path.read_text("utf-8", "replace"))
+        for folder in folders
+        for path in sorted(folder.rglob("*.py"))
+        if "site-packages" not in path.relative_to(folder).parts
+    ]
+
+
+def deduplicate(documents):
+    """The drops under the default settings. It prints what they cost."""
+    size = sum(len(document.text.encode()) for document in documents) / 1e6
+    parts = int(size / 8) + 1
+    with tempfile.TemporaryDirectory() as work:
+        start = time.process_time()
+        staged = stage(documents, DedupSettings(), work, parts)
+        middle = time.process_time()
+        drops = drops_by_position(find_duplicates(staged, DedupSettings(), work, len(documents)), parts)
+        end = time.process_time()
+    print(f"{len(documents):,} files, {size:.0f} MB, removed: {dict(Counter(reason for reason, _ in drops.values()))}")
+    print(
+        f"CPU: {middle - start:.1f} s for fingerprints ({size / (middle - start):.0f} MB/s), {end - middle:.1f} s after"
+    )
+    return drops
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    documents = read(parser.parse_args().folders)
+    drops = deduplicate(documents)
+
+    positions = {f"{document.repo}/{document.path}": index for index, document in enumerate(documents)}
+    keepers = {index: positions[kept_file(detail)] for index, (_, detail) in drops.items()}
+    assert not drops.keys() & keepers.values(), "a removal names a file that was removed"
+    sets = [exact_shingles(document.text) for document in documents]
+    scores = [jaccard(sets[a], sets[b]) for a, b in keepers.items() if documents[a].text != documents[b].text]
+    pairs = list(alike_pairs(sets))
+    differing = [(a, b) for a, b in pairs if documents[a].text != documents[b].text]
+    for name, group in (("pairs", pairs), ("pairs that are not exact copies", differing)):
+        caught = sum(a in drops or b in drops for a, b in group)
+        print(f"{name}, at {ALIKE} or above: {caught:,} of {len(group):,} lose a member ({caught / len(group):.2%})")
+    print(f"removed for a match below {UNLIKE}: {sum(score < UNLIKE for score in scores)}; lowest: {min(scores):.3f}")
+    return caught < 0.95 * len(differing) or min(scores) < UNLIKE
+
+
+if __name__ == "__main__":
+    sys.exit(main())
