@@ -3,8 +3,9 @@
 import re
 
 from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, starts_word
+from fimbeam.transforms.scrub.randomness import looks_random
 
-# Tokens that their own prefix gives away.
+# Tokens that their own shape gives away. None starts with a counted repeat, which would multiply RE2's states.
 _PROVIDERS = {
     "1Password": r"ops_eyJ[\w+/=-]{100,}",
     "age": r"AGE-SECRET-KEY-1[0-9A-Z]{58}",
@@ -21,11 +22,11 @@ _PROVIDERS = {
     "Google": r"AIza[\w-]{35,}|GOCSPX-[\w-]{28,}|ya29\.[\w.-]{40,}|1//0[\w-]{40,}",
     "Grafana": r"gl(?:sa|c)_[\w+/=]{32,}",
     "Groq, Perplexity, Replicate, xAI": r"(?:gsk_|pplx-|r8_|xai-)[0-9A-Za-z]{37,}",
-    "HashiCorp": r"hv[sbr]\.[\w-]{24,}|[0-9A-Za-z]{14}\.atlasv1\.[\w=-]{60,}",
+    "HashiCorp": r"hv[sbr]\.[\w-]{24,}|[0-9A-Za-z]+\.atlasv1\.[\w=-]{60,}",
     "Hugging Face": r"(?:hf|api_org)_[0-9A-Za-z]{34,}",
     "JSON Web Token": r"eyJ[\w-]{10,}\.ey[\w-]{10,}\.[\w-]{16,}",
     "Linear, Notion": r"(?:lin_api|ntn)_[0-9A-Za-z]{40,}",
-    "Mailchimp": r"[0-9a-f]{32}-us\d\d?\b",
+    "Mailchimp": r"[0-9a-f]+-us\d\d?\b",
     "npm": r"npm_[0-9A-Za-z]{36,}",
     "Postman": r"PMAK-[0-9a-f]{24}-[0-9a-f]{34}",
     "PyPI": r"pypi-Ag[\w-]{50,}",
@@ -36,13 +37,14 @@ _PROVIDERS = {
     "Slack": r"x(?:ox[abeoprs]|app)-\d[0-9A-Za-z-]{16,}",
     "Square": r"sq0(?:atp|csp)-[\w-]{22,}",
     "Stripe": r"[sr]k_(?:live|test)_[0-9A-Za-z]{20,}|whsec_[0-9A-Za-z+/]{32,}",
-    "Telegram": r"(?:bot)?\d{8,10}:AA[\w-]{33,}",
+    "Telegram": r"(?:bot)?\d+:AA[\w-]{33,}",
     "Twilio": r"SK[0-9a-f]{32}\b",
 }
 # Secrets that what comes before them gives away. The group is the secret.
 _MARKED = (
     r"hooks\.slack\.com/(?:services|workflows|triggers)/([0-9A-Za-z/]{30,})",
     r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{60,})",
+    r"A[KS]IA[0-9A-Z]{16}[:,]([0-9A-Za-z+/]{40})",
     r"(?:AccountKey|SharedAccessKey)=([0-9A-Za-z+/]{40,}=*)",
     r"(?:[?&;]sig|X-Amz-Signature)=([0-9A-Za-z%]{40,})",
     r"(?:Bearer|(?i:authorization)\W{1,6}(?:Basic|[Tt]oken)) ([\w+/.~-]{20,}=*)",
@@ -54,27 +56,23 @@ _NAME = (
 _GIVEN = r"""\\?["'\]]{0,2}[ \t]*(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*)?(?:=>|:=|[:=>])\s*"""
 _ASSIGNED = rf"""{_NAME}{_GIVEN}(?:[bru]?\\?["'`])?([\w+/~-][\w+/.~-]{{19,}}=*)"""
 _SIGNING_SECRET = r"""SECRET_KEY[ \t]*=[ \t]*["']([^\s"'\\{}]{32,})["']"""
-_URL_PASSWORD = r"""://[^\s:/?#"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{]"""
+_PASSWORDS = (
+    r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
+    r"""(?:[?&](?:amp;)?(?:password|passwd|pwd)|;(?:Password|Pwd|PWD))=([\w!@*+.~%^-][^\s&;,"'`<>\\()\[\]{}]*)""",
+)
 _URL_TOKEN = r"https?://([\w-]{20,})(?::x-oauth-basic|:)?@\w"
 
-_WORDS = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z0-9])")
+# Variables of shells and templates, a row of stars, and a port before a query that holds an address.
 _VARIABLE = re.compile(
-    rb"\$[A-Za-z_]+|\$\d|%\w+%|%[sv]|:\w+|.*(?:[$#]\{|[$%]\(|\{\{).*|\{.*\}|\[.*\]|\(.*\)|\W+", re.DOTALL
+    rb"\$[A-Za-z_]+|\$\d|%\w+%|%[sv@]?|:\w+|.*(?:[$#]\{|[$%]\(|\{\{).*|[{\[(].*[}\])]|\W+|\d+[?#].*=.*"
 )
+_NAME_IN_CODE = re.compile(rb"[A-Za-z]*+|[a-z0-9]*+_[a-z0-9_]*+|[A-Z0-9]*+_[A-Z0-9_]*+")
 _STAND_IN = re.compile(rb"(?i)(?:my|your)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|x-oauth-basic|REDACTED_\w+")
-
-
-def looks_random(value: bytes) -> bool:
-    """Whether it is unlike a name, a path, a number or a row of x's."""
-    in_words = sum(map(len, _WORDS.findall(value)))
-    letters_and_digits = len(value.translate(None, b"_-./"))
-    has_digit = len(value.translate(None, b"0123456789")) < len(value)
-    return len(set(value)) >= 9 and not value.isdigit() and in_words < letters_and_digits * (0.75 if has_digit else 0.6)
 
 
 def _token(match: Match) -> Spans:
     # Templates such as ghp_xxxxxxxx are documentation.
-    if starts_word(match.string, match.start()) and len(set(match[0][-16:])) > 4:
+    if starts_word(match.string, match.start()) and len(match[0]) >= 20 and len(set(match[0][-16:])) > 4:
         yield match.span()
 
 
@@ -84,15 +82,15 @@ def _random_value(match: Match) -> Spans:
 
 
 def _assigned_value(match: Match) -> Spans:
-    start = match.start(1)
-    is_quoted = match.string[start - 1] in b"\"'`"
+    is_quoted = match.string[match.start(1) - 1] in b"\"'`"
     # Without quotes it may be an expression, whose names only look random.
-    if is_quoted or not (after(match, 1) in (b"(", b"[") or b"." in match[1] or match[1].count(b"_") > 2):
+    is_expression = after(match, 1) in (b"(", b"[") or b"." in match[1] or b"->" in match[1] + after(match, 1)
+    if is_quoted or not (is_expression or _NAME_IN_CODE.fullmatch(match[1])):
         yield from _random_value(match)
 
 
 def _password(match: Match) -> Spans:
-    if not _VARIABLE.fullmatch(match[1]) and not _STAND_IN.fullmatch(match[1]):
+    if not _VARIABLE.fullmatch(match[1][:200]) and not _STAND_IN.fullmatch(match[1]):
         yield match.span(1)
 
 
@@ -101,7 +99,7 @@ def _key(number: int) -> str:
 
 
 DETECTORS = (
-    Detector("password", _URL_PASSWORD, _password, lambda _: "REDACTED_PASSWORD"),
+    *(Detector("password", pattern, _password, lambda _: "REDACTED_PASSWORD") for pattern in _PASSWORDS),
     *(Detector("key", pattern, _token, _key) for pattern in _PROVIDERS.values()),
     *(Detector("key", pattern, _random_value, _key) for pattern in (*_MARKED, _URL_TOKEN, _SIGNING_SECRET)),
     Detector("key", _ASSIGNED, _assigned_value, _key),

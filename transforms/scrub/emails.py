@@ -22,27 +22,47 @@ _ENDINGS = frozenset((_GENERIC + _COUNTRIES).encode().split())
 # Left out above, but plainly a country after one of these, as in `com.py`.
 _SECOND_LEVELS = frozenset((b"com", b"org", b"net", b"edu", b"gov", b"co", b"ac"))
 
-_PATTERN = r"[\w.+%\xc3-\xc5\x80-\xbf-]*\w@[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9][A-Za-z0-9-]*)+"
-_ESCAPE_END = re.compile(rb"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[nrtfvab]")
+# The name may hold accented Latin letters.
+_PATTERN = r"[\w.+%\xc3-\xc5\x80-\xbf-]*[\w\x80-\xbf]@[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9](?:-*[A-Za-z0-9])*)+"
+_ESCAPE_END = re.compile(rb"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[\w.+%-]")
 _LEAD_IN = re.compile(rb"(?:[.+\x80-\xbf-]|%[0-9A-F]{2})*+")
-_RESERVED = re.compile(rb"(?:.*\.)?(?:example\.\w+|(?:openssh|libssh)\.(?:com|org))")
-_NOT_PEOPLE = frozenset((b"git", b"hg", b"this", b"super", b"return", b"noreply", b"no-reply"))
-_IN_URL = re.compile(rb"//(?:[^\s/@\"'<>]*:)?\Z")
+# Domains kept for examples, the names of SSH's algorithms, and a package's version.
+_NOT_DOMAINS = re.compile(rb"(?:.*\.)?(?:example\.\w+|(?:openssh|libssh)\.(?:com|org))|v?\d+\.\d.*|self\..*")
+_NOT_NAMES = re.compile(rb"git|hg|this|super|return|no-?reply|%.*|self\..*|")
+_IN_AUTHORITY = re.compile(rb"""://[^\s/?#"'<>]*\Z""")
+_PASSWORD_FOLLOWS = re.compile(rb":[^\s/]*@")
 
 
 def _address(match: Match) -> Spans:
-    data, start = match.string, match.start()
-    if before(match, 1) == b"\\" and (escape := _ESCAPE_END.match(data, start)):
-        start = escape.end()
-    if lead_in := _LEAD_IN.match(data, start):
-        start = lead_in.end()
-    name, _, domain = data[start : match.end()].lower().partition(b"@")
-    *_, second, ending = domain.rstrip(b"-").split(b".")
-    is_domain = ending in _ENDINGS or (len(ending) == 2 and second in _SECOND_LEVELS)
-    is_code = after(match, 1) in (b"(", b"_") or name.startswith((b"%", b"self.")) or second == b"self"
-    is_login = name in _NOT_PEOPLE or (b"://" in before(match, 100) and _IN_URL.search(before(match, 100)))
-    if name and is_domain and not (is_code or is_login or _RESERVED.fullmatch(domain)):
-        yield start, start + len(name) + 1 + len(domain.rstrip(b"-"))
+    start = _start(match)
+    name, _, domain = match.string[start : match.end()].partition(b"@")
+    domain = _mail_domain(domain)
+    if not domain or _NOT_NAMES.fullmatch(name.lower()) or _NOT_DOMAINS.fullmatch(domain.lower()):
+        return
+    is_code = after(match, 1) in (b"(", b"_") or before(match, 1) == b"$"
+    # In `ssh://login@host.org` the domain is a host, but in `imap://me@mail.org:password@host` it is not.
+    is_login = _IN_AUTHORITY.search(before(match, 200)) and not _PASSWORD_FOLLOWS.match(after(match, 200))
+    if not is_code and not is_login:
+        yield start, start + len(name) + 1 + len(domain)
+
+
+def _start(match: Match) -> int:
+    """Where the name starts: after the rest of an escape such as `\\n` or `%20`, and after punctuation."""
+    start = match.start()
+    for skipped in (_ESCAPE_END, _LEAD_IN) if before(match, 1) == b"\\" else (_LEAD_IN,):
+        if found := skipped.match(match.string, start, match.end()):
+            start = found.end()
+    return start
+
+
+def _mail_domain(name: bytes) -> bytes:
+    """The dotted name if mail could go there, without a file extension after `.com`. Otherwise nothing."""
+    rest, _, ending = name.rpartition(b".")
+    outer, _, second = rest.lower().rpartition(b".")
+    is_known = ending.lower() in _ENDINGS or (len(ending) == 2 and second in _SECOND_LEVELS)
+    if is_known and (ending.istitle() or ending.islower() or ending.isupper()):
+        return name
+    return rest if outer and second in (b"com", b"org", b"edu") else b""
 
 
 DETECTORS = (Detector("email", _PATTERN, _address, lambda n: f"user{n if n > 1 else ''}@example.com"),)

@@ -17,13 +17,14 @@ _RESOLVERS = """
 _STAND_INS = "1.2.3.4 4.3.2.1 5.6.7.8"
 _KEPT = tuple(map(ip_network, f"{_NOT_PERSONAL} {_RESOLVERS} {_STAND_INS}".split()))
 
+# The last three are for `Chrome/`, `libfoo-` and `opencv==`.
 _NUMBERED = re.compile(
-    rb"(?i)(?:version|\bver|\brev|release|build|firmware|\bfw|section|\bsec|clause|chapter|\boid|\xc2\xa7)s?\W{0,12}\Z"
-    rb"|[a-z]/\Z|[a-z0-9][-_]\Z|\w[=~<>]=\Z"
+    rb"(?:(?i:version|\bver|\brev|release|build|firmware|\bfw|section|\bsec|clause|chapter|\boid|\xc2\xa7)s?\W{0,12}"
+    rb"|[A-Z][a-z]+/|[a-z][-_]|\w[=~<>]=)\Z"
 )
 _NETWORK = re.compile(
-    rb"(?i)(?:(?<![a-z])(?:ip(?:v?4|s)?|addr(?:ess)?|host(?:name)?|(?:name)?server|dns|proxy|gateway|ping|inet)(?![a-z])"
-    rb"[^\n\w]{0,12}|://|\w@)\Z"
+    rb"(?:(?:(?:\b|_)ip|I[Pp]|(?i:addr(?:ess)?|host(?:name)?|server|dns|proxy|gateway|\bping|\binet))(?:[vV]?4|s)?"
+    rb"[^\n\w]{1,12}|://|\w@)\Z"
 )
 _PORT = re.compile(rb":\d{2,5}\b")
 _SMALL = 60

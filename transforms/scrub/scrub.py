@@ -13,20 +13,21 @@ from fimbeam.transforms.scrub.settings import ScrubSettings
 
 # Where two start at the same place and are as long, the earlier one here wins.
 _DETECTORS = (*private_keys.DETECTORS, *credentials.DETECTORS, *emails.DETECTORS, *ip_addresses.DETECTORS)
-_LABELS = ("repo", "path", "description", "license")
+_FIELDS = ("repo", "path", "text", "description", "license")
 
 Finding = tuple[int, int, Detector]
 
 
 def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[str, int]]:
     """The document without secrets in any field, and how many of each kind were replaced."""
+    fields = {name: getattr(document, name) for name in _FIELDS}
     counts: Counter[str] = Counter()
-    text = strip_license_header(document.text) if settings.strip_license_headers else document.text
-    if len(text) < len(document.text):
-        counts["license_header"] = 1
-    fields = {name: _scrubbed(value, settings, counts) for name in _LABELS if (value := getattr(document, name))}
-    text = _scrubbed(text, settings, counts)
-    return (replace(document, text=text, **fields) if counts else document), dict(counts)  # type: ignore[arg-type]
+    if settings.strip_license_headers and (text := strip_license_header(document.text)) != document.text:
+        fields["text"], counts["license_header"] = text, 1
+    # Most documents hold nothing, which one look at all their fields shows.
+    if _screen().found("\n".join(fields.values()).encode()):
+        fields = {name: _scrubbed(value, settings, counts) for name, value in fields.items()}
+    return (replace(document, **fields), dict(counts)) if counts else (document, {})
 
 
 def scrub_text(text: str, settings: ScrubSettings) -> str:

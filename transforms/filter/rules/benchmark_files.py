@@ -20,6 +20,7 @@ Row = dict[str, Any]
 _LAYOUTS = (("prompt", "canonical_solution"), ("text", "code"), ("prompt", "code"))
 _NAME_COLUMNS = ("task_id", "id", "problem_id", "question_id", "name")
 _DOCSTRING = re.compile(r"(\"\"\"|''')(.*?)\1", re.DOTALL)
+_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
 
 
 def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str]]:
@@ -39,9 +40,18 @@ def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str]]
         name = task if "/" in task else f"{benchmark}/{task}"
         for column in chosen:
             for text in _texts(row.get(column), f"Column {column!r} of {path}, row {number},"):
-                # HumanEval's prompt is imports and a signature, which any file may have, around a docstring.
-                docstrings = _DOCSTRING.findall(text) if column == "prompt" and "canonical_solution" in row else ()
-                yield name, docstrings[-1][1] if docstrings else text
+                yield from ((name, form) for form in _forms(text, column, row))
+
+
+def _forms(text: str, column: str, row: Row) -> list[str]:
+    """The shapes in which a text is likely to be copied."""
+    if column == "prompt" and "canonical_solution" in row:
+        # HumanEval's prompt is imports and a signature, which any file may have, around a docstring.
+        docstrings = [match[2] for match in _DOCSTRING.finditer(text)]
+        return docstrings[-1:] or [text]
+    if column not in ("canonical_solution", "code"):
+        return [text]
+    return [text, _COMMENT.sub(lambda match: match[1] or "", text)]
 
 
 def _texts(value: object, place: str) -> list[str]:

@@ -9,9 +9,9 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings
 
-_FOLD = bytes.maketrans(string.ascii_uppercase.encode() + b"'", string.ascii_lowercase.encode() + b'"')
-# Besides whitespace, what formatters add and remove: brackets, trailing commas, semicolons and continuations.
-_LAYOUT = string.whitespace.encode() + b"(),;\\"
+_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+# Besides whitespace, what formatters add, remove and swap.
+_LAYOUT = string.whitespace.encode() + b"(),;\\'\"#"
 
 
 def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
@@ -20,8 +20,11 @@ def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
 
     names: dict[bytes, str] = {}
     for path in settings.files:
-        tasks = [(name, _normal(text)) for name, text in read_tasks(path, settings.columns)]
-        tasks = [(name, text) for name, text in tasks if len(text) >= settings.min_length]
+        tasks = [
+            (name, _normal(text))
+            for name, text in read_tasks(path, settings.columns)
+            if len("".join(text.split())) >= settings.min_length and _normal(text)
+        ]
         if not tasks:
             raise RequestError(f"Every text in the benchmark {path} is shorter than decontaminate.min_length.")
         for name, text in tasks:
@@ -41,4 +44,8 @@ class Benchmarks:
 
 
 def _normal(text: str) -> bytes:
-    return text.encode(errors="replace").translate(_FOLD, _LAYOUT)
+    data = text.encode(errors="replace")
+    if b"\\" in data:
+        # A copy inside a string or a JSON file spells its whitespace out.
+        data = data.replace(b"\\n", b"").replace(b"\\t", b"").replace(b"\\r", b"")
+    return data.translate(_LOWER, _LAYOUT)

@@ -1,14 +1,17 @@
 """How much of a web page is text that a reader sees."""
 
-_HIDDEN = r"(?is)<script\b.*?(?:</script>|$)|<style\b.*?(?:</style>|$)|<!--.*?(?:-->|$)|<[a-z/!][^>]*>?"
+import re
+
+# Whatever is left open runs to the end, so no part of the page is scanned twice.
+_HIDDEN = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[a-z/!][^>]*+>?")
 
 
 def visible_share(page: str) -> float:
-    from fimbeam.transforms.scrub.patterns import linear
+    """Whitespace aside. A template or a component is code however little it says, and counts as all text."""
+    if "{%" in page or "{{" in page or "<html" not in page[:2000].lower():
+        return 1.0
+    return _size(_HIDDEN.sub("", page)) / _size(page)
 
-    data = page.encode()
-    return _size(linear(_HIDDEN).sub(b"", data)) / (_size(data) or 1)
 
-
-def _size(data: bytes) -> int:
-    return len(data.translate(None, b" \t\n"))
+def _size(text: str) -> int:
+    return len(text) - sum(map(text.count, " \t\n"))

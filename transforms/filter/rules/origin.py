@@ -44,6 +44,8 @@ _OWN_CODE = re.compile(r"/(?:java|kotlin|scala|com|org|controllers|models|views|
 
 _HEAD = 1500
 _COMMENT = re.compile(r"[ \t]*+(?://|/\*|\*|#|--|;|%|<!--|\(\*|\.\.|\"\"\"|dnl\b|rem\b)")
+# Past an assignment or the start of a long string, such a comment is what a generator writes.
+_CODE = re.compile(r"""[\w\])] ?[:+]?= |<<[-~]?['"]?[A-Z]|[(,] ?(?:`|\"\"\"|''')""")
 _CLAIM = re.compile(
     r"@generated\b|<auto-?generated"
     r"|\bthis (?:\w+ ){0,2}?(?:file|code|module|header|class|source|script|table)s? (?:is|was|has been|are|were) "
@@ -81,8 +83,11 @@ def generated(document: Document) -> str:
     text = document.text
     if "generated" not in text[: 4 * _HEAD].lower():
         return ""
-    for number, line in enumerate(text[: license_header_end(text) + _HEAD].lower().split("\n"), 1):
-        if "generated" in line and _COMMENT.match(line) and _CLAIM.search(line[:300]):
+    for number, line in enumerate(text[: license_header_end(text) + _HEAD].split("\n"), 1):
+        if not _COMMENT.match(line):
+            if _CODE.search(line):
+                break
+        elif "generated" in (words := line[:300].lower()) and _CLAIM.search(words):
             return f"line {number} says that a tool wrote it"
     return ""
 

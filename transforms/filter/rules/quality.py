@@ -4,16 +4,25 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.rules.settings import QualitySettings
 from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
-from fimbeam.transforms.filter.rules.table import RULES
+from fimbeam.transforms.filter.rules.table import LIMIT_RULES, SHORT, SIGN_RULES
 
 __all__ = ["SIGNALS", "check_quality", "signals"]
 
 
 def check_quality(document: Document, settings: QualitySettings) -> None:
     """Raises a `Rejection` named after the first rule that the document breaks."""
-    measured, language = signals(document.text), document.language
-    for name, test, limit, exempt, only in RULES:
-        if name in settings.off or (only and language not in only) or language in settings.exempt.get(name, exempt):
+    text, language = document.text, document.language
+    for name, look, exempt in SIGN_RULES:
+        if (seen := look(document)) and settings.applies(name, language, exempt):
+            raise Rejection(name, seen)
+    if len(text) <= SHORT:
+        return
+    for name, measure, default, is_minimum, exempt, only in LIMIT_RULES:
+        limit = settings.limits.get(name, default)
+        # No count in a text can be above its length.
+        if (only and language not in only) or len(text) <= limit or not settings.applies(name, language, exempt):
             continue
-        if fault := test(document, measured, settings.limits.get(name, limit or 0)):
-            raise Rejection(name, fault)
+        value = measure(text)
+        if value < limit if is_minimum else value > limit:
+            side = "below" if is_minimum else "above"
+            raise Rejection(name, f"{measure.__name__} is {round(value, 4):.10g}, {side} the limit of {limit:.10g}")

@@ -1,5 +1,6 @@
 """Includes and excludes documents by language, path and licence."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
@@ -8,15 +9,14 @@ from pathspec import GitIgnoreSpec
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.rules import licenses
-from fimbeam.transforms.filter.rules.settings import SelectSettings
-from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.filter.rules.settings import SelectSettings, language_set
 
 
 def select(document: Document, settings: SelectSettings) -> None:
     """Raises a `Rejection` if the settings do not want the document."""
-    if settings.languages and document.language not in _languages(settings.languages):
+    if settings.languages and document.language not in language_set(settings.languages):
         raise Rejection("excluded_language", f"{document.language or 'unknown'} is not in select.languages")
-    if settings.exclude_languages and document.language in _languages(settings.exclude_languages):
+    if settings.exclude_languages and document.language in language_set(settings.exclude_languages):
         raise Rejection("excluded_language", f"{document.language or 'unknown'} is in select.exclude_languages")
     if settings.paths and not _globs(settings.paths).match_file(document.path.lower()):
         raise Rejection("excluded_path", "it matches nothing in select.paths")
@@ -32,15 +32,8 @@ def select(document: Document, settings: SelectSettings) -> None:
 
 
 @cache
-def _languages(names: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(map(normal_language, names))
-
-
-@cache
 def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(
-        pattern.lower().removeprefix(".") if pattern.startswith("./") else pattern.lower() for pattern in patterns
-    )
+    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern.lower()) for pattern in patterns)
 
 
 @lru_cache(maxsize=1024)

@@ -1,13 +1,21 @@
 """The recipe's select, quality and decontaminate sections."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Positive, setting
-from fimbeam.transforms.filter.rules.table import RULES
+from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
+from fimbeam.transforms.read.languages import normal_language
 
-_LIMITS = {rule.name: rule.limit for rule in RULES if rule.limit is not None}
+_LIMITS = {rule.name: rule.limit for rule in LIMIT_RULES}
 _EXEMPT = {rule.name: tuple(sorted(rule.exempt)) for rule in RULES if rule.exempt}
+
+
+@cache
+def language_set(names: tuple[str, ...]) -> frozenset[str]:
+    """Our names for the languages, however a recipe spells them."""
+    return frozenset(map(normal_language, names))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +56,10 @@ class QualitySettings:
                 wanted = "a share from 0 to 1" if is_share else "0 or more"
                 raise RequestError(f"quality.limits.{name} is {limit}. It must be {wanted}.")
 
+    def applies(self, rule: str, language: str, exempt: tuple[str, ...]) -> bool:
+        """Whether the rule is on for the language. `exempt` is its default."""
+        return rule not in self.off and language not in language_set(tuple(self.exempt.get(rule, exempt)))
+
 
 @dataclass(frozen=True, kw_only=True)
 class DecontaminateSettings:
@@ -55,4 +67,4 @@ class DecontaminateSettings:
 
     files: tuple[str, ...] = setting((), "Benchmarks in JSON Lines or Parquet.")
     columns: tuple[str, ...] = setting((), "Columns to look for, in a benchmark that is not HumanEval or MBPP.")
-    min_length: Positive = setting(40, "Texts with fewer characters, whitespace aside, are trivial and not looked for.")
+    min_length: Positive = setting(25, "Texts with fewer characters, whitespace aside, are trivial and not looked for.")
