@@ -1,12 +1,12 @@
 """Which columns of a data set hold what, and the document that a row stands for."""
 
-import functools
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.languages import normal_language
 from fimbeam.transforms.read.settings import ReadSettings
@@ -38,6 +38,7 @@ class Columns:
         self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
         self.keys = {field: keys for field in _KNOWN if (keys := self._find(field, names))}
         """For each field that is present, its column, followed by the keys below it if it is nested."""
+        self._details = [(field, convert) for field, convert in _DETAILS.items() if field in self.keys]
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
         if named := getattr(self._settings, f"{field}_column"):
@@ -54,11 +55,12 @@ class Columns:
     def _rivals(self) -> list[str]:
         return [self._names[name] for name in _RIVAL_TEXTS if name in self._names]
 
-    def complaint(self) -> str:
-        """Why a data set with these columns cannot be read, and what to do. Empty if it can."""
+    def complaint(self, row: Mapping[str, Any]) -> str:
+        """Why a data set of rows like this one cannot be read, and what to do. Empty if it can."""
         listed = f"Its columns are: {', '.join(sorted(name[:40] for name in self._names.values())[:40])}."
         for field in _KNOWN:
-            if (named := getattr(self._settings, f"{field}_column")) and field not in self.keys:
+            named, keys = getattr(self._settings, f"{field}_column"), self.keys.get(field, ())
+            if named and len(keys) != 1 and self._value(row, field) is None:
                 return f"has no column {named!r}, which read.{field}_column names. {listed}"
         if "text" in self.keys:
             return ""
@@ -73,56 +75,35 @@ class Columns:
 
     def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
         """`place` names the file and line, for a rejection."""
-        values = {field: _dig(row, keys) for field, keys in self.keys.items()}
-        repo, path = _string(values.get("repo")), normal_path(_string(values.get("path")))
-        text = values.get("text")
+        repo, path = _string(self._value(row, "repo")), normal_path(_string(self._value(row, "path")))
+        text = self._value(row, "text")
         if isinstance(text, bytes):
             try:
-                text = decode(text)
+                text = decode(text, self._settings.legacy_encoding)
             except Rejection as rejection:
-                return Reject(repo, path, rejection.reason, place)
+                return Reject(repo, path, rejection.reason, f"{place}: {rejection.detail}")
         if not isinstance(text, str):
             fault = "no text" if text is None else f"the text is of type {type(text).__name__}"
             return Reject(repo, path, "malformed_row", f"{place}: {fault}")
         if "max_stars_repo_name" in self._names and (header := _STARCODER_HEADER.match(text)):
             text = text[header.end() :]
-        raw = Document(
-            repo,
-            path,
-            text,
-            language=normal_language(_string(values.get("language"))),
-            license=_license(values.get("license")),
-            stars=_stars(values.get("stars")),
-            description=normal_text(_string(values.get("description"))),
-            input=number,
-            fragment=self._fragment,
-        )
-        result = admit(raw, self._settings)
+        details = {field: convert(self._value(row, field)) for field, convert in self._details}
+        result = admit(repo, path, text, number, self._settings, fragment=self._fragment, **details)
         if isinstance(result, Reject) and not path:
-            return Reject(repo, path, result.reason, f"{place}: {result.detail}".removesuffix(": "), result.language)
+            return replace(result, detail=f"{place}: {result.detail}".removesuffix(": "))
         return result
 
-
-columns_of = functools.lru_cache(maxsize=64)(Columns)
-
-
-def check_columns(location: str, samples: Collection[tuple[str, ...]], settings: ReadSettings) -> None:
-    """Refuses a data set in which none of the sampled sets of column names will do."""
-    complaints = [columns_of(names, settings).complaint() for names in samples]
-    if complaints and all(complaints):
-        raise RequestError(f"{location} {complaints[0]}")
-
-
-def _dig(value: Any, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+    def _value(self, row: Mapping[str, Any], field: str) -> Any:
+        value: Any = row if field in self.keys else None
+        for key in self.keys.get(field, ()):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
 
 
 def _string(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return str(value) if isinstance(value, str | int) else ""
+    if isinstance(value, (str, int)):
+        return str(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else ""
 
 
 def _license(value: Any) -> str:
@@ -137,3 +118,11 @@ def _stars(value: Any) -> int:
         return -1 if value is None else min(max(int(float(value)), -1), 2**31 - 1)
     except (TypeError, ValueError, OverflowError):
         return -1
+
+
+_DETAILS: dict[str, Callable[[Any], Any]] = {
+    "language": lambda value: normal_language(_string(value)),
+    "license": _license,
+    "stars": _stars,
+    "description": lambda value: normal_text(_string(value)),
+}

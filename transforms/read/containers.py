@@ -17,6 +17,7 @@ from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.source import Kind
+from fimbeam.transforms.read.xz import XzStream
 
 _PACKED = r"\.(gz|gzip|zst|zstd|bz2|xz)"
 _SUFFIX = re.compile(
@@ -79,7 +80,7 @@ def open_stream(location: str) -> Iterator[BinaryIO]:
     """The file's bytes, decompressed. A stream that is cut off raises `Damage`, in whichever of its members."""
     with open_container(location) as file:
         if codec := codec_of(file):
-            stream = lzma.LZMAFile(file) if codec == "xz" else pa.CompressedInputStream(file, codec)  # noqa: SIM115
+            stream = XzStream(file) if codec == "xz" else pa.CompressedInputStream(file, codec)
             with io.BufferedReader(stream, MIB) as buffered:
                 yield buffered
         else:

@@ -1,7 +1,6 @@
 """The checks that a file passes on its way to a document. They are the same in every input format."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
@@ -32,32 +31,43 @@ def file_document(file: File, read: Callable[[], bytes], number: int, settings: 
     if reject := screen(file, settings):
         return reject
     try:
-        text = decode(read())
+        text = decode(read(), settings.legacy_encoding)
     except Rejection as rejection:
         return Reject(file.repo, file.path, rejection.reason, rejection.detail, language_of(file.path))
-    result = admit(Document(file.repo, file.path, text, input=number), settings)
+    result = admit(file.repo, file.path, text, number, settings)
     return result.rejected("unknown_type") if isinstance(result, Document) and not result.language else result
 
 
-def admit(raw: Document, settings: ReadSettings) -> Document | Reject:
-    """The document with its text in normal form and its language named, or why it cannot be used."""
-    text, fragment = normal_text(raw.text), raw.fragment
-    named = language_of(raw.path, text)
+def admit(
+    repo: str,
+    path: str,
+    raw: str,
+    number: int,
+    settings: ReadSettings,
+    language: str = "",
+    license: str = "",
+    stars: int = -1,
+    description: str = "",
+    fragment: bool = False,
+) -> Document | Reject:
+    """The document, with its text in normal form and its language named, or why it cannot be used."""
+    text = normal_text(raw)
+    named = language_of(path, text)
     # Data sets file TSX under TypeScript, whose grammar does not take it.
-    language = named if (raw.language, named) == ("typescript", "tsx") else raw.language or named
+    if not language or (language == "typescript" and named == "tsx"):
+        language = named
     try:
-        if language == NOTEBOOK or (named == NOTEBOOK and text.startswith("{")):
-            _check_size(raw.text, settings.max_record_bytes)
-            _check_content(text)
-            (text, language), fragment = notebook_script(text), True
-            _check_size(text, settings.max_file_bytes)
-        else:
-            # Before normalising, so that a row has the size that its file has on disk.
-            _check_size(raw.text, settings.max_file_bytes)
         _check_content(text)
+        if language == NOTEBOOK or (named == NOTEBOOK and text.startswith("{")):
+            _check_size(raw, settings.max_record_bytes)
+            (text, language), fragment = notebook_script(text), True
+            _check_content(text)
+            raw = text
+        # With its own line ends, so that a row has the size that its file has on disk.
+        _check_size(raw, settings.max_file_bytes)
     except Rejection as rejection:
-        return Reject(raw.repo, raw.path, rejection.reason, rejection.detail, language)
-    return replace(raw, text=text, language=language, fragment=fragment)
+        return Reject(repo, path, rejection.reason, rejection.detail, language)
+    return Document(repo, path, text, language, license, stars, description, number, fragment)
 
 
 def _check_size(text: str, limit: int) -> None:
@@ -67,7 +77,7 @@ def _check_size(text: str, limit: int) -> None:
 
 def _check_content(text: str) -> None:
     if "\0" in text:
-        raise Rejection("binary")
+        raise Rejection("binary", "holds NUL, as binaries and UTF-16 with no byte-order mark do")
     if not text or text.isspace():
         raise Rejection("empty")
 

@@ -1,28 +1,23 @@
 """What an input stands for: a path or a glob becomes sources."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import PurePosixPath
 
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.read import trees
+from fimbeam.transforms.read import globs, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.languages import language_of
-from fimbeam.transforms.read.layout import BOOKKEEPING
 from fimbeam.transforms.read.outputs import DOCUMENTS, is_output
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Kind, Source, batches
 from fimbeam.transforms.read.sources import check_source
-from fimbeam.transforms.read.text import normal_name
 
 _CHECKED_FILES = 2000
 _CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4
-_WILDCARD = re.compile(r"[*?[]")
 _UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|arrow|feather|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
 # What lies beside a data set's shards without making the folder a source tree: its card, metadata and logs.
 _COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
@@ -35,6 +30,9 @@ def check_input(spec: str, settings: ReadSettings) -> None:
     found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
     if not found:
         raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
+    has_content = any(kind != "files" or _is_source(file.path) for kind, file in found)
+    if not has_content and len(found) < _CHECKED_FILES and settings.kind != "source":
+        _refuse_other_containers(file for _, file in found)
     containers = [_container(kind, file, 0) for kind, file in found if kind != "files"]
     for source in containers[: _CHECKED_REMOTE_CONTAINERS if storage.is_remote(spec) else _CHECKED_CONTAINERS]:
         check_source(source, settings)
@@ -57,6 +55,15 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
     yield from containers
 
 
+def _refuse_other_containers(files: Iterable[File]) -> None:
+    for file in files:
+        if match := _UNSUPPORTED.search(file.path.lower()):
+            raise RequestError(
+                f"{os.fsdecode(file.location)} is a {match[0]} file, which fimbeam does not open. Unpack it, or "
+                'convert it to JSON Lines or Parquet. If it is no container, set read.kind = "source".'
+            )
+
+
 def _container(kind: Kind, file: File, number: int) -> Source:
     return Source(kind=kind, input=number, size=file.size, files=(file,))
 
@@ -70,22 +77,17 @@ def _find(spec: str, settings: ReadSettings, skip: str, limit: int | None) -> It
         yield from _folder(spec, settings, skip, limit)
     elif not remote and os.path.exists(spec):
         raise RequestError(f"{spec} is a pipe or a device, which cannot be read twice. Save it to a file first.")
-    elif _WILDCARD.search(spec):
-        yield from (_remote_glob if remote else _local_glob)(spec, settings, skip, limit)
+    elif globs.WILDCARD.search(spec):
+        yield from _glob(spec, settings, skip, limit)
     else:
         raise RequestError(f"{spec} does not exist. An input is a folder, a file or a glob.")
 
 
 def _single_file(location: str, settings: ReadSettings) -> _Found:
-    kind = _kind(location, settings)
-    if kind == "files" and settings.kind != "source" and (match := _UNSUPPORTED.search(location.lower())):
-        raise RequestError(
-            f"{location} is a {match[0]} file, which fimbeam does not open. Unpack it, or convert it to JSON Lines "
-            'or Parquet. If it is itself a source file, set read.kind = "source".'
-        )
     entry = storage.entry(location)
     # It has no repo, since the folder that happens to hold it must not change the output.
-    return kind, File(os.fsencode(location), "", trees.base_name(location), entry.size, entry.stamp)
+    file = File(os.fsencode(location), "", trees.base_name(location), entry.size, entry.stamp)
+    return _kind(location, settings), file
 
 
 def _kind(path: str, settings: ReadSettings) -> Kind:
@@ -98,7 +100,7 @@ def _is_json(path: str) -> bool:
 
 def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
     if is_output(folder):
-        if not (shards := _shards(trees.walk(storage.join(folder, DOCUMENTS), "", False, limit), settings)):
+        if not (shards := _curated_shards(folder, settings, limit)):
             raise RequestError(
                 f"{folder} is fimbeam's output, and has no {DOCUMENTS}/ folder to read. "
                 "Build it with --format documents, or give the inputs that it was built from."
@@ -112,6 +114,10 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
     yield from shards or (("files", file) for file in trees.walk(folder, skip, settings.gitignore, limit))
 
 
+def _curated_shards(output: str, settings: ReadSettings, limit: int | None) -> list[_Found]:
+    return _shards(trees.walk(storage.join(output, DOCUMENTS), "", False, limit), settings)
+
+
 def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
     """The containers among the files; none if they turn out to be a source tree."""
     shards: list[_Found] = []
@@ -119,15 +125,19 @@ def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
         if any(part.startswith(".") for part in file.path.split("/")):
             continue
         if (kind := _kind(file.path, settings)) != "files":
-            if file.fault == "link":
-                # A download cache, such as Hugging Face's, holds each shard as a link.
-                file = trees.local_file(os.fsdecode(file.location), file.repo, file.path, follow=True)
-            if file.fault != "special_file":
-                shards.append((kind, file))
+            if (shard := _as_shard(file)).fault != "special_file":
+                shards.append((kind, shard))
         elif settings.kind != "dataset" and _is_source(file.path):
             return []
     # Beside other shards, a `.json` file is metadata.
     return [shard for shard in shards if not _is_json(shard[1].path)] or shards
+
+
+def _as_shard(file: File) -> File:
+    """A download cache, such as Hugging Face's, holds each shard as a link."""
+    if file.fault != "link":
+        return file
+    return trees.local_file(os.fsdecode(file.location), file.repo, file.path, follow=True)
 
 
 def _is_source(path: str) -> bool:
@@ -136,41 +146,19 @@ def _is_source(path: str) -> bool:
     return language not in _COMPANIONS and not is_card
 
 
-def _local_glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
-    # The part that exists is no pattern, even if the working folder has brackets in its name.
-    base = next(str(parent) for parent in PurePosixPath(pattern).parents if os.path.isdir(parent))
-    start, repo = len(storage.join(base, "")), trees.base_name(base)
-    matches = _matches(pattern, glob.escape(pattern[:start]) + pattern[start:])
-    inside, outside = storage.join(os.path.realpath(base), ""), skip and storage.join(os.path.realpath(skip), "")
-    folders: set[str] = set()
-    for match in sorted({match.rstrip("/") for match in matches}):
-        real, path = os.path.realpath(match), match[start:]
-        if (outside and storage.join(real, "").startswith(outside)) or not BOOKKEEPING.isdisjoint(path.split("/")):
-            continue
-        if folders and not folders.isdisjoint(map(str, PurePosixPath(match).parents)):
-            continue
-        if os.path.isdir(match):
-            folders.add(match)
-            yield from _folder(match, settings, skip, limit)
-        elif (kind := _kind(path, settings)) != "files":
-            yield kind, trees.local_file(match, repo, path, follow=True)
-        else:
-            file = trees.local_file(match, repo, path)
-            yield kind, file if real == inside + path else file._replace(fault="link")
-
-
-def _remote_glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
-    base = _WILDCARD.split(pattern)[0].rpartition("/")[0]
-    matches = [path for path in _matches(pattern, pattern) if not (skip and path.startswith(storage.join(skip, "")))]
-    wanted = set(matches[:limit])
-    # One more listing costs less than a request for each file's size.
-    for entry in sorted(islice((entry for entry in storage.walk(base) if entry.path in wanted), len(wanted))):
-        path = normal_name(entry.path[len(base) + 1 :])
-        file = File(os.fsencode(entry.path), trees.base_name(base), path, entry.size, entry.stamp)
-        yield _kind(path, settings), file
-
-
-def _matches(spec: str, pattern: str) -> list[str]:
-    if not (matches := storage.match(pattern)):
-        raise RequestError(f"Nothing matches {spec}. Check the pattern; `**` reaches into subfolders.")
-    return matches
+def _glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
+    match = None
+    for match in globs.matches(pattern, skip, settings.gitignore, limit):
+        if isinstance(match, str):
+            if is_output(match):
+                yield from _curated_shards(match, settings, limit)
+            else:
+                yield from _folder(match, settings, skip, limit)
+        elif (kind := _kind(match.path, settings)) == "files":
+            yield kind, match
+        elif (shard := _as_shard(match)).fault != "special_file":
+            yield kind, shard
+    if match is None and limit:
+        yield from _glob(pattern, settings, skip, None)
+    elif match is None:
+        raise RequestError(f"Nothing matches {pattern}. `**` reaches into subfolders, except those that git ignores.")

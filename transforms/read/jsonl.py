@@ -3,7 +3,9 @@
 import codecs
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -12,7 +14,7 @@ import msgspec
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.read.columns import check_columns, columns_of
+from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import codec_of, open_container, open_stream
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
@@ -23,21 +25,18 @@ _SAMPLED_LINES = 1000
 
 def check(source: Source, settings: ReadSettings) -> None:
     """Refuses a file that is in another format, or whose first rows have no usable columns."""
-    samples: dict[tuple[str, ...], None] = {}
-    first = b""
+    complaint = ""
     with open_stream(source.location) as stream:
-        for _, line in islice(_lines(stream, source, settings.max_record_bytes), _SAMPLED_LINES):
-            first = first or line
-            try:
-                names = tuple(_parse(line, settings.max_record_bytes))
-            except Rejection:
-                continue
-            if not columns_of(names, settings).complaint():
-                return
-            samples[names] = None
-    if cause := _other_format(first):
-        raise RequestError(f"{source.location} {cause}. Save it as JSON Lines: UTF-8, with one object on each line.")
-    check_columns(source.location, samples, settings)
+        for count, (_, line) in enumerate(islice(_lines(stream, source, settings.max_record_bytes), _SAMPLED_LINES)):
+            if count == 0 and (cause := _other_format(line)):
+                complaint = f"{cause}. Save it as JSON Lines: UTF-8, with one object on each line."
+                break
+            with suppress(Rejection):
+                row = _parse(line, settings.max_record_bytes)
+                if not (complaint := Columns(tuple(row), settings).complaint(row)):
+                    return
+    if complaint:
+        raise RequestError(f"{source.location} {complaint}")
 
 
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
@@ -64,7 +63,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
         with open_stream(source.location) as stream:
             while stream.read(MIB):
                 pass
-    name = source.files[0].path
+    name, columns_named = source.files[0].path, lru_cache(maxsize=64)(partial(Columns, settings=settings))
     with open_stream(source.location) as stream:
         for number, line in _lines(stream, source, settings.max_record_bytes):
             try:
@@ -72,7 +71,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
             except Rejection as rejection:
                 yield Reject("", name, rejection.reason, f"{name} line {number}: {rejection.detail}")
             else:
-                yield columns_of(tuple(row), settings).document(row, source.input, f"{name} line {number}")
+                yield columns_named(tuple(row)).document(row, source.input, f"{name} line {number}")
 
 
 def _lines(stream: BinaryIO, source: Source, limit: int) -> Iterator[tuple[int, bytes]]:
@@ -81,11 +80,13 @@ def _lines(stream: BinaryIO, source: Source, limit: int) -> Iterator[tuple[int, 
         stream.seek(source.start)
     position, number = source.start, source.line
     while (source.stop is None or position < source.stop) and (line := stream.readline(limit + 1)):
-        position += len(line) + _finish_line(stream, line)
-        # On any line, since files are joined with `cat`.
-        if len(line) <= limit:
+        position += len(line)
+        if len(line) > limit:
+            position += _finish_line(stream, line)
+        else:
+            # On any line, since files are joined with `cat`.
             line = line.removeprefix(codecs.BOM_UTF8)
-        if line and not line.isspace():
+        if len(line) > limit or (line and not line.isspace()):
             yield number, line
         number += 1
 
@@ -125,8 +126,8 @@ def _parse_loosely(line: bytes) -> Any:
 def _other_format(first_line: bytes) -> str:
     if b"\0" in first_line[:8]:
         return "is UTF-16, UTF-32 or binary"
-    if first_line.lstrip().startswith(b"["):
+    if first_line.strip() == b"[" or first_line.lstrip().startswith(b"[{"):
         return "is a JSON array"
     if first_line.strip() == b"{":
         return "is indented JSON"
-    return "has carriage returns for line ends" if b"\r{" in first_line else ""
+    return "has carriage returns for line ends" if b"}\r{" in first_line else ""

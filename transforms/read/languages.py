@@ -144,9 +144,7 @@ LANGUAGES = frozenset(_BY_NAME.values())
 
 # Names that hold whatever follows a dot, unless that is a known extension: `Dockerfile.dev`, `Makefile.in`.
 _BY_STEM = {name: _BY_NAME[name] for name in ("dockerfile", "containerfile", "makefile", "kconfig", "jenkinsfile")}
-_PROSE = re.compile(
-    r"(licen[cs]e|copying)([-.](mit|apache|bsd|l?gpl).*)?|readme|notice|authors|change(log|s)|news"
-)
+_PROSE = re.compile(r"(licen[cs]e|copying)([-.](mit|apache|bsd|l?gpl).*)?|readme|notice|authors|change(log|s)|news")
 
 # What interpreters and data sets call a language, where that is neither its name nor one of its extensions.
 _ALIASES = _inverse("""

@@ -20,7 +20,8 @@ class Layout:
                 self._checkouts.add(parts[: parts.index(".git")])
             # macOS adds a `._` file beside each file and folder.
             if len(tops) < 2 and parts[0] != "__MACOSX" and not parts[-1].startswith(("._", ".DS_Store")):
-                tops.add(parts[0] if len(parts) > 1 else "")
+                # Names start with `./` in an archive that was packed from inside its tree.
+                tops.add(parts[0] if len(parts) > 1 and not name.startswith("./") else "")
         self._top = tops.pop() if unwrap and len(tops) == 1 else ""
 
     def place(self, name: str) -> tuple[str, str] | None:

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.read.columns import check_columns, columns_of
+from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import Damage, open_container
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import LEAST_WEIGHT, Source, batches
@@ -44,7 +46,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
     name = source.files[0].path
     with _open(source) as file:
         wanted, curated = _wanted(file, source, settings), _is_curated(file)
-        columns = columns_of(tuple(file.schema_arrow.names), settings)
+        columns = Columns(tuple(file.schema_arrow.names), settings)
         number = sum(file.metadata.row_group(group).num_rows for group in range(source.start))
         for group in range(file.num_row_groups)[source.start : source.stop]:
             end = number + file.metadata.row_group(group).num_rows
@@ -77,9 +79,14 @@ def _is_curated(file: Any) -> bool:
 def _wanted(file: Any, source: Source, settings: ReadSettings) -> list[str]:
     if _is_curated(file):
         return _CURATED_COLUMNS
-    names = tuple(file.schema_arrow.names)
-    check_columns(source.location, [names], settings)
-    return sorted({keys[0] for keys in columns_of(names, settings).keys.values()})
+    columns = Columns(tuple(file.schema_arrow.names), settings)
+    if complaint := columns.complaint(_example_row(file.schema_arrow)):
+        raise RequestError(f"{source.location} {complaint}")
+    return sorted({keys[0] for keys in columns.keys.values()})
+
+
+def _example_row(schema: Any) -> dict[str, Any]:
+    return {field.name: _example_row(field.type) if pa.types.is_struct(field.type) else "" for field in schema}
 
 
 def _rows(batch: Any) -> list[dict[str, Any] | None]:

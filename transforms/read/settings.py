@@ -15,6 +15,7 @@ class ReadSettings:
         "auto", 'What a folder is. With "auto", one that holds shards or archives and no source code is a data set.'
     )
     gitignore: bool = setting(True, "Skip what git ignores in a checkout. This needs the git command.")
+    legacy_encoding: str = setting("", "The code page of files that are not Unicode, such as gbk; else a guess.")
     quarantine: bool = setting(False, "List a damaged archive or shard in the manifest and go on, instead of failing.")
 
     max_file_bytes: Positive = setting(MIB, "A larger file, or a row or notebook with more text, is rejected.")
@@ -33,6 +34,12 @@ class ReadSettings:
     description_column: str = setting("", "The column that says what the code does.")
 
     def __post_init__(self) -> None:
+        try:
+            "a".encode(self.legacy_encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise RequestError(
+                f"read.legacy_encoding is {self.legacy_encoding!r}. Give a code page, such as cp1252 or gbk."
+            ) from None
         if self.max_record_bytes < self.max_file_bytes:
             raise RequestError(
                 f"read.max_record_bytes ({self.max_record_bytes}) is below read.max_file_bytes "

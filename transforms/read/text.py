@@ -1,27 +1,35 @@
 """Bytes to text, and text and names to their one normal form."""
 
+import logging
 import re
-
-import chardet
 
 from fimbeam.transforms.core.errors import Rejection
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-# These two are written in ASCII, so plain source code can pass for them.
-_NOT_FOR_CODE = ("utf-7", "hz")
+# A few accented letters in ASCII can pass for any of these. Such a guess is far more often Windows-1252.
+_UNLIKELY = (
+    *(f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, 850, 852, *range(856, 870), 875, 1026, 1140)),
+    *(f"iso8859-{part}" for part in (3, 4, 10, 14, 16)),
+    *(f"mac{script}" for script in ("cyrillic", "greek", "iceland", "latin2", "roman", "turkish")),
+    *("cp1006", "cp1125", "hp-roman8", "ibm855", "johab", "koi8-t", "kz1048", "ptcp154"),
+)
+# It warns of every empty or binary file, and those get a row among the rejects.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
-def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, exclude_encodings=_NOT_FOR_CODE, prefer_superset=True)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise Rejection("binary")
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise Rejection("binary", f"byte {error.start} is not {encoding}") from None
+def decode(data: bytes, legacy_encoding: str = "") -> str:
+    """By the byte-order mark, else as UTF-8, else in the code page that is named or that chardet finds.
+
+    chardet alone is many times slower, and takes a text that starts with `BM` or `MZ` for a binary.
+    """
+    from bs4.dammit import UnicodeDammit  # slow to import, and data sets do without it
+
+    excluded = () if legacy_encoding else _UNLIKELY
+    result = UnicodeDammit(data, user_encodings=["utf-8", legacy_encoding or "utf-8"], exclude_encodings=excluded)
+    if result.unicode_markup is None or (result.contains_replacement_characters and result.unicode_markup):
+        raise Rejection("binary", "not text in any known encoding")
+    return result.unicode_markup
 
 
 def normal_text(text: str) -> str:
@@ -44,4 +52,7 @@ def normal_name(name: str) -> str:
 
 def normal_path(path: str) -> str:
     """The path without a leading `/`, and without empty and `.` parts."""
-    return normal_name("/".join([part for part in path.split("/") if part not in ("", ".")]))
+    parts = path.split("/")
+    if "" in parts or "." in parts:
+        path = "/".join(part for part in parts if part not in ("", "."))
+    return normal_name(path)
