@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.tokenize.lexical.markers import ENDCOM, NEW_LINE, SPACE, STRNEWLINE, TABSYMBOL

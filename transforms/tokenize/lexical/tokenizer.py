@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Self
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.tokenize.base import Ids, Tokenizer
