@@ -22,6 +22,7 @@ from fimbeam.transforms.filter.grammar.languages import GRAMMARS, parser_for
 from fimbeam.transforms.filter.grammar.outline import Outline
 from fimbeam.transforms.filter.grammar.outliner import outline_of
 from fimbeam.transforms.filter.grammar.parse import parse
+from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 
 
 def every_node(root: Node) -> Iterator[Node]:
@@ -56,7 +57,7 @@ def measure(document: Document) -> Counter[str]:
     source = document.text.encode()
     started = time.process_time_ns()
     try:
-        language, _ = examine(source, document.language, document.path, {}, outline=False)
+        language, _ = examine(source, document.language, document.path, GrammarSettings(), outline=False)
     except Rejection:
         return Counter()
     judged = time.process_time_ns()
@@ -66,7 +67,7 @@ def measure(document: Document) -> Counter[str]:
     bare = time.process_time_ns() - judged
     parsed = parse(source, language)
     ready = time.process_time_ns()
-    packed = outline_of(parsed).pack()
+    packed = outline_of(parsed)
     times = Counter(bare=bare, judge=judged - started, outline=time.process_time_ns() - ready)
     return times + check(source, language, Outline.unpack(packed)) + Counter(bytes=len(source))
 

@@ -1,46 +1,70 @@
-"""What the parsing child does with one file."""
+"""What the parsing child does with one file: choose its grammar, apply the rules, outline it."""
 
 import re
+from collections.abc import Iterable, Iterator
 
-from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar import damage
-from fimbeam.transforms.filter.grammar.damage import Fault
+from fimbeam.transforms.filter.grammar.endings import cut_off
+from fimbeam.transforms.filter.grammar.fault import Fault
 from fimbeam.transforms.filter.grammar.indentation import misindented
 from fimbeam.transforms.filter.grammar.languages import GRAMMARS
+from fimbeam.transforms.filter.grammar.limits import too_deep
 from fimbeam.transforms.filter.grammar.outliner import outline_of
-from fimbeam.transforms.filter.grammar.parse import Parse, parse
+from fimbeam.transforms.filter.grammar.parse import Lost, Parse, better_parse, parse
+from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 
-_CPP = re.compile(rb"\n[ \t]*+(?:namespace\b[\w: ()]*+\s*+\{|template ?<|class \w+\s*+[:{;]|public:|using [\w :]+[=;])")
-_OBJECTIVE_C = re.compile(rb"\n(?:@interface|@protocol|#import) ")
+_DIALECT = re.compile(
+    rb"\n[ \t]*+(?:(?P<objective_c>@interface |@protocol |#import <)"
+    rb"|namespace\b[\w: ()]*+\s*+\{|template ?<|class \w+\s*+[:{;]|public:|using [\w :]++[=;])"
+)
+_HEAD = 8192
+_NEGLIGIBLE = 0.005
 
 
-def examine(source: bytes, language: str, path: str, tolerance: dict[str, float], outline: bool) -> tuple[str, bytes]:
+def examine(source: bytes, language: str, path: str, settings: GrammarSettings, outline: bool) -> tuple[str, bytes]:
     """The file's language and its packed outline. Raises `Rejection`."""
-    fault = damage.conflict(source) or damage.web_page(source, language)
-    if not fault:
-        if language == "c" and not path.endswith(".c") and _CPP.search(b"\n" + source[:16384]):
-            language = "c++"
+    if fault := _first(_faults_of_text(source, language), settings):
+        raise fault.rejection(source)
+    if language == "c" and not path.endswith(".c"):
+        language = _header_language(source)
+        if language not in GRAMMARS:
+            return language, b""
+    try:
         parsed = parse(source, language)
-        fault = _fault(parsed, tolerance)
-        for rival in GRAMMARS[language].rivals:
-            if parsed.errors and (fault or language != "c"):
-                if language == "c" and _OBJECTIVE_C.search(b"\n" + source):
-                    return "objective-c", b""
-                other = parse(source, rival)
-                if other.strays < parsed.strays:
-                    parsed, fault = other, _fault(other, tolerance)
+    except Lost as lost:
+        raise lost.fault.rejection(source) from None
+    fault = _first(_faults(parsed, settings), settings)
+    for rival in parsed.grammar.rivals:
+        # Half of all valid C has errors, and parsing is most of a run's time.
+        worthwhile = fault or (parsed.share > _NEGLIGIBLE and not parsed.grammar.preprocessed)
+        if worthwhile and (other := better_parse(source, rival, parsed.strays)):
+            other_fault = _first(_faults(other, settings), settings)
+            if not other_fault:
+                parsed, fault = other, None
     if fault:
-        line = source.count(b"\n", 0, fault.offset) + 1
-        column = len(source[source.rfind(b"\n", 0, fault.offset) + 1 : fault.offset].decode(errors="ignore")) + 1
-        raise Rejection(fault.reason, f"{line}:{column}: {fault.what}")
-    return parsed.language, outline_of(parsed).pack() if outline else b""
+        raise fault.rejection(source)
+    return parsed.language, outline_of(parsed) if outline else b""
 
 
-def _fault(parsed: Parse, tolerance: dict[str, float]) -> Fault | None:
-    fault = None
-    if parsed.errors or parsed.grammar.lenient:
-        fault = damage.placeholder(parsed)
-    if parsed.errors:
-        limit = tolerance.get(parsed.language, parsed.grammar.tolerance)
-        fault = fault or damage.other_language(parsed) or damage.cut_off(parsed) or damage.too_broken(parsed, limit)
-    return fault or (misindented(parsed) if parsed.language == "python" else None)
+def _header_language(source: bytes) -> str:
+    """C's grammar takes a namespace or a class for a function without complaint, so errors cannot decide."""
+    match = _DIALECT.search(b"\n" + source[:_HEAD])
+    return "c" if not match else "objective-c" if match["objective_c"] else "c++"
+
+
+def _faults_of_text(source: bytes, language: str) -> Iterator[Fault | None]:
+    yield damage.conflict(source)
+    yield damage.web_page(source, language)
+    yield too_deep(source, GRAMMARS[language].indented)
+
+
+def _faults(parsed: Parse, settings: GrammarSettings) -> Iterator[Fault | None]:
+    yield damage.other_language(parsed)
+    yield damage.placeholder(parsed)
+    yield cut_off(parsed)
+    yield misindented(parsed)
+    yield damage.too_broken(parsed, settings.tolerance.get(parsed.language, parsed.grammar.tolerance))
+
+
+def _first(faults: Iterable[Fault | None], settings: GrammarSettings) -> Fault | None:
+    return next((fault for fault in faults if fault and fault.reason not in settings.allow), None)

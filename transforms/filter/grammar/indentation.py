@@ -2,29 +2,41 @@
 
 import re
 
-from fimbeam.transforms.filter.grammar.damage import Fault
+from fimbeam.transforms.filter.grammar.fault import Fault
 from fimbeam.transforms.filter.grammar.parse import Parse
 
-MAX_LEVELS = 200
-_INDENT = re.compile(rb"[ \t]*")
-_HEADER_END = re.compile(rb":[ \t]*+(?:#.*+)?\n(?=(?:[ \t]*+\n)*+([ \t]*+))")
+# A colon that ends a line, then the next line's indent and, unless it is a comment, its first character.
+_COLON = re.compile(rb":[ \t]*+(?:#.*+)?(?:\n|\Z)(?=(?:[ \t]*+\n)*([ \t]*+)([^#]?))")
 
 
 def misindented(parsed: Parse) -> Fault | None:
-    source, root = parsed.source, parsed.root
-    for match in _HEADER_END.finditer(source):
+    if not parsed.grammar.indented:
+        return None
+    return _empty_block(parsed) or _unexpected_indent(parsed)
+
+
+def _empty_block(parsed: Parse) -> Fault | None:
+    """The text names the suspects, and the tree says which of them head a block."""
+    source = parsed.source
+    for match in _COLON.finditer(source):
         colon = match.start()
         line = source[source.rfind(b"\n", 0, colon) + 1 : colon]
-        if len(match[1]) <= len(line) - len(line.lstrip()) or match.end(1) == len(source) or source[match.end(1)] == 35:
-            token = root.descendant_for_byte_range(colon, colon + 1)
-            if token and token.type == ":" and (owner := token.parent) and not owner.has_error:
-                for block in owner.children:
-                    if block.type == "block" and not block.child_count:
-                        return Fault("indentation", colon, "no indented block follows")
-    if not parsed.errors:
-        for statement in root.children:
-            start = statement.start_byte
-            if source[start - 1 : start] in (b" ", b"\t") and not statement.is_extra:
-                if not source[start - statement.start_point.column : start].strip(b" \t"):
-                    return Fault("indentation", start, "an indent that no block asked for")
+        if match[2] and len(match[1]) > len(line) - len(line.lstrip()):
+            continue
+        token = parsed.root.descendant_for_byte_range(colon, colon + 1)
+        if token and token.type == ":" and (owner := token.parent) and not owner.has_error:
+            last = owner.child_by_field_name("body") or owner.child_by_field_name("consequence")
+            last = last or owner.child(owner.child_count - 1)
+            if last and last.type == "block" and not last.child_count:
+                return Fault("indentation", colon, "no indented block follows")
+    return None
+
+
+def _unexpected_indent(parsed: Parse) -> Fault | None:
+    """When some lines of a body lose their indent, the rest of it becomes indented top-level code."""
+    if parsed.errors:
+        return None
+    for statement in parsed.root.children:
+        if not statement.is_extra and parsed.line_start(statement.start_byte) not in (None, statement.start_byte):
+            return Fault("indentation", statement.start_byte, "an indent follows no block's header")
     return None

@@ -29,7 +29,7 @@ def judge(document: Document, settings: GrammarSettings, outline: bool) -> Docum
     """The document, with the language whose grammar fits it and, if asked, its outline. Raises `Rejection`."""
     if not hasattr(_thread, "child"):
         _thread.child = Child()
-    request = document.text.encode(), document.language, document.path, settings.tolerance, outline
+    request = document.text.encode(), document.language, document.path, settings, outline
     try:
         language, packed = _thread.child.call(examine, *request, seconds=settings.timeout_seconds)
     except ChildDied as death:

@@ -13,7 +13,7 @@ class Grammar:
 
     module: str
     loader: str = "language"
-    tolerance: float = 0.04
+    tolerance: float = 0.15
     """The share of a file's nodes that may be out of place, from `benchmarks/grammar.py`."""
     rivals: tuple[str, ...] = ()
     """Other grammars that files under this name may need."""
@@ -26,16 +26,20 @@ class Grammar:
     """`#if` branches and macros may unbalance the brackets that the parser sees."""
     lenient: bool = False
     """Nearly any text parses, so the absence of errors says little."""
+    block_comments: bool = True
+    """It has comments between `/*` and `*/`."""
+    indented: bool = False
+    """Indentation alone makes its blocks."""
     functions: str
     containers: str = ""
     """The kinds between the root and its functions, in which a file may be cut."""
-    nested: bytes = b""
-    """Matches within any other node that may hold a function."""
+    nested: tuple[bytes, ...] = ()
+    """Patterns, each with a fixed prefix for speed, that give away a function inside any other node."""
 
 
 _C = Grammar(
     module="tree_sitter_c",
-    tolerance=0.15,
+    tolerance=0.2,
     rivals=("c++",),
     signature=rb'#\s?include\s*[<"]|#define \w|#ifndef \w',
     openers="( [ { #if #ifdef #ifndef",
@@ -54,8 +58,8 @@ _JAVASCRIPT = Grammar(
     functions="function_declaration generator_function_declaration function_expression generator_function "
     "method_definition arrow_function",
     containers="export_statement class_declaration abstract_class_declaration class class_body internal_module module "
-    "statement_block ambient_declaration interface_declaration interface_body object",
-    nested=rb"function\b|=>|class\b|default \{|= \{",
+    "statement_block ambient_declaration interface_declaration interface_body object lexical_declaration variable_declarator",
+    nested=(rb"function\b", rb"=>", rb"class "),
 )
 _TYPESCRIPT = replace(
     _JAVASCRIPT,
@@ -75,8 +79,7 @@ GRAMMARS = {
         functions="method_declaration constructor_declaration destructor_declaration operator_declaration "
         "conversion_operator_declaration local_function_statement",
         containers="namespace_declaration file_scoped_namespace_declaration class_declaration struct_declaration "
-        "interface_declaration record_declaration declaration_list global_statement preproc_if preproc_else "
-        "preproc_elif",
+        "interface_declaration record_declaration declaration_list global_statement preproc_if preproc_else",
     ),
     "c++": replace(
         _C,
@@ -96,24 +99,26 @@ GRAMMARS = {
         functions="method_declaration constructor_declaration compact_constructor_declaration",
         containers="class_declaration interface_declaration enum_declaration record_declaration class_body "
         "interface_body enum_body enum_body_declarations enum_constant",
-        nested=rb"new [\w.<>]+\([^()\n]*\) ?\{",
+        nested=(rb"new [\w.<>]+\([^()\n]*\) ?\{",),
     ),
     "javascript": _JAVASCRIPT,
     "kotlin": Grammar(
         module="tree_sitter_kotlin",
+        tolerance=0.06,
         signature=rb"package \w+\.[\w.]+$|(?:\w+ )?fun [\w<]",
         openers="( [ { ${",
         functions="function_declaration secondary_constructor",
         containers="class_declaration object_declaration companion_object class_body enum_class_body",
-        nested=rb"fun ",
+        nested=(rb"fun ",),
     ),
     "lua": Grammar(
         module="tree_sitter_lua",
+        block_comments=False,
         signature=rb"local (?:function \w|\w+ += )",
         openers="( [ { function if do repeat [[",
         closers=") ] } end until ]]",
         functions="function_declaration function_definition",
-        nested=rb"function\b",
+        nested=(rb"function\b",),
     ),
     "php": Grammar(
         module="tree_sitter_php",
@@ -123,50 +128,57 @@ GRAMMARS = {
         functions="function_definition method_declaration",
         containers="namespace_definition compound_statement class_declaration trait_declaration "
         "interface_declaration enum_declaration declaration_list enum_declaration_list",
-        nested=rb"function \w",
+        nested=(rb"function \w",),
     ),
     "python": Grammar(
         module="tree_sitter_python",
+        block_comments=False,
+        indented=True,
         signature=rb"from [\w.]+ import |def \w+\(.*\):$|class \w+(?:\(.*\))?:$",
         openers="( [ { string_start",
         closers=") ] } string_end",
         functions="function_definition",
         containers="class_definition decorated_definition block",
-        nested=rb"def ",
+        nested=(rb"def ",),
     ),
     "ruby": Grammar(
         module="tree_sitter_ruby",
+        block_comments=False,
         signature=rb"""require(?:_relative)? ['"]|module [A-Z][\w:]*$|class [A-Z][\w:]* < |# frozen_string""",
         openers="( [ { #{ %w( %i( def class module begin case do if unless",
         closers=") ] } end",
         lenient=True,
         functions="method singleton_method",
         containers="module class singleton_class body_statement",
-        nested=rb"def ",
+        nested=(rb"def ",),
     ),
     "rust": Grammar(
         module="tree_sitter_rust",
         signature=rb"(?:pub )?(?:use \w+::|fn \w+[(<]|mod \w+;)|impl[ <]|#!?\[\w",
         functions="function_item",
         containers="mod_item impl_item trait_item declaration_list",
-        nested=rb"fn ",
+        nested=(rb"fn ",),
     ),
     "scala": Grammar(
         module="tree_sitter_scala",
+        tolerance=0.05,
+        lenient=True,
         signature=rb"package \w+\.[\w.]+$|import scala\.|(?:case class|object|trait) [A-Z]",
         functions="function_definition",
         containers="package_clause package_object object_definition class_definition trait_definition "
         "enum_definition template_body enum_body",
-        nested=rb"def ",
+        nested=(rb"def ",),
     ),
     "shell": Grammar(
         module="tree_sitter_bash",
+        tolerance=0.09,
+        block_comments=False,
         signature=rb"#! ?/.*sh\b|(?:fi|esac|done)$",
         openers="( { $( ${ <( if do case",
         closers=") } fi done esac",
         lenient=True,
         functions="function_definition",
-        nested=rb"\(\)|function ",
+        nested=(rb"\(\)", rb"function "),
     ),
     "swift": Grammar(
         module="tree_sitter_swift",
@@ -174,7 +186,7 @@ GRAMMARS = {
         openers="( [ { \\(",
         functions="function_declaration init_declaration deinit_declaration",
         containers="class_declaration class_body enum_class_body",
-        nested=rb"func ",
+        nested=(rb"func ",),
     ),
     "tsx": replace(_TYPESCRIPT, loader="language_tsx", rivals=("typescript",)),
     "typescript": _TYPESCRIPT,

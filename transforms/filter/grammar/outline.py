@@ -1,6 +1,9 @@
 """The syntax offsets that are staged with a document, so that nothing later needs a second parse."""
 
+import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,11 +27,10 @@ class Outline:
     siblings: Table = _table(2)
     """Start and end of a sample of runs of sibling nodes."""
     functions: Table = _table(6)
-    """Start and end of each function, of its body, and of its doc comment (0 and 0 without one)."""
+    """Start and end of each function, of its body without braces, and of its doc comment (0 and 0 without one)."""
 
     def pack(self) -> bytes:
-        tables = [getattr(self, table.name) for table in fields(self)]
-        return np.concatenate([[len(table) for table in tables], *map(np.ravel, tables)]).astype("<i4").tobytes()
+        return pack_rows(*(getattr(self, table.name).tolist() for table in fields(self)))
 
     @staticmethod
     def unpack(packed: bytes) -> "Outline":
@@ -44,3 +46,9 @@ class Outline:
 
 
 _EMPTY = Outline()
+
+
+def pack_rows(*tables: Sequence[Sequence[int]]) -> bytes:
+    """A packed outline from the rows of its tables. For a few dozen rows, NumPy would cost more than it saves."""
+    values = [*map(len, tables), *chain.from_iterable(chain(*tables))]
+    return struct.pack(f"<{len(values)}i", *values)

@@ -1,88 +1,92 @@
-"""Reads a file's outline off its tree, without a walk over the whole of it."""
+"""Samples a file's nodes and runs of siblings, without a walk over its whole tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 
-import numpy as np
 import xxhash
-from tree_sitter import Node, TreeCursor
+from tree_sitter import Node
 
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.filter.grammar.definitions import definitions
-from fimbeam.transforms.filter.grammar.outline import Outline, Table
-from fimbeam.transforms.filter.grammar.parse import Parse
+from fimbeam.transforms.filter.grammar.outline import pack_rows
+from fimbeam.transforms.filter.grammar.parse import Parse, Span
 
-BYTES_PER_SAMPLE = 700
-MIN_SAMPLES = 8
+BYTES_PER_DRAW = 1000
+MIN_DRAWS = 8
 MAX_SPAN = 2048
-MAX_DEPTH = 64
+MAX_DEPTH = 1000
+_DRAWS_PER_PROBE = 64
 
-Span = tuple[int, int]
 
-
-def outline_of(parsed: Parse) -> Outline:
+def outline_of(parsed: Parse) -> bytes:
+    """The packed `Outline`."""
     breaks, functions = definitions(parsed)
     nodes, siblings = _sample(parsed)
-    return Outline(
-        _table({(start,) for start in breaks}, 1), _table(nodes, 2), _table(siblings, 2), _table(functions, 6)
-    )
+    return pack_rows(sorted(zip(breaks)), sorted(nodes), sorted(siblings), sorted(functions))
 
 
-def _sample(parsed: Parse) -> tuple[set[Span], set[Span]]:
-    """Each draw is a byte. The nodes that hold it are the choices, so a node's chance grows with its size."""
-    size = len(parsed.source)
-    count = max(MIN_SAMPLES, size // BYTES_PER_SAMPLE)
-    draws = Draws("outline", xxhash.xxh3_64_intdigest(parsed.source)).uniforms(3 * count).reshape(count, 3).tolist()
-    root = parsed.root
-    cursor = root.walk()
+def _sample(parsed: Parse) -> tuple[Iterable[Span], Iterable[Span]]:
+    """Each random range gives the lowest node around it, and the run of that node's children that fits it best.
+
+    A node's chance of holding a range grows with its size. Comments are prose, which random spans serve as well.
+    """
     nodes, siblings = set(), set()
-    for number, (place, level, length) in enumerate(draws):
-        # One draw in each stretch of the file, so that no chunk goes without.
-        point = int((number + place) * size / count)
-        cursor.reset(root)
-        holders, parent = _holders(cursor, point)
-        if holders:
-            nodes.add(holders[int(level * len(holders))].byte_range)
-            end = point + 1 + int(length * length * min(size, MAX_SPAN) / 2)
-            lowest = next((node for node in holders if node.end_byte >= end), parent)
-            if run := _run(lowest, point, end):
+    lowest_around, whole = parsed.root.named_descendant_for_byte_range, parsed.root.byte_range
+    for start, end in _ranges(parsed):
+        node = lowest_around(start, end)
+        if node is None or node.is_extra:
+            continue
+        span = node.byte_range
+        if (first := node.first_named_child_for_byte(start)) is not None:
+            run = first.byte_range
+            if span[1] - span[0] > MAX_SPAN and not first.is_extra:
+                span = run
+            if end > run[1]:
+                run = run[0], max(_run_end(node, end), run[1])
+            if 0 < run[1] - run[0] <= MAX_SPAN:
                 siblings.add(run)
+        if 0 < span[1] - span[0] <= MAX_SPAN and span != whole:
+            nodes.add(span)
     if parsed.errors:
-        return set(filter(parsed.is_sound, nodes)), set(filter(parsed.is_sound, siblings))
+        return filter(parsed.is_sound, nodes), filter(parsed.is_sound, siblings)
     return nodes, siblings
 
 
-def _holders(cursor: TreeCursor, point: int) -> tuple[list[Node], Node]:
-    """The named nodes of at most `MAX_SPAN` bytes around the token at `point`, lowest first, and the node above."""
-    depth = 0
-    while depth < MAX_DEPTH and cursor.goto_first_child_for_byte(point) is not None:
-        depth += 1
-    holders: list[Node] = []
-    inner = 0
-    while (node := cursor.node) and cursor.goto_parent():
-        size = node.end_byte - node.start_byte
-        if size > MAX_SPAN:
-            break
-        if node.is_extra:
-            return [], node  # Comments are prose, which random spans serve as well.
-        if size > inner and node.is_named:
-            holders.append(node)
-            inner = size
-    assert node
-    return holders, node
+def _ranges(parsed: Parse) -> Iterator[Span]:
+    """One in each stretch of the file, so that no chunk goes without. Short ones are the likelier."""
+    size = len(parsed.source)
+    count = max(size // BYTES_PER_DRAW, MIN_DRAWS)
+    stretch, longest = size / count, min(size, MAX_SPAN) / 4
+    draws = _draws()
+    first = xxhash.xxh3_64_intdigest(parsed.source) % len(draws)
+    too_deep = False
+    for number in range(count):
+        place, length = draws[(first + number) % len(draws)]
+        start = int((number + place) * stretch)
+        if number % _DRAWS_PER_PROBE == _DRAWS_PER_PROBE - 1:
+            too_deep = _is_too_deep(parsed.root, start)
+        if not too_deep:
+            yield start, start + 1 + int(longest * length)
 
 
-def _run(parent: Node, start: int, end: int) -> Span | None:
-    """The children that best cover the range: those that it meets, less a last one that it only grazes."""
-    first = parent.first_named_child_for_byte(start)
-    if not first:
-        return None
+@cache
+def _draws() -> list[tuple[float, float]]:
+    """One table for all files, each of which enters it at the hash of its text: a fresh draw costs half a look-up."""
+    pairs = Draws("outline").uniforms(2 * 4096).reshape(-1, 2).tolist()
+    return [(place, length * length * length) for place, length in pairs]
+
+
+def _is_too_deep(root: Node, offset: int) -> bool:
+    """A look-up costs the tree's depth, and in a sum of 100,000 terms that would make sampling quadratic."""
+    cursor = root.walk()
+    return all(cursor.goto_first_child_for_byte(offset) is not None for _ in range(MAX_DEPTH))
+
+
+def _run_end(parent: Node, end: int) -> int:
+    """The end of the last child of which the range covers at least half."""
     last = parent.first_named_child_for_byte(end - 1)
     if last is None:
         last = parent.named_child(parent.named_child_count - 1)
-    elif last.start_byte + last.end_byte > 2 * end and last != first:
+    elif last.start_byte + last.end_byte > 2 * end:
         last = last.prev_named_sibling or last
-    return (first.start_byte, last.end_byte) if 0 < last.end_byte - first.start_byte <= MAX_SPAN else None
-
-
-def _table(rows: Iterable[tuple[int, ...]], width: int) -> Table:
-    return np.array(sorted(rows), np.int32).reshape(-1, width)
+    return last.end_byte if last else 0
