@@ -94,16 +94,20 @@ class Columns:
         return result
 
     def _value(self, row: Mapping[str, Any], field: str) -> Any:
-        value: Any = row if field in self.keys else None
-        for key in self.keys.get(field, ()):
+        if not (keys := self.keys.get(field)):
+            return None
+        value = row[keys[0]]
+        for key in keys[1:]:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
 
 def _string(value: Any) -> str:
-    if isinstance(value, (str, int)):
-        return str(value)
-    return value.decode(errors="replace") if isinstance(value, bytes) else ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value) if isinstance(value, int) else ""
 
 
 def _license(value: Any) -> str:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 import msgspec
+import numpy as np
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
@@ -51,7 +52,8 @@ def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
         # Counting the lines here, once, lets each piece report true line numbers.
         start, line = 0, 1
         while block := file.read(settings.batch_bytes):
-            lines = block.count(b"\n") + (not block.endswith(b"\n"))
+            # A last byte ends a line or lies inside one that the piece finishes. NumPy counts faster than `bytes`.
+            lines = int(np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))) + 1
             size = len(block) + _finish_line(file, block)
             yield replace(source, size=size, start=start, stop=start + size, line=line)
             start, line = start + size, line + lines
@@ -64,6 +66,8 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
             while stream.read(MIB):
                 pass
     name, columns_named = source.files[0].path, lru_cache(maxsize=64)(partial(Columns, settings=settings))
+    if not source.size:
+        yield Reject("", name, "empty", "the shard has no bytes, as after a failed export")
     with open_stream(source.location) as stream:
         for number, line in _lines(stream, source, settings.max_record_bytes):
             try:

@@ -70,9 +70,9 @@ class _Tape:
     def read(self, size: int) -> bytes:
         if not 0 <= size <= max(self._settings.max_record_bytes, MIB):
             raise Damage(f"the header before byte {self._position} claims {size} bytes")
-        self._check_limit(self._position + size)
         self._last = self._stream.read(size)
         self._position += len(self._last)
+        self._check_limit(self._position)
         return self._last
 
     def seek(self, position: int) -> None:
@@ -90,7 +90,7 @@ class _Tape:
         while block:
             if block.strip(b"\0"):
                 raise Damage(f"what follows byte {end - tarfile.BLOCKSIZE} is neither a member nor the end")
-            block = self.read(tarfile.BLOCKSIZE)
+            block = self.read(MIB)
 
     def _check_limit(self, position: int) -> None:
         if position > self._settings.max_archive_bytes:

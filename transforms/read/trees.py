@@ -36,7 +36,7 @@ def base_name(path: str) -> str:
 def local_file(location: str, repo: str, path: str, follow: bool = False) -> File:
     try:
         status = os.stat(location, follow_symlinks=follow)
-    except (FileNotFoundError, PermissionError):
+    except OSError:
         return File(os.fsencode(location), repo, normal_name(path), 0, fault="unreadable")
     fault = "" if stat.S_ISREG(status.st_mode) else "link" if stat.S_ISLNK(status.st_mode) else "special_file"
     stamp = f"{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -9,7 +9,7 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import read_source
-from tests.transforms.read.helpers import PACKERS, documents, jsonl, parquet, pieces, read, write
+from tests.transforms.read.helpers import PACKERS, documents, jsonl, parquet, pieces, read, reasons, write
 
 
 @pytest.fixture(params=["jsonl", "parquet"])
@@ -123,6 +123,10 @@ def test_a_malformed_row_is_rejected_with_its_true_line_number(tmp_path, batch_b
 def test_json_in_another_form_is_refused_with_the_cause(tmp_path, data, cause):
     with pytest.raises(RequestError, match=cause):
         read(write(tmp_path / "a.jsonl", data))
+
+
+def test_an_empty_shard_is_on_record(tmp_path):
+    assert reasons(read(write(tmp_path / "a.jsonl", ""))) == {"a.jsonl": "empty"}
 
 
 def test_a_parquet_row_with_no_text_or_bad_bytes_is_rejected_with_its_number(tmp_path):
