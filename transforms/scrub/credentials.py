@@ -2,7 +2,7 @@
 
 import re
 
-from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, starts_word
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, past_escape, starts_word
 from fimbeam.transforms.scrub.randomness import looks_random
 
 # Tokens that their own shape gives away. None starts with a counted repeat, which would multiply RE2's states.
@@ -54,11 +54,12 @@ _NAME = (
     r"|secret_key_base|\b_auth)"
 )
 _GIVEN = r"""\\?["'\]]{0,2}[ \t]*(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*)?(?:=>|:=|[:=>])\s*"""
-_ASSIGNED = rf"""{_NAME}{_GIVEN}(?:[bru]?\\?["'`])?([\w+/~-][\w+/.~-]{{19,}}=*)"""
+_QUOTE = r"""[bru@]?\\?["'`]"""
+_ASSIGNED = rf"""{_NAME}(?:{_GIVEN}(?:{_QUOTE})?|[ \t]+{_QUOTE})([\w+/~-][\w+/.~-]{{19,}}=*)"""
 _SIGNING_SECRET = r"""SECRET_KEY[ \t]*=[ \t]*["']([^\s"'\\{}]{32,})["']"""
 _PASSWORDS = (
     r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
-    r"""(?:[?&](?:amp;)?(?:password|passwd|pwd)|;(?:Password|Pwd|PWD))=([\w!@*+.~%^-][^\s&;,"'`<>\\()\[\]{}]*)""",
+    r"""(?:[?&](?:amp;)?(?:password|passwd|pwd)|;(?:Password|Pwd|PWD))=([\w\x80-\xff!@*+.~%^-][^\s&;,"'`<>\\()\[\]{}]*)""",
 )
 _URL_TOKEN = r"https?://([\w-]{20,})(?::x-oauth-basic|:)?@\w"
 
@@ -66,14 +67,14 @@ _URL_TOKEN = r"https?://([\w-]{20,})(?::x-oauth-basic|:)?@\w"
 _VARIABLE = re.compile(
     rb"\$[A-Za-z_]+|\$\d|%\w+%|%[sv@]?|:\w+|.*(?:[$#]\{|[$%]\(|\{\{).*|[{\[(].*[}\])]|\W+|\d+[?#].*=.*"
 )
-_NAME_IN_CODE = re.compile(rb"[A-Za-z]*+|[a-z0-9]*+_[a-z0-9_]*+|[A-Z0-9]*+_[A-Z0-9_]*+")
+_NAME_IN_CODE = re.compile(rb"[a-z0-9]*+_[a-z0-9_]*+|[A-Z0-9]*+_[A-Z0-9_]*+")
 _STAND_IN = re.compile(rb"(?i)(?:my|your)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|x-oauth-basic|REDACTED_\w+")
 
 
 def _token(match: Match) -> Spans:
     # Templates such as ghp_xxxxxxxx are documentation.
     if starts_word(match.string, match.start()) and len(match[0]) >= 20 and len(set(match[0][-16:])) > 4:
-        yield match.span()
+        yield past_escape(match), match.end()
 
 
 def _random_value(match: Match) -> Spans:

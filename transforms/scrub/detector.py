@@ -7,7 +7,9 @@ from typing import NamedTuple
 Match = re.Match[bytes]
 Spans = Iterable[tuple[int, int]]
 
-_ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-7]{3}|[nrtf0])\Z|%[0-9A-F]{2}\Z")
+_ESCAPE = rb"(?:\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[A-Za-z])|%[0-9A-F]{2})"
+_ESCAPE_AHEAD = re.compile(_ESCAPE)
+_ESCAPE_BEHIND = re.compile(_ESCAPE + rb"\Z")
 
 
 class Detector(NamedTuple):
@@ -22,7 +24,13 @@ class Detector(NamedTuple):
 
 def starts_word(data: bytes, start: int) -> bool:
     """Whether no letter or digit comes just before, other than the end of an escape such as `\\n` or `%20`."""
-    return not data[max(start - 1, 0) : start].isalnum() or bool(_ESCAPE.search(data, max(start - 6, 0), start))
+    return not data[max(start - 1, 0) : start].isalnum() or bool(_ESCAPE_BEHIND.search(data, max(start - 10, 0), start))
+
+
+def past_escape(match: Match) -> int:
+    """Where the match starts, without the `n` of a `\\n` or the `20` of a `%20` that it began inside."""
+    escape = _ESCAPE_AHEAD.match(match.string, max(match.start() - 1, 0))
+    return escape.end() if escape else match.start()
 
 
 def before(match: Match, size: int) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 
-from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, before
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, before, past_escape
 
 _GENERIC = """
 com org net edu gov mil int info biz name pro aero coop museum mobi asia cat app dev xyz tech online site cloud email
@@ -24,7 +24,6 @@ _SECOND_LEVELS = frozenset((b"com", b"org", b"net", b"edu", b"gov", b"co", b"ac"
 
 # The name may hold accented Latin letters.
 _PATTERN = r"[\w.+%\xc3-\xc5\x80-\xbf-]*[\w\x80-\xbf]@[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9](?:-*[A-Za-z0-9])*)+"
-_ESCAPE_END = re.compile(rb"x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[\w.+%-]")
 _LEAD_IN = re.compile(rb"(?:[.+\x80-\xbf-]|%[0-9A-F]{2})*+")
 # Domains kept for examples, the names of SSH's algorithms, and a package's version.
 _NOT_DOMAINS = re.compile(rb"(?:.*\.)?(?:example\.\w+|(?:openssh|libssh)\.(?:com|org))|v?\d+\.\d.*|self\..*")
@@ -39,7 +38,7 @@ def _address(match: Match) -> Spans:
     domain = _mail_domain(domain)
     if not domain or _NOT_NAMES.fullmatch(name.lower()) or _NOT_DOMAINS.fullmatch(domain.lower()):
         return
-    is_code = after(match, 1) in (b"(", b"_") or before(match, 1) == b"$"
+    is_code = after(match, 1) in (b"(", b"_") or match.string[start - 1 : start] in (b"$", b"\\")
     # In `ssh://login@host.org` the domain is a host, but in `imap://me@mail.org:password@host` it is not.
     is_login = _IN_AUTHORITY.search(before(match, 200)) and not _PASSWORD_FOLLOWS.match(after(match, 200))
     if not is_code and not is_login:
@@ -48,11 +47,8 @@ def _address(match: Match) -> Spans:
 
 def _start(match: Match) -> int:
     """Where the name starts: after the rest of an escape such as `\\n` or `%20`, and after punctuation."""
-    start = match.start()
-    for skipped in (_ESCAPE_END, _LEAD_IN) if before(match, 1) == b"\\" else (_LEAD_IN,):
-        if found := skipped.match(match.string, start, match.end()):
-            start = found.end()
-    return start
+    lead_in = _LEAD_IN.match(match.string, past_escape(match))
+    return lead_in.end() if lead_in else match.start()
 
 
 def _mail_domain(name: bytes) -> bytes:

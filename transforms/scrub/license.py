@@ -6,7 +6,7 @@ _HEAD = 16_384
 """Characters examined. The longest licences that are pasted into headers, such as Apache's, fit."""
 _PROLOGUE = re.compile(
     r"(?:#!.*\n)?(?:#.*coding[:=].*\n|# ?frozen_string_literal:.*\n|// ?(?:go:|\+)build .*\n"
-    r"|<\?php[ \t]*\n|<\?xml.*\n)*"
+    r"|#ifndef \w+\n#define \w+\n|<\?php[ \t]*\n|<\?xml.*\n)*"
 )
 # A hash that is followed by a word or a bracket is a directive (#include, #[derive], #![no_std]), not a comment.
 _COMMENT = re.compile(

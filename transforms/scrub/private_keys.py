@@ -21,7 +21,7 @@ _GAP = (
     rb"|[^A-Za-z0-9]|[A-Za-z0-9]{1,15}+(?![A-Za-z0-9])){0,300}?"
 )
 _LINE = re.compile(rb"%s(?![/=]{2})(%s{16,}+)" % (_GAP, _DIGIT))
-_SHORT_LINE = re.compile(rb"""%s(?![/=])((?:%s{4}){1,3}+)(?=["'`\\\n<&]|[ -]*+\Z|\s=)""" % (_GAP, _DIGIT))
+_SHORT_LINE = re.compile(rb"""%s(?!=|/{4})((?:%s{4}){1,3}+)(?=["'`\\\n<&]|[ -]*+\Z|\s=)""" % (_GAP, _DIGIT))
 _FULL_LINE = 60
 
 

@@ -14,6 +14,7 @@ from fimbeam.transforms.scrub.settings import ScrubSettings
 # Where two start at the same place and are as long, the earlier one here wins.
 _DETECTORS = (*private_keys.DETECTORS, *credentials.DETECTORS, *emails.DETECTORS, *ip_addresses.DETECTORS)
 _FIELDS = ("repo", "path", "text", "description", "license")
+_MOST_ROUNDS = 3
 
 Finding = tuple[int, int, Detector]
 
@@ -54,18 +55,22 @@ def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
 
 def _scrubbed(text: str, settings: ScrubSettings, counts: Counter[str]) -> str:
     data = text.encode()
-    findings = find(data, settings)
-    if not findings:
-        return text
     # Different values stay different, so that keys of a map and cases of a switch do not collide.
     numbers: dict[str, dict[bytes, int]] = {}
-    pieces, position = [], 0
-    for start, end, detector in findings:
-        seen = numbers.setdefault(detector.kind, {})
-        pieces += [data[position:start], detector.placeholder(seen.setdefault(data[start:end], len(seen) + 1)).encode()]
-        counts[detector.kind] += 1
-        position = end
-    return b"".join([*pieces, data[position:]]).decode()
+    for _ in range(_MOST_ROUNDS):
+        findings = find(data, settings)
+        pieces, position = [], 0
+        for start, end, detector in findings:
+            seen = numbers.setdefault(detector.kind, {})
+            number = seen.setdefault(data[start:end], len(seen) + 1)
+            pieces += [data[position:start], detector.placeholder(number).encode()]
+            counts[detector.kind] += 1
+            position = end
+        data = b"".join([*pieces, data[position:]])
+        # A placeholder can change how its neighbour reads. That of an e-mail address has the shape of what it replaced.
+        if all(detector.kind == "email" for _, _, detector in findings):
+            break
+    return data.decode()
 
 
 @cache

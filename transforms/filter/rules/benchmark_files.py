@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -20,15 +21,19 @@ Row = dict[str, Any]
 _LAYOUTS = (("prompt", "canonical_solution"), ("text", "code"), ("prompt", "code"))
 _NAME_COLUMNS = ("task_id", "id", "problem_id", "question_id", "name")
 _DOCSTRING = re.compile(r"(\"\"\"|''')(.*?)\1", re.DOTALL)
-_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
+_TOKEN = re.compile(
+    r"""(?P<raw>\b[rR](?=["']))|"[^"\n]*"|'[^'\n]*'|(?P<comment>#.*)|(?P<float>(?<![\w.])(?:\d+\.(?!\w)|\.\d+))"""
+)
+# What tools rewrite in Python besides layout: formatters spell `1.` as `1.0`, and `ast.unparse` does all three.
+_REWRITES = ((), ("float",), ("comment",), ("comment", "float"), ("comment", "float", "raw"))
 
 
-def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """Pairs of a task's name and one of its texts."""
+def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:
+    """For each text: its task's name, its column, and the text."""
     rows = [{key.lower(): value for key, value in row.items()} for row in _rows(path)]
     present = {key for row in rows for key in row}
-    chosen = [column.lower() for column in columns if column.lower() in present]
-    chosen = chosen or next((list(layout) for layout in _LAYOUTS if present.issuperset(layout)), [])
+    known = next((layout for layout in _LAYOUTS if present.issuperset(layout)), ())
+    chosen = sorted(present.intersection([*known, *map(str.lower, columns)]))
     if not chosen:
         raise RequestError(
             f"The benchmark {path} is not HumanEval or MBPP. Set decontaminate.columns to those of its columns that "
@@ -40,7 +45,7 @@ def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str]]
         name = task if "/" in task else f"{benchmark}/{task}"
         for column in chosen:
             for text in _texts(row.get(column), f"Column {column!r} of {path}, row {number},"):
-                yield from ((name, form) for form in _forms(text, column, row))
+                yield from ((name, column, form) for form in _forms(text, column, row))
 
 
 def _forms(text: str, column: str, row: Row) -> list[str]:
@@ -51,7 +56,13 @@ def _forms(text: str, column: str, row: Row) -> list[str]:
         return docstrings[-1:] or [text]
     if column not in ("canonical_solution", "code"):
         return [text]
-    return [text, _COMMENT.sub(lambda match: match[1] or "", text)]
+    return [_TOKEN.sub(partial(_rewritten, kinds), text) for kinds in _REWRITES]
+
+
+def _rewritten(kinds: tuple[str, ...], token: re.Match[str]) -> str:
+    if token.lastgroup not in kinds:
+        return token[0]
+    return ".".join(part or "0" for part in token[0].split(".")) if token.lastgroup == "float" else ""
 
 
 def _texts(value: object, place: str) -> list[str]:

@@ -19,16 +19,21 @@ def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
     from fimbeam.transforms.filter.rules.benchmark_files import read_tasks
 
     names: dict[bytes, str] = {}
+    unseen = {column.lower() for column in settings.columns}
     for path in settings.files:
-        tasks = [
-            (name, _normal(text))
-            for name, text in read_tasks(path, settings.columns)
-            if len("".join(text.split())) >= settings.min_length and _normal(text)
-        ]
-        if not tasks:
-            raise RequestError(f"Every text in the benchmark {path} is shorter than decontaminate.min_length.")
-        for name, text in tasks:
-            names[text] = min(name, names.get(text, name))
+        tasks = list(read_tasks(path, settings.columns))
+        unseen -= {column for _, column, _ in tasks}
+        texts = [(name, _normal(text)) for name, _, text in tasks if len("".join(text.split())) >= settings.min_length]
+        if not texts:
+            raise RequestError(
+                f"Every text in the benchmark {path} is shorter than decontaminate.min_length. Lower it."
+            )
+        # A text that is nearly all layout would be found anywhere.
+        for name, text in texts:
+            if 2 * len(text) >= settings.min_length:
+                names[text] = min(name, names.get(text, name))
+    if unseen and settings.files:
+        raise RequestError(f"No benchmark has the column {min(unseen)!r}. Correct decontaminate.columns.")
     return msgspec.msgpack.encode(sorted(names.items()))
 
 

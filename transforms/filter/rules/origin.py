@@ -3,37 +3,17 @@
 import re
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.scrub.license import license_header_end
+from fimbeam.transforms.filter.rules.generated import generator_note
 
 _LOCK_ENDINGS = (
-    ".lock",
-    ".lockfile",
-    "-lock.json",
-    ".lock.json",
-    "-lock.yaml",
-    ".lock.hcl",
-    "/go.sum",
-    "/go.work.sum",
-    "/npm-shrinkwrap.json",
-    "/package.resolved",
-    "/pylock.toml",
-    "/.pnp.cjs",
-    "/.pnp.js",
-)
+    ".lock", ".lockfile", "-lock.json", ".lock.json", "-lock.yaml", ".lock.hcl", "/go.sum", "/go.work.sum",
+    "/npm-shrinkwrap.json", "/package.resolved", "/pylock.toml", "/.pnp.cjs", "/.pnp.js",
+)  # fmt: skip
 _MINIFIED_ENDINGS = (".min.js", "-min.js", ".min.mjs", ".min.css", "-min.css", ".js.map", ".css.map", ".bundle.js")
 _GENERATED_ENDINGS = (
-    "_pb2.py",
-    "_pb2.pyi",
-    "_pb2_grpc.py",
-    ".pb.go",
-    ".pb.cc",
-    ".pb.h",
-    ".designer.cs",
-    ".designer.vb",
-    ".g.cs",
-    ".g.dart",
-    ".freezed.dart",
-)
+    "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".designer.cs", ".designer.vb", ".g.cs",
+    ".g.dart", ".freezed.dart",
+)  # fmt: skip
 
 _VENDORED = re.compile(
     r"/(node_modules|bower_components|jspm_packages|site-packages|_vendor|vendored|third[-_]?party|3rd[-_]?party"
@@ -41,20 +21,6 @@ _VENDORED = re.compile(
 )
 # Below these, `vendor` is a word of the application's own, like `customer`.
 _OWN_CODE = re.compile(r"/(?:java|kotlin|scala|com|org|controllers|models|views|components|pages|modules)/")
-
-_HEAD = 1500
-_COMMENT = re.compile(r"[ \t]*+(?://|/\*|\*|#|--|;|%|<!--|\(\*|\.\.|\"\"\"|dnl\b|rem\b)")
-# Past an assignment or the start of a long string, such a comment is what a generator writes.
-_CODE = re.compile(r"""[\w\])] ?[:+]?= |<<[-~]?['"]?[A-Z]|[(,] ?(?:`|\"\"\"|''')""")
-_CLAIM = re.compile(
-    r"@generated\b|<auto-?generated"
-    r"|\bthis (?:\w+ ){0,2}?(?:file|code|module|header|class|source|script|table)s? (?:is|was|has been|are|were) "
-    r"(?:\w+ly |auto-?|machine[- ])?generated"
-    r"|^\W*+(?:(?:file|code|source) )?(?:auto[- ]?|automatically |mechanically |machine[- ])generated\b"
-    r"(?:\W*$|\W+(?:by|from|with|using|on|at|file|code|header|source|do not|don't)\b)"
-    r"|^\W*+(?:(?:file|code) )?generated (?:by|from|with|using|automatically|file|code)\b"
-    r"|generated\b.*\b(?:do not|don't) (?:\w+ )?(?:edit|modify)|(?:do not|don't) (?:edit|modify)\b.*generated"
-)
 
 
 def lock_file(document: Document) -> str:
@@ -80,16 +46,8 @@ def vendored(document: Document) -> str:
 def generated(document: Document) -> str:
     if ending := _ending(document, _GENERATED_ENDINGS):
         return ending
-    text = document.text
-    if "generated" not in text[: 4 * _HEAD].lower():
-        return ""
-    for number, line in enumerate(text[: license_header_end(text) + _HEAD].split("\n"), 1):
-        if not _COMMENT.match(line):
-            if _CODE.search(line):
-                break
-        elif "generated" in (words := line[:300].lower()) and _CLAIM.search(words):
-            return f"line {number} says that a tool wrote it"
-    return ""
+    number = generator_note(document.text)
+    return f"line {number} says that a tool wrote it" if number else ""
 
 
 def _ending(document: Document, endings: tuple[str, ...]) -> str:

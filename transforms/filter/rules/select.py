@@ -1,14 +1,11 @@
 """Includes and excludes documents by language, path and licence."""
 
-import re
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
-
-from pathspec import GitIgnoreSpec
+from functools import lru_cache
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.filter.rules import licenses
+from fimbeam.transforms.filter.rules import globs, licenses
 from fimbeam.transforms.filter.rules.settings import SelectSettings, language_set
 
 
@@ -18,9 +15,9 @@ def select(document: Document, settings: SelectSettings) -> None:
         raise Rejection("excluded_language", f"{document.language or 'unknown'} is not in select.languages")
     if settings.exclude_languages and document.language in language_set(settings.exclude_languages):
         raise Rejection("excluded_language", f"{document.language or 'unknown'} is in select.exclude_languages")
-    if settings.paths and not _globs(settings.paths).match_file(document.path.lower()):
+    if settings.paths and not globs.matches(document.path, settings.paths):
         raise Rejection("excluded_path", "it matches nothing in select.paths")
-    if settings.exclude_paths and _globs(settings.exclude_paths).match_file(document.path.lower()):
+    if settings.exclude_paths and globs.matches(document.path, settings.exclude_paths):
         raise Rejection("excluded_path", "it matches select.exclude_paths")
     if settings.licenses or settings.exclude_licenses:
         # A file's own line is more exact than a column, which is usually its repo's licence.
@@ -31,11 +28,6 @@ def select(document: Document, settings: SelectSettings) -> None:
             raise Rejection("excluded_license", f"{source} is {expression[:200] or licenses.UNKNOWN}")
 
 
-@cache
-def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern.lower()) for pattern in patterns)
-
-
 @lru_cache(maxsize=1024)
 def _is_permitted(expression: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> bool:
     return licenses.permits(
@@ -44,5 +36,5 @@ def _is_permitted(expression: str, wanted: tuple[str, ...], unwanted: tuple[str,
 
 
 def _is_in(name: str, patterns: tuple[str, ...]) -> bool:
-    globs = ["-".join(pattern.lower().split()) for pattern in patterns]
-    return any(fnmatchcase(spelling, glob) for spelling in licenses.spellings(name) for glob in globs)
+    names = ["-".join(pattern.lower().split()) for pattern in patterns]
+    return any(fnmatchcase(spelling, glob) for spelling in licenses.spellings(name) for glob in names)

@@ -5,6 +5,7 @@ from functools import cache
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Positive, setting
+from fimbeam.transforms.filter.rules import globs
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
 from fimbeam.transforms.read.languages import normal_language
 
@@ -28,6 +29,14 @@ class SelectSettings:
     exclude_paths: tuple[str, ...] = setting((), 'Leave out paths that match one of these globs, such as "tests/".')
     licenses: tuple[str, ...] = setting((), 'Keep only these SPDX licences, such as "MIT", "BSD-*" or "unknown".')
     exclude_licenses: tuple[str, ...] = setting((), 'Leave out these licences, such as "*GPL*".')
+
+    def __post_init__(self) -> None:
+        for key in "paths", "exclude_paths":
+            for glob in getattr(self, key):
+                if not globs.is_valid(glob):
+                    raise RequestError(
+                        f"select.{key} holds {glob!r}. Write each glob as a line of .gitignore would be."
+                    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,5 +75,5 @@ class DecontaminateSettings:
     """Files that hold a benchmark's task are rejected."""
 
     files: tuple[str, ...] = setting((), "Benchmarks in JSON Lines or Parquet.")
-    columns: tuple[str, ...] = setting((), "Columns to look for, in a benchmark that is not HumanEval or MBPP.")
+    columns: tuple[str, ...] = setting((), "Columns that hold tasks or solutions. HumanEval's and MBPP's are known.")
     min_length: Positive = setting(25, "Texts with fewer characters, whitespace aside, are trivial and not looked for.")

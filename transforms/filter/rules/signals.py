@@ -1,4 +1,7 @@
-"""What is measured in a text, for the quality rules and for the columns of `--format documents`."""
+"""What is measured in a text, for the quality rules and for the columns of `--format documents`.
+
+The recipe imports this module for the names of the rules, so NumPy and RE2 are imported only where they are used.
+"""
 
 import string
 
@@ -8,7 +11,8 @@ LONG_LINE = 1000
 # as letters. `str.isalpha` would be slower, and would change with Python's Unicode version.
 _LETTERS = {*string.ascii_letters.encode(), *range(0xC3, 0xEF)} - {0xE2}
 _UNSEEN = {*string.whitespace.encode(), *range(0x80, 0xC0)}
-_CLASSES = bytes(ord("a" if byte in _LETTERS else " " if byte in _UNSEEN else ".") for byte in range(256))
+_OTHER, _LETTER = 1, 2
+_CLASSES = bytes(_LETTER if byte in _LETTERS else 0 if byte in _UNSEEN else _OTHER for byte in range(256))
 
 # A line of slashes is a comment's border.
 _BASE64 = r"[A-Za-z0-9][A-Za-z0-9+/]{59,}=*"
@@ -50,9 +54,10 @@ def long_line_share(text: str) -> float:
 
 def letter_share(text: str) -> float:
     """Letters among the characters that are not whitespace, so that indentation does not count against a file."""
-    classes = text.encode().translate(_CLASSES)
-    letters = classes.count(b"a")
-    return letters / (letters + classes.count(b".") or 1)
+    import numpy as np
+
+    classes = np.frombuffer(text.encode().translate(_CLASSES), np.uint8)
+    return int(np.count_nonzero(classes == _LETTER)) / (int(np.count_nonzero(classes)) or 1)
 
 
 def encoded_share(text: str) -> float:
@@ -66,7 +71,6 @@ def literal_share(text: str) -> float:
 
 
 def _covered(pattern: str, text: str) -> float:
-    # The recipe imports this module for the rules' names, and must not wait for RE2.
     from fimbeam.transforms.scrub.patterns import linear
 
     data = text.encode()

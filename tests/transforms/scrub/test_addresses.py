@@ -1,0 +1,72 @@
+import pytest
+
+from fimbeam.transforms.scrub.scrub import scrub_text
+from fimbeam.transforms.scrub.settings import ScrubSettings
+
+
+def scrubbed(text):
+    return scrub_text(text, ScrubSettings())
+
+
+@pytest.mark.parametrize("address", ["ann@corp.com", "A.Lee+x@Mail.Uni-X.AC.UK", "josé@corp.com.py", "12345@163.com"])
+@pytest.mark.parametrize(
+    "line",
+    ["<{}>", "Ask {}.", "mailto:{}?x", '"a\\n{}"', '"\\u003c{}"', "作者{}。", "--{}--", "?to=%20{}", "@author {}"],
+)
+def test_an_email_address_goes(line, address):
+    assert scrubbed(line.format(address)) == line.format("user@example.com")
+
+
+def test_a_file_named_after_an_address():
+    assert scrubbed("keys/ann@corp.com.pem") == "keys/user@example.com.pem"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@app.route('/')\n@functools.cache\n@org.junit.Test",
+        "icon@2x.png logo@3x.jpg getty@tty1.service",
+        "a@b.T + q@k.mT + x@self.weight + self.w@x.in + x@w.to(device)",
+        "this@Outer.name",
+        "react@18.2.0 pkg@2.0.dev",
+        "git@github.com:a/b.git ssh://deploy@corp.com/a",
+        "ann@example.com bob@mail.example.org root@localhost",
+        "aes128-gcm@openssh.com",
+        '"%s@corp.com" "$name@corp.com" f"{name}@corp.com"',
+    ],
+)
+def test_what_is_not_an_email_address_stays(text):
+    assert scrubbed(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Try 81.2.69.160.", "Try 192.0.2.1."),
+        ("81.2.69.160-81.2.69.170", "192.0.2.1-192.0.2.2"),
+        ("/dev/tcp/81.2.69.160/4444", "/dev/tcp/192.0.2.1/4444"),
+        ('serverIp = "23.21.50.15"', 'serverIp = "192.0.2.1"'),
+        ("http://5.9.1.7/ root@5.9.1.7 5.9.1.7:8080", "http://192.0.2.1/ root@192.0.2.1 192.0.2.1:8080"),
+        ('"a\\n81.2.69.160"', '"a\\n192.0.2.1"'),
+        ("[2a02:6b8:0:1::1]:53", "[2001:db8::1]:53"),
+        ("2601:645:8002:a500:986f:1db8:c836:bd65", "2001:db8::1"),
+    ],
+)
+def test_a_public_ip_address_goes(text, expected):
+    assert scrubbed(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "127.0.0.1 10.1.2.3 192.168.1.200 172.16.99.1 169.254.1.1 224.0.0.251 255.255.255.0 0.0.0.0 8.8.8.8",
+        "::1 fe80::1ff:fe23:4567 2001:db8:85a3::7334 81.2.69.0/24",
+        'AssemblyVersion("4.0.100.1") v4.0.100.1 Chrome/120.0.99.71 opencv-python==4.5.5.64 libfoo-4.2.100.7',
+        "JLS 15.12.2.7, [27.7.1.1], section 4.2.1.100",
+        "2.5.29.100 1.2.840.113549.1.1 1.3.6.1.4.1.42.2",
+        "81.2.69.260 081.2.69.160 81.2.69.160b",
+        "rows[2000::2] 2020:10:12 2020:10:12:08:30",
+    ],
+)
+def test_what_is_not_a_public_ip_address_stays(text):
+    assert scrubbed(text) == text

@@ -1,0 +1,153 @@
+import ast
+import json
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.draws import Draws
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.scrub.scrub import scrub, scrub_text
+from fimbeam.transforms.scrub.settings import ScrubSettings
+from tests.transforms.scrub import samples
+
+DEFAULT = ScrubSettings()
+TOKENS = samples.tokens(Draws("tokens"))
+TOKEN = TOKENS["GitHub"]
+HASH = samples.noise(Draws("hash"), 40, samples.HEX)
+
+
+def scrubbed(text):
+    return scrub_text(text, DEFAULT)
+
+
+@pytest.mark.parametrize("provider", TOKENS)
+def test_a_providers_token_goes_whole_wherever_it_stands(provider):
+    for line in ("{}", 'x = "{}"', "# é {}, and", '"one\\n{}\\n"', "?q=a%20{}&b", "MY_{}", "<a>{}</a>"):
+        assert scrubbed(line.format(TOKENS[provider])) == line.format("REDACTED_KEY")
+
+
+CONTEXTS = dict(samples.in_context(Draws("contexts")))
+
+
+@pytest.mark.parametrize("line", CONTEXTS)
+def test_context_gives_a_secret_away(line):
+    assert scrubbed(line.format(CONTEXTS[line])) in (line.format("REDACTED_KEY"), line.format("REDACTED_PASSWORD"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'commit = "{HASH}"',
+        f'"integrity": "sha512-{samples.noise(Draws(1), 86, samples.BASE64)}=="',
+        'id = "3f2b8c1e-9a47-4d06-b5e3-7c1d0a6f8e92"',
+        'token = "ghp_' + "x" * 36 + '"',
+        'api_key = "your-api-key-goes-here-please"',
+        'secret = "DJANGO_SECRET_KEY_NAME_2024"',
+        'token = "/var/run/secrets/kubernetes.io/serviceaccount/token"',
+        "cert.PrivateKey = testEd25519PrivateKey",
+        "token = _mm512_maskz_cvtsepi64_epi8(a)",
+        "token = rx_q2->tx_dma_cfg_v2_idx;",
+        "task-" + "0123456789abcdef" * 2,
+        "http://localhost:8080/a@b",
+        "http://localhost:8080?to=a@b",
+        "db://user:${PASSWORD}@host db://user:$PW@host db://u:{pw}@host db://u:%s@host db://u:#{pw}@host",
+        "db://user:password@host db://user:****@host db://u:%(pw)s@host db://u:{{pw}}@host",
+        '"login?user=" + user + "&password=" + password',
+    ],
+)
+def test_look_alikes_stay(text):
+    assert scrubbed(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("http://jane:p@ssw0rd@corp.com/x", "http://jane:REDACTED_PASSWORD@corp.com/x"),
+        ("imap://jane@corp.com:h4x@mail.corp.com", "imap://user@example.com:REDACTED_PASSWORD@mail.corp.com"),
+        (f"https://bot:{TOKEN}@corp.com", "https://bot:REDACTED_PASSWORD@corp.com"),
+        (
+            f"s3://{TOKENS['AWS']}:a/{samples.noise(Draws(2), 38)}@bucket",
+            "s3://REDACTED_KEY:REDACTED_KEY_2@bucket",
+        ),
+    ],
+)
+def test_neighbours_in_a_url_are_kept_apart(text, expected):
+    assert scrubbed(text) == expected
+
+
+def test_different_values_stay_different_so_that_a_table_still_parses():
+    text = '"ann@corp.com" = "81.2.69.160"\n"bob@corp.com" = "81.2.69.161"\nboss = "ann@corp.com"\n'
+    assert tomllib.loads(scrubbed(text)) == {
+        "user@example.com": "192.0.2.1",
+        "user2@example.com": "192.0.2.2",
+        "boss": "user@example.com",
+    }
+
+
+def test_planted_secrets_go_and_the_code_still_parses():
+    for _, piece, secret in samples.planted(Draws("planted")):
+        for quote, parse in (repr, ast.literal_eval), (json.dumps, json.loads):
+            assert secret not in parse(scrubbed(quote(piece)))
+
+
+def test_every_field_is_scrubbed_and_counted():
+    document = Document(
+        f"https://{TOKEN}@github.com/a/b", "img/icon@2x.png", "ann@corp.com", description=TOKEN, stars=3
+    )
+    assert scrub(document, DEFAULT) == (
+        Document(
+            "https://REDACTED_KEY@github.com/a/b",
+            "img/icon@2x.png",
+            "user@example.com",
+            description="REDACTED_KEY",
+            stars=3,
+        ),
+        {"key": 2, "email": 1},
+    )
+
+
+def test_a_clean_document_is_returned_as_it_is():
+    document = Document("r", "a.py", "# Copyright 2020 Ann\nx = 1\n")
+    assert scrub(document, DEFAULT) == (document, {})
+
+
+def test_licence_headers_go_when_asked():
+    document, counts = scrub(
+        Document("r", "a.py", "# Copyright 2020 Ann\nx = 1\n"), ScrubSettings(strip_license_headers=True)
+    )
+    assert (document.text, counts) == ("x = 1\n", {"license_header": 1})
+
+
+def test_kinds_choose_what_is_replaced():
+    assert scrub_text(f"{TOKEN} ann@corp.com", ScrubSettings(kinds=("key",))) == "REDACTED_KEY ann@corp.com"
+    with pytest.raises(RequestError, match="no kind 'emails'"):
+        ScrubSettings(kinds=("emails",))
+
+
+PIECES = [piece for _, piece, _ in samples.planted(Draws("pieces"))][-25:]
+PIECES += [
+    *"@.:/\\\"' \n=-_é中%n1",
+    "://",
+    "token=",
+    "ann@corp.com",
+    "81.2.69.160",
+    "2a02:6b8::11",
+    "REDACTED_KEY",
+    TOKEN,
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_scrubbing_twice_changes_nothing_more(text):
+    once = scrubbed(text)
+    assert scrubbed(once) == once
+
+
+@pytest.mark.parametrize("unit", ["@", "a@", "a.", "1.", "://a:", "\\", "token=", "eyJ", "BEGIN PRIVATE KEY----- a "])
+def test_a_huge_line_of_near_misses_comes_back(unit):
+    text = unit * (300_000 // len(unit))
+    assert scrubbed(text) == text
