@@ -23,6 +23,8 @@ FAMILIES = {
 }
 DESCRIPTION = "fimbeam.json"
 FORMAT_VERSION = 1
+# These belong to a run. Were they inherited from a saved tokenizer, their defaults could never be asked for.
+_NOT_INHERITED = ("engine", "dropout", "add_sentinels")
 
 
 def family_class(family: str) -> type[Tokenizer]:
@@ -44,7 +46,8 @@ def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerS
     if settings.family not in (saved.family, TokenizerSettings.family):
         return family_class(settings.family).create(settings), settings
     defaults = vars(TokenizerSettings())
-    merged = replace(saved, **{key: value for key, value in vars(settings).items() if value != defaults[key]})
+    given = {key: value for key, value in vars(settings).items() if value != defaults[key] or key in _NOT_INHERITED}
+    merged = replace(saved, **given)
     return family_class(merged.family).load(folder, merged), merged
 
 
@@ -77,7 +80,8 @@ def save_tokenizer(tokenizer: Tokenizer, settings: TokenizerSettings, folder: Pa
 
 def load_tokenizer(name: str | Path) -> Tokenizer:
     """The tokenizer in a folder that fimbeam saved, or a Hugging Face one by hub name, folder or file."""
-    return create_tokenizer(TokenizerSettings(name=str(name)))[0]
+    saved = _saved_settings(Path(name)) if Path(name, DESCRIPTION).is_file() else TokenizerSettings()
+    return create_tokenizer(replace(saved, name=str(name)))[0]
 
 
 def _saved_settings(folder: Path) -> TokenizerSettings:

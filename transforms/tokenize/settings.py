@@ -21,6 +21,10 @@ class _SharedSettings:
     pad_multiple: Positive = setting(128, "The manifest's padded vocabulary size is a multiple of this ...")
     tensor_parallel: Positive = setting(1, "... times this.")
 
+    def padded(self, size: int) -> int:
+        multiple = self.pad_multiple * self.tensor_parallel
+        return -(-size // multiple) * multiple
+
 
 @dataclass(frozen=True, kw_only=True)
 class TokenizerSettings(TreeSettings, LexicalSettings, CommandSettings, BpeSettings, _SharedSettings):

@@ -9,16 +9,18 @@ import re
 import numpy as np
 from msgspec.structs import replace
 
+from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.tokenize.bpe.characters import CharacterClasses
-from fimbeam.transforms.tokenize.bpe.definition import SPACE_MARK, Added, Definition, Step, steps
-from fimbeam.transforms.tokenize.bpe.source import DIGITS, byte_level
+from fimbeam.transforms.tokenize.bpe.definition import SPACE_MARK, Added, Definition, steps
+from fimbeam.transforms.tokenize.bpe.splitting import DIGITS, byte_level, isolating
 from fimbeam.transforms.tokenize.bpe.surface import BYTE_SYMBOLS, MARK_SPACES, NFC, unspell
 
-# Libraries differ in the Unicode version that they know, and so in what they take for a letter. Unicode 17 also
-# changed the case of ʕ, and only the reference takes ſ for an s.
+# gigatoken's Unicode is newer than the reference's, so it has letters that the reference does not know. The case of ʕ
+# differs between versions too, and a pattern that ignores case may take ſ for an s.
 _DISPUTED = r"[\p{Cn}ʕſ]"
 _CJK = "[一-龥ࠀ-一가-퟿]"
 _DEEPSEEK_WORDS = ["[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _CJK + "+"]
+_LETTER, _PUNCTUATION, _IN_CJK, _SPACE, _ALONE, _IN_DISPUTE = (1 << bit for bit in range(6))
 
 
 class Adapter:
@@ -26,13 +28,16 @@ class Adapter:
 
     separator = -1
     """The id to take out, if any."""
+    renewal = 12 * MIB
+    """gigatoken remembers every word, without limit, so it is built anew after this much text. SentencePiece's words
+    run from space to space and seldom recur: their cache grows faster than the text."""
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.limit = definition.size
         """Other ids from here up stand for bytes that the vocabulary lacks."""
 
-    def prepare(self, text: str) -> str | bytes | None:
+    def prepare(self, text: str) -> str | None:
         """What to give gigatoken, or None if only the reference can be trusted with the text."""
         return text
 
@@ -40,12 +45,14 @@ class Adapter:
 class ByteLevel(Adapter):
     """For one regular expression, such as GPT-2's or Qwen's."""
 
+    renewal = 96 * MIB
+
     def __init__(self, definition: Definition) -> None:
         super().__init__(definition)
         self.definition = _with_every_byte(replace(definition, normalizer=None))
         self._classes = CharacterClasses(_DISPUTED)
 
-    def prepare(self, text: str) -> str | bytes | None:
+    def prepare(self, text: str) -> str | None:
         return text if text.isascii() or not (self._classes.flags(text) & 1).any() else None
 
 
@@ -67,12 +74,12 @@ class SingleDigits(ByteLevel):
             added_tokens=(*definition.added_tokens, Added(self.separator, "\0")),
         ).with_options(merges=[pair for pair in definition.merges if not has_digit(pair[0] + pair[1])])
 
-    def prepare(self, text: str) -> str | bytes | None:
+    def prepare(self, text: str) -> str | None:
         flags = self._classes.flags(text)
         if "\0" in text or (not text.isascii() and (flags & 1).any()):
             return None
-        cuts = ((flags[:-2] & flags[1:-1] & flags[2:] >> 1 & 2) != 0).nonzero()[0] + 2
-        bounds = cuts.tolist()
+        spaces, digits = flags & 2 != 0, flags & 4 != 0
+        bounds = ((spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2).tolist()
         return "\0".join([text[start:end] for start, end in zip([0, *bounds], [*bounds, None], strict=True)])
 
 
@@ -83,20 +90,20 @@ class DeepSeekWords(Adapter):
     Latin-1 characters, with the real spaces as 0xFF, which UTF-8 never uses.
     """
 
-    _LETTER, _PUNCTUATION, _IN_CJK, _SPACE, _ALONE = 1, 2, 4, 8, 16
+    renewal = 64 * MIB
 
     def __init__(self, definition: Definition) -> None:
         super().__init__(definition)
-        added = "".join(rf"\x{{{ord(token.content):x}}}" for token in definition.added_tokens)
-        self._classes = CharacterClasses(
-            rf"[\p{{L}}&&[^\n{added}]]", rf"[\p{{P}}&&[^\n{added}]]", _CJK, r"[\s&&[^\r\n]]", rf"[\r\n\p{{N}}{added}]", _DISPUTED
-        )  # fmt: skip
+        added = "".join(token.content for token in definition.added_tokens)
+        letters, alone = rf"[\p{{L}}&&[^\n{added}]]", rf"[\r\n\p{{N}}{added}]"
+        self._classes = CharacterClasses(letters, r"\p{P}", _CJK, r"[\s&&[^\r\n]]", alone, _DISPUTED)
         full = _with_every_byte(definition)
         self.separator = full.size
-        ours = {piece: _as_latin_1(unspell(piece)) for piece in full.pieces if _FF not in piece}
+        ours = {piece: _as_latin_1(unspell(piece)) for piece in full.pieces if BYTE_SYMBOLS[0xFF] not in piece}
         vocab = {ours[piece]: index for piece, index in full.pieces.items() if piece in ours}
         vocab |= {f"<0x{byte:02X}>": self.separator + 1 + byte for byte in range(256)} | {SPACE_MARK: self.separator}
         merges = [(ours[left], ours[right]) for left, right in definition.merges if left + right in ours]
+        # Each added token is one letter of two bytes, and a word of its own.
         for token in definition.added_tokens:
             data = _as_latin_1(token.content.encode())
             vocab[data] = token.id
@@ -104,16 +111,16 @@ class DeepSeekWords(Adapter):
         empty = Definition(normalizer=MARK_SPACES, model={})
         self.definition = empty.with_options(type="BPE", byte_fallback=True, vocab=vocab, merges=merges)
 
-    def prepare(self, text: str) -> str | bytes | None:
+    def prepare(self, text: str) -> str | None:
         flags = self._classes.flags(text)
         is_ascii = text.isascii()
-        if not is_ascii and (flags & 32).any():
+        if not is_ascii and (flags & _IN_DISPUTE).any():
             return None
-        kinds = flags & (self._LETTER | self._PUNCTUATION | self._IN_CJK)
+        kinds = flags & (_LETTER | _PUNCTUATION | _IN_CJK)
         # One whitespace character joins the letters or punctuation after it, and starts their word.
-        joins = (flags[:-1] & self._SPACE != 0) * (flags[1:] & (self._LETTER | self._PUNCTUATION))
+        joins = (flags[:-1] & _SPACE != 0) * (flags[1:] & (_LETTER | _PUNCTUATION))
         kinds[:-1] |= joins
-        starts = flags & self._ALONE != 0
+        starts = flags & _ALONE != 0
         starts[1:] |= starts[:-1] | (kinds[1:] != kinds[:-1])
         starts[:-1] |= joins != 0
         data = np.frombuffer(text.encode().replace(b" ", b"\xff"), np.uint8)
@@ -123,10 +130,7 @@ class DeepSeekWords(Adapter):
         # Each byte gets a slot before it, holding a space or 0xFE, which UTF-8 never uses either.
         spaced = data.astype("<u2") << 8 | 0xFE
         spaced.view(np.uint8)[places * 2] = 0x20
-        return spaced.tobytes().translate(None, b"\xfe").decode("latin-1")
-
-
-_FF = BYTE_SYMBOLS[0xFF]
+        return str(spaced.tobytes().translate(None, b"\xfe"), "latin-1")
 
 
 def _as_latin_1(data: bytes) -> str:
@@ -152,16 +156,12 @@ def adapt(definition: Definition) -> Adapter | None:
         return ByteLevel(definition)
     if definition.option("ignore_merges"):
         return None
-    if before == [DIGITS] and not any(re.search("[0-9\0]", token) for token in added):
+    if before == [DIGITS] and splits_itself and not any(re.search("[0-9\0]", token) for token in added):
         return SingleDigits(definition)
     latin_letters = all(re.fullmatch("[À-ÿ]", token) for token in added)
-    if before == [*map(_isolating, _DEEPSEEK_WORDS), DIGITS] and not splits_itself and latin_letters:
+    if before == [*map(isolating, _DEEPSEEK_WORDS), DIGITS] and not splits_itself and latin_letters:
         return DeepSeekWords(definition)
     return None
-
-
-def _isolating(pattern: str) -> Step:
-    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
 def _with_every_byte(definition: Definition) -> Definition:

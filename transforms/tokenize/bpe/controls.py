@@ -11,7 +11,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenize.bpe.definition import Added, Definition, steps
 from fimbeam.transforms.tokenize.bpe.source import Config
 from fimbeam.transforms.tokenize.bpe.surface import BYTE_PIECE
-from fimbeam.transforms.tokenize.presets import GENERIC, detect, named_preset
+from fimbeam.transforms.tokenize.presets import GENERIC, named_preset
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
 
 CONFIG_KEYS = {

@@ -153,6 +153,8 @@ def _parts_key(sequence: Step) -> str:
 
 
 def _without_space(step: Step | None) -> Step | None:
+    if step is None:
+        return None
     match step:
         case {"type": "Sequence"}:
             key = _parts_key(step)

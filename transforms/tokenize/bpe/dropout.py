@@ -20,13 +20,15 @@ class Dropout:
             for rank, (left, right) in enumerate(definition.merges)
         }
         self._parts = {merged: pair for pair, (_, merged) in self._merges.items()}
+        self._added = {token.id for token in definition.added_tokens}
 
     def resegment(self, ids: Ids, words: list[int], seed: int) -> Ids:
         """Takes each word back to its symbols, and merges those again with some merges skipped."""
         skips = self._skips(Draws("dropout", seed))
         result: list[int] = []
         for _, word in groupby(zip(words, ids.tolist(), strict=True), lambda pair: pair[0]):
-            result += self._merge(self._symbols([index for _, index in word]), skips)
+            whole = [index for _, index in word]
+            result += whole if whole[0] in self._added else self._merge(self._symbols(whole), skips)
         return np.array(result, np.int32)
 
     def _skips(self, draws: Draws) -> Iterator[bool]:
@@ -66,7 +68,8 @@ class Dropout:
             symbols[place], symbols[after[place]] = merged, -1
             after[place] = after[after[place]]
             before[after[place]] = place
-            for entry in filter(None, (*skipped, candidate(place), place and candidate(before[place]))):
-                heapq.heappush(queue, entry)
+            for entry in (*skipped, candidate(place), candidate(before[place]) if place else None):
+                if entry:
+                    heapq.heappush(queue, entry)
             skipped.clear()
         return [symbol for symbol in symbols if symbol >= 0]

@@ -6,10 +6,10 @@ from importlib.metadata import version
 import gigatoken
 import numpy as np
 
-from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.tokenize.base import Ids
 from fimbeam.transforms.tokenize.bpe.adapters import Adapter, adapt
-from fimbeam.transforms.tokenize.bpe.reference import Reference
+from fimbeam.transforms.tokenize.bpe.definition import Definition
+from fimbeam.transforms.tokenize.bpe.reference import Reference, failing_as
 from fimbeam.transforms.tokenize.bpe.surface import Surface
 
 PROBE = (
@@ -18,8 +18,6 @@ PROBE = (
     "// 尺寸，한국어 → “é” Ünï ü Ελλ мир 😀\u00a0\u2003x\u3000\u3000y\n"
     f"{' ' * 37}camelCaseHTTPServer->{{}}[]<b></s> <|endoftext|> <PRE>{'=' * 21}\n   "
 )
-RENEWAL = 64 * MIB
-"""gigatoken remembers every word and has no limit, so it is built anew after this much text."""
 
 
 def name() -> str:
@@ -33,11 +31,12 @@ class Engine:
         self._lock = threading.Lock()
         self._backend: gigatoken.Tokenizer | None = None
         self._seen = 0
+        self._refused = False
 
     def encode(self, text: str, continuation: bool) -> Ids | None:
         """None where the text is one for the reference."""
         adapter = self._adapter
-        if self._surface.changes(text):
+        if self._refused or self._surface.changes(text):
             return None
         prepared = adapter.prepare(" " + text if self._surface.leads(text, continuation) else text)
         ids = None if prepared is None else self._run(prepared)
@@ -45,34 +44,38 @@ class Engine:
             ids = ids.compress(ids != adapter.separator)
         return None if ids is None or ids.max(initial=0) >= adapter.limit else ids
 
-    def _run(self, text: str | bytes) -> Ids | None:
+    def _run(self, text: str) -> Ids | None:
         with self._lock:
-            try:
-                if self._backend is None or self._seen > RENEWAL:
-                    self._backend, self._seen = None, 0
-                    self._backend = gigatoken.Tokenizer.from_json(self._adapter.definition.to_json())
-                self._seen += len(text)
-                return self._backend.encode(text).view(np.int32)
-            except (KeyboardInterrupt, SystemExit, MemoryError):
-                raise
-            except BaseException:
-                # A Rust panic is no `Exception`, and may have left the cache half written.
+            if self._seen > self._adapter.renewal:
                 self._backend = None
+            try:
+                with failing_as(RuntimeError, "{error}"):
+                    if self._backend is None:
+                        self._backend = gigatoken.Tokenizer.from_json(self._adapter.definition.to_json())
+                        self._seen = 0
+                    self._seen += len(text)
+                    return self._backend.encode(text).view(np.int32)
+            except RuntimeError:
+                # A definition that was refused will be refused again. A panic may have left the cache half written.
+                self._refused, self._backend = self._backend is None, None
                 return None
 
 
 def _engine(surface: Surface) -> Engine | None:
     adapter = None if surface.leads_everywhere else adapt(surface.definition.continued)
-    return adapter and Engine(surface, adapter)
+    return Engine(surface, adapter) if adapter else None
 
 
-def find_engine(surface: Surface) -> Engine | None:
-    """The fast engine, if it gives the reference's ids for a probe. Cut down to the probe's pieces, both load at once."""
-    narrow = surface.narrowed(PROBE)
+def find_engine(surface: Surface, narrow: Definition) -> Engine | None:
+    """The fast engine, if it gives the reference's ids for the probe.
+
+    That is tried with `narrow`, the definition cut down to the probe's pieces, which both engines load at once.
+    """
     engine = _engine(Surface(narrow))
     if engine is None:
         return None
     reference = Reference(narrow)
-    results = [(text, engine.encode(text, continuation=False)) for text in (PROBE, *PROBE.splitlines(keepends=True))]
+    added = [f"{token.content}a {token.content * 2} b" for token in narrow.added_tokens[:64]]
+    results = [(text, engine.encode(text, continuation=False)) for text in (PROBE, *PROBE.splitlines(True), *added)]
     agree = [np.array_equal(ids, reference.encode(text)) for text, ids in results if ids is not None]
     return _engine(surface) if agree and all(agree) else None

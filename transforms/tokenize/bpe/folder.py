@@ -18,6 +18,7 @@ def write_folder(folder: Path, definition: Definition, controls: Controls) -> No
         "tokenizer_class": "PreTrainedTokenizerFast",
         "clean_up_tokenization_spaces": False,
         **{key: controls.roles[role] for role, key in CONFIG_KEYS.items() if role in controls.roles},
+        "added_tokens_decoder": {token.pop("id"): token for token in msgspec.to_builtins(definition.added_tokens)},
     }
     (folder / "tokenizer.json").write_bytes(definition.to_json())
     (folder / "tokenizer_config.json").write_text(json.dumps(config, indent=2) + "\n")

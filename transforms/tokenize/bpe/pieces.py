@@ -9,8 +9,10 @@ from fimbeam.transforms.tokenize.bpe.surface import MARK_SPACES, PREPEND
 
 def from_sentencepiece(data: bytes) -> tuple[Definition, dict[str, Any]]:
     """The definition, and the control tokens that the model names, as a config would."""
-    from google.protobuf.message import DecodeError
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+
+    # The copy in sentencepiece itself needs a newer protobuf than Beam allows.
+    from transformers.utils.sentencepiece_model_pb2_new import ModelProto
 
     try:
         model = ModelProto.FromString(data)
@@ -35,9 +37,15 @@ def from_sentencepiece(data: bytes) -> tuple[Definition, dict[str, Any]]:
         {"type": "Fuse"},
         *[{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * model.normalizer_spec.add_dummy_prefix,
     ]
+    normalizers, pre_tokenizer = _normalizers(model.normalizer_spec), None
+    if PREPEND in normalizers and not all(token.special for token in added):
+        # A normalizer would put a space after each of the user's own symbols too.
+        normalizers.remove(PREPEND)
+        pre_tokenizer = {"type": "Metaspace", "replacement": SPACE_MARK, "prepend_scheme": "first", "split": False}
     definition = Definition(
+        pre_tokenizer=pre_tokenizer,
         added_tokens=added,
-        normalizer={"type": "Sequence", "normalizers": _normalizers(model.normalizer_spec)},
+        normalizer={"type": "Sequence", "normalizers": normalizers},
         decoder={"type": "Sequence", "decoders": decoders},
         model={},
     )

@@ -1,6 +1,7 @@
 """Reads a Hugging Face tokenizer from a hub name, a folder or a file."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,22 +9,23 @@ from typing import Any
 import msgspec
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.tokenize.bpe.definition import Added, Definition, Step, steps
+from fimbeam.transforms.tokenize.bpe.definition import Added, Definition, steps
+from fimbeam.transforms.tokenize.bpe.splitting import DIGITS, byte_level, byte_level_bpe, isolating
 
 Config = dict[str, Any]
 """`tokenizer_config.json`, with what `special_tokens_map.json` adds."""
 
-_CONFIGS = ("special_tokens_map.json", "tokenizer_config.json")
-_PIECE_MODELS = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
+NOTES = "fimbeam_notes"
+"""The key of a config under which reading leaves what the user should be told."""
+
+_CONFIGS = ("added_tokens.json", "special_tokens_map.json", "tokenizer_config.json")
+_FILES = ("tokenizer.json", "vocab.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 _QWEN_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 
-DIGITS = {"type": "Digits", "individual_digits": True}
-
-
-def byte_level(use_regex: bool = True, add_prefix_space: bool = False) -> Step:
-    return {"type": "ByteLevel", "add_prefix_space": add_prefix_space, "trim_offsets": True, "use_regex": use_regex}
+# Where transformers is imported, it would say that PyTorch is missing.
+os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
 
 
 def read_tokenizer(name: str) -> tuple[Definition, Config]:
@@ -47,26 +49,31 @@ def read_tokenizer(name: str) -> tuple[Definition, Config]:
 
 def _read_path(path: Path) -> tuple[Definition, Config]:
     if path.is_dir():
-        found = (path / name for name in ("tokenizer.json", "vocab.json", *_PIECE_MODELS, "vocab.txt"))
-        file = next(filter(Path.is_file, found), None)
+        file = next(filter(Path.is_file, map(path.joinpath, _FILES)), None)
         if file is None:
             raise FileNotFoundError("the folder holds no tokenizer")
         path = file
-    folder = path.parent
-    config: Config = {}
-    for name in _CONFIGS:
-        if (folder / name).is_file():
-            config |= msgspec.json.decode(_read(folder / name), type=Config)
-    if path.name.lower() in ("vocab.json", "merges.txt"):
-        return _from_merges(folder, config), config
-    if path.name.lower() == "vocab.txt":
+    name = path.name.lower()
+    # A config beside a file of another name may well describe another tokenizer.
+    config = _read_config(path.parent) if name in (*_FILES, "merges.txt") else {}
+    if name in ("vocab.json", "merges.txt"):
+        return _from_merges(path.parent, config)
+    if name == "vocab.txt":
         raise RequestError(f"{path} is a WordPiece vocabulary. Use it with --set tokenizer.family=wordpiece.")
-    if ".model" in path.name.lower():
+    if ".model" in name and not name.endswith(".json"):
         from fimbeam.transforms.tokenize.bpe.pieces import from_sentencepiece
 
         definition, named = from_sentencepiece(path.read_bytes())
         return definition, named | config
     return Definition.parse(_read(path)), config
+
+
+def _read_config(folder: Path) -> Config:
+    older, named, config = (
+        msgspec.json.decode(_read(path), type=Config) if path.is_file() else {}
+        for path in map(folder.joinpath, _CONFIGS)
+    )
+    return {"added_tokens_decoder": {index: {"content": token} for token, index in older.items()}} | named | config
 
 
 def _read(path: Path) -> bytes:
@@ -90,14 +97,13 @@ def _read_hub(name: str) -> tuple[Definition, Config]:
                 "Check the name; a gated or private model needs HF_TOKEN."
             ) from None
 
-    found = next(filter(None, map(fetch, ("tokenizer.json", "vocab.json", *_PIECE_MODELS, "vocab.txt"))), None)
+    found = next(filter(None, map(fetch, _FILES)), None)
     if found is None:
         raise RequestError(
             f"{name} is not a file or folder, and the hub gave no tokenizer for it. Check the name and the connection."
         )
-    fetch("tokenizer_config.json")
-    if found.name == "vocab.json":
-        fetch("merges.txt")
+    for file in (*_CONFIGS, *["merges.txt"] * (found.name == "vocab.json")):
+        fetch(file)
     return _read_path(found)
 
 
@@ -106,27 +112,29 @@ def _configured_tokens(config: Config) -> list[Added]:
     return [msgspec.convert(token | {"id": index}, Added) for index, token in listed]
 
 
-def _from_merges(folder: Path, config: Config) -> Definition:
-    """The files do not say how text is split, so the class that the config names does: GPT-2's if there is none."""
-    kind = config.get("tokenizer_class", "GPT2Tokenizer").removesuffix("Fast")
-    spaced = bool(config.get("add_prefix_space"))
-    normalizer, pre_tokenizer = None, byte_level(add_prefix_space=spaced)
-    if kind == "Qwen2Tokenizer":
-        words = {"type": "Split", "pattern": {"Regex": _QWEN_WORDS}, "behavior": "Isolated", "invert": False}
-        normalizer = {"type": "NFC"}
-        pre_tokenizer = {"type": "Sequence", "pretokenizers": [words, byte_level(False, spaced)]}
-    elif kind == "PreTrainedTokenizer":
-        raise FileNotFoundError("its config needs the tokenizer.json that was saved with it")
-    elif kind != "GPT2Tokenizer":
-        from transformers import AutoTokenizer
-
-        return Definition.parse(
-            AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer.to_str()
-        )
+def _from_merges(folder: Path, config: Config) -> tuple[Definition, Config]:
     lines = (folder / "merges.txt").read_text(encoding="utf-8-sig").split("\n")
-    merges = [line for line in lines if line and not line.startswith("#version")]
+    merges = [line for line in (line.strip(" \t") for line in lines) if line and not line.startswith("#version")]
     if any(line.count(" ") != 1 for line in merges):
         raise ValueError("merges.txt has a line that is not two pieces with a space between them")
     vocab = msgspec.json.decode(_read(folder / "vocab.json"), type=dict[str, int])
-    empty = Definition(normalizer=normalizer, pre_tokenizer=pre_tokenizer, decoder=byte_level(), model={})
-    return empty.with_options(type="BPE", vocab=vocab, merges=merges)
+    kind = config.get("tokenizer_class", "").removesuffix("Fast")
+    spaced = bool(config.get("add_prefix_space"))
+    # The two files do not say how text is split into words.
+    if (folder / "tokenizer.json").is_file():
+        pipeline = Definition.parse(_read(folder / "tokenizer.json"))
+    elif kind == "Qwen2Tokenizer":
+        pipeline = byte_level_bpe([isolating(_QWEN_WORDS), byte_level(False, spaced)], {"type": "NFC"})
+    elif kind in ("", "GPT2Tokenizer", "PreTrainedTokenizer"):
+        digits = bool(merges) and not re.search("[0-9]", "".join(merges))
+        pipeline = byte_level_bpe([DIGITS] * digits + [byte_level(add_prefix_space=spaced)])
+        if digits or kind != "GPT2Tokenizer":
+            assumed = "GPT-2's way" + ", with each digit alone, since no merge holds one" * digits
+            note = f"vocab.json and merges.txt do not say how text is split into words. Assumed: {assumed}."
+            config = config | {NOTES: [note]}
+    else:
+        from transformers import AutoTokenizer
+
+        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        pipeline = Definition.parse(loaded.backend_tokenizer.to_str())
+    return pipeline.with_options(vocab=vocab, merges=merges), config

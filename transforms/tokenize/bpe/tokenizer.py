@@ -20,7 +20,7 @@ from fimbeam.transforms.tokenize.bpe.dropout import Dropout
 from fimbeam.transforms.tokenize.bpe.folder import CONTROLS, read_folder, write_folder
 from fimbeam.transforms.tokenize.bpe.losses import WHITESPACE, describe_losses
 from fimbeam.transforms.tokenize.bpe.reference import Reference
-from fimbeam.transforms.tokenize.bpe.source import read_tokenizer
+from fimbeam.transforms.tokenize.bpe.source import NOTES, read_tokenizer
 from fimbeam.transforms.tokenize.bpe.surface import Surface, has_surface
 from fimbeam.transforms.tokenize.presets import detect, named_preset
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
@@ -37,8 +37,10 @@ class BpeTokenizer(Tokenizer):
             "padding": definition.padding,
             "dropout": definition.option("dropout"),
         }
-        self._switched_off = [name for name, value in saved.items() if value]
-        if self._switched_off:
+        self._notes = [
+            f"The {name} that was saved with the tokenizer is switched off." for name in saved if saved[name]
+        ]
+        if self._notes:
             definition = replace(definition, truncation=None, padding=None)
             definition = definition.with_options(dropout=None) if saved["dropout"] else definition
         if settings.dropout and not has_surface(definition):
@@ -58,6 +60,7 @@ class BpeTokenizer(Tokenizer):
             definition, config = read_tokenizer(settings.name)
             chosen = dataclasses.replace(settings, preset=settings.preset or detect(definition.vocabulary).name)
             tokenizer = cls(*find_controls(definition, config).apply(definition, chosen), settings)
+            tokenizer._notes += config.get(NOTES, ())
         # This loads the reference, so that one which it refuses is refused before a job starts.
         tokenizer.notes  # noqa: B018
         return tokenizer
@@ -74,7 +77,7 @@ class BpeTokenizer(Tokenizer):
 
     def extended(self, spellings: Mapping[str, str]) -> Self:
         extended = type(self)(*self._controls.assign(self._definition, spellings), self._settings)
-        extended._switched_off = self._switched_off
+        extended._notes = self._notes
         return extended
 
     def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
@@ -132,20 +135,20 @@ class BpeTokenizer(Tokenizer):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
-        notes = [f"The {name} that was saved with the tokenizer is switched off." for name in self._switched_off]
-        if not self._keeps_whitespace:
-            notes.append("This tokenizer loses whitespace, so the layout of code cannot be decoded from its ids.")
-        return tuple(notes)
+        warning = "This tokenizer loses whitespace, so the layout of code cannot be decoded from its ids."
+        return (*self._notes, *([] if self._keeps_whitespace else [warning]))
 
     @cached_property
     def _keeps_whitespace(self) -> bool:
         if self._surface is None:
             return self.decode(self.encode(WHITESPACE)) == WHITESPACE
-        sample = self._surface.narrowed(WHITESPACE)
-        tokens = list(sample.vocabulary)
-        return (
-            Surface(sample).text((tokens[index] for index in Reference(sample).encode(WHITESPACE)), False) == WHITESPACE
-        )
+        tokens = list(self._narrow.vocabulary)
+        ids = Reference(self._narrow).encode(WHITESPACE)
+        return Surface(self._narrow).text((tokens[index] for index in ids), continuation=False) == WHITESPACE
+
+    @cached_property
+    def _narrow(self) -> Definition:
+        return Surface(self._text).narrowed(f"{fast.PROBE} {WHITESPACE}")
 
     @cached_property
     def _text(self) -> Definition:
@@ -157,7 +160,9 @@ class BpeTokenizer(Tokenizer):
 
     @cached_property
     def _engine(self) -> fast.Engine | None:
-        return fast.find_engine(self._surface) if self._surface and self._settings.engine == "auto" else None
+        return (
+            fast.find_engine(self._surface, self._narrow) if self._surface and self._settings.engine == "auto" else None
+        )
 
     @cached_property
     def _dropout(self) -> Dropout:

@@ -1,15 +1,20 @@
 """Learns a byte-level BPE. The same texts and settings give the same tokenizer, in any order."""
 
+import re
 from collections.abc import Sequence
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenize.bpe.controls import Controls
-from fimbeam.transforms.tokenize.bpe.definition import Added, Definition
+from fimbeam.transforms.tokenize.bpe.definition import Added
 from fimbeam.transforms.tokenize.bpe.reference import learn
-from fimbeam.transforms.tokenize.bpe.source import DIGITS, byte_level
+from fimbeam.transforms.tokenize.bpe.splitting import DIGITS, byte_level, byte_level_bpe
+from fimbeam.transforms.tokenize.bpe.surface import unspell
 from fimbeam.transforms.tokenize.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenize.presets import named_preset
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
+
+# The trainer's time grows with the square of a word's length.
+_LONG_RUN = re.compile(r"(\S{256}|\s{256})")
 
 
 def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
@@ -19,9 +24,18 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
     added = list(dict.fromkeys(settings.added_tokens))
     if settings.vocab_size < (least := 256 + len(controls) + len(added)):
         raise RequestError(f"tokenizer.vocab_size must be at least {least}: the bytes, control and added tokens.")
-    splitters = [DIGITS] * settings.split_digits + [byte_level()]
-    empty = Definition(pre_tokenizer={"type": "Sequence", "pretokenizers": splitters}, decoder=byte_level(), model={})
-    empty = empty.with_options(type="BPE", vocab={}, merges=[])
-    learnt = learn(empty, texts, controls, settings.vocab_size - len(added), settings.min_frequency)
+    learnt = learn(
+        byte_level_bpe([DIGITS] * settings.split_digits + [byte_level()]),
+        [part for text in texts for part in _LONG_RUN.split(text)],
+        controls,
+        settings.vocab_size - len(added),
+        settings.min_frequency,
+    )
+    for token in added:
+        if not token or token in controls or (token in learnt.pieces and unspell(token) != token.encode()):
+            raise RequestError(
+                f"Take {token!r} out of tokenizer.added_tokens: it is empty, a control token, "
+                "or the way in which a byte-level vocabulary spells other bytes."
+            )
     learnt = learnt.with_added([*learnt.added_tokens, *(Added(0, token) for token in added)])
     return BpeTokenizer(*Controls(preset.name, {}, {}).assign(learnt, roles), settings)

@@ -1,0 +1,1 @@
+"""What the `fimbeam tokenizer` commands do."""

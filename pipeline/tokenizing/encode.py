@@ -1,0 +1,49 @@
+"""`fimbeam tokenizer encode`"""
+
+import argparse
+import json
+import sys
+
+from fimbeam.pipeline.recipe import recipe_from
+from fimbeam.pipeline.tokenizing.common import named_tokenizer, read_file, warn
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.core.errors import JobError, Rejection
+from fimbeam.transforms.read.languages import language_of, normal_language
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.text import decode, normal_name, normal_text
+
+
+def run(arguments: argparse.Namespace) -> None:
+    recipe = recipe_from(arguments, {"run.seed": arguments.seed})
+    tokenizer, _ = named_tokenizer(recipe.tokenizer, arguments.tokenizer)
+    failures = 0
+    for name in arguments.files:
+        path = normal_name(name)
+        try:
+            text = _text(name, recipe.read)
+            language = normal_language(arguments.language) or language_of(path, text)
+            ids = tokenizer.encode(text, language=language, seed=hash64(recipe.run.seed, text)).tolist()
+        except Rejection as rejection:
+            warn(f"{path} cannot be encoded: {rejection.reason} ({rejection.detail})")
+            failures += 1
+            continue
+        record = {"path": path, "language": language, "tokens": tokenizer.to_tokens(ids), "ids": ids}
+        sys.stdout.buffer.write(_json(record).encode() + b"\n")
+    if failures:
+        raise JobError(f"{failures} of {len(arguments.files)} files could not be encoded.")
+
+
+def _text(name: str, settings: ReadSettings) -> str:
+    data = read_file(name, settings.max_file_bytes + 1)
+    if len(data) > settings.max_file_bytes:
+        raise Rejection("too_large", f"over read.max_file_bytes, {settings.max_file_bytes}")
+    text = normal_text(decode(data, settings.legacy_encoding))
+    if "\0" in text:
+        raise Rejection("binary", "holds NUL")
+    return text
+
+
+def _json(record: object) -> str:
+    """Readable, but with escapes for whatever could steer a terminal or end a line."""
+    line = json.dumps(record, ensure_ascii=False)
+    return line if line.isprintable() else "".join(it if it.isprintable() else json.dumps(it)[1:-1] for it in line)
