@@ -26,7 +26,10 @@ def check_grammars() -> None:
 
 
 def judge(document: Document, settings: GrammarSettings, outline: bool) -> Document:
-    """The document, with the language whose grammar fits it and, if asked, its outline. Raises `Rejection`."""
+    """The document, with the language whose grammar fits it and, if asked, its outline. Raises `Rejection`.
+
+    A header that proves to be Objective-C comes back unparsed, under that name, for which there is no grammar.
+    """
     if not hasattr(_thread, "child"):
         _thread.child = Child()
     request = document.text.encode(), document.language, document.path, settings, outline

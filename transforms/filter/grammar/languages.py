@@ -52,13 +52,14 @@ _C = Grammar(
 _JAVASCRIPT = Grammar(
     module="tree_sitter_javascript",
     rivals=("tsx", "typescript"),
-    signature=rb"""(?:var|let|const) .{1,80} = require\(|import .{1,200} from ['"]|export (?:default|const|function|class)"""
-    rb"""|['"]use strict|module\.exports""",
+    signature=rb"""(?:var|let|const) .{1,80} = require\(|import .{1,200} from ['"]"""
+    rb"""|export (?:default|const|function|class)|['"]use strict|module\.exports""",
     openers="( [ { ${",
     functions="function_declaration generator_function_declaration function_expression generator_function "
     "method_definition arrow_function",
     containers="export_statement class_declaration abstract_class_declaration class class_body internal_module module "
-    "statement_block ambient_declaration interface_declaration interface_body object lexical_declaration variable_declarator",
+    "statement_block ambient_declaration interface_declaration interface_body object lexical_declaration "
+    "variable_declarator",
     nested=(rb"function\b", rb"=>", rb"class "),
 )
 _TYPESCRIPT = replace(

@@ -34,7 +34,7 @@ def _sample(parsed: Parse) -> tuple[Iterable[Span], Iterable[Span]]:
     lowest_around, whole = parsed.root.named_descendant_for_byte_range, parsed.root.byte_range
     for start, end in _ranges(parsed):
         node = lowest_around(start, end)
-        if node is None or node.is_extra:
+        if node is None or "comment" in node.type:
             continue
         span = node.byte_range
         if (first := node.first_named_child_for_byte(start)) is not None:

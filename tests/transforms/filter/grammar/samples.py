@@ -60,7 +60,8 @@ SAMPLES = {
         ],
     ),
     "ruby": (
-        "require 'set'\n\nclass Cart\n  # größe\n  def size\n    @count\n  end\n\n  # 尺寸\n  def self.make = new(1)\nend\n",
+        "require 'set'\n\nclass Cart\n  # größe\n  def size\n    @count\n  end\n\n"
+        "  # 尺寸\n  def self.make = new(1)\nend\n",
         [("@count", "# größe"), ("new(1)", "# 尺寸")],
     ),
     "rust": (
@@ -82,7 +83,8 @@ SAMPLES = {
         [("return count", "/// größe")],
     ),
     "tsx": (
-        "import React from 'react';\n\n// größe\nexport function Tag(props: Props) {\n  return <b>{props.name}</b>;\n}\n",
+        "import React from 'react';\n\n// größe\nexport function Tag(props: Props) {\n"
+        "  return <b>{props.name}</b>;\n}\n",
         [("return <b>{props.name}</b>;", "// größe")],
     ),
     "typescript": (

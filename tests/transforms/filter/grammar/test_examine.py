@@ -60,7 +60,8 @@ class TestEveryLanguage:
         ("c", "#ifdef WIDE\nint f(long a) {\n#else\nint f(int a) {\n#endif\n  return a; /* { */\n}\n"),
         (
             "c",
-            "#define BEGIN do { /* open */ \\\n  lock(\nstatic int __init start(void) { return '{'; }\nmodule_init(start)",
+            "#define BEGIN do { /* open */ \\\n  lock(\n"
+            "static int __init start(void) { return '{'; }\nmodule_init(start)",
         ),
         ("python", "def pick[K = int](k: K): return k"),
         ("python", "lazy import csv"),

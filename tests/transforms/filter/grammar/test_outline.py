@@ -85,7 +85,7 @@ def test_every_stretch_of_a_long_file_has_spans():
     assert len(found.functions) == 1200
     assert all(source.startswith(b"# gr", at) for (at,) in found.breaks)
     for table in found.nodes, found.siblings:
-        assert 0 <= np.diff([0, *table[:, 0], len(source)]).min()
+        assert np.diff([0, *table[:, 0], len(source)]).min() >= 0
         assert np.diff([0, *table[:, 0], len(source)]).max() < 6000
         assert (table[:, 1] - table[:, 0]).max() <= MAX_SPAN
     assert any(source[start:end].count(b"def ") > 1 for start, end in found.siblings)
@@ -98,6 +98,11 @@ def test_larger_nodes_are_drawn_more_often():
         source, found = outline(f"x{n} = [{short}, {long}]\n" + "pass\n" * 150, "python")
         drawn.append([source[start:end].decode() for start, end in found.nodes])
     assert mean(long in nodes for nodes in drawn) > 5 * mean(short in nodes for nodes in drawn) > 0
+
+
+@pytest.mark.parametrize(("language", "comment"), [("lua", "--"), ("rust", "///"), ("go", "//")])
+def test_comments_are_not_drawn_as_nodes(language, comment):
+    assert not len(outline(f"{comment} {'prose ' * 12}\n" * 100, language)[1].nodes)
 
 
 def test_a_very_deep_tree_needs_no_recursion_and_is_sampled_only_where_shallow():
