@@ -9,10 +9,10 @@ from fimbeam.pipeline.manifest import FORMAT_VERSION, Manifest, counts_of, versi
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.request import Request
 from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.pack.shard import RowFormat
 from fimbeam.transforms.tokenize.shipping import Shipment
 from fimbeam.transforms.work.tally import Written
 from fimbeam.transforms.write.megatron import id_type
-from fimbeam.transforms.write.tasks import RowFormat
 
 _LISTED_INPUTS = 1000
 

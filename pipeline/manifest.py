@@ -69,7 +69,8 @@ def counts_of(tally: Tally) -> dict[str, Any]:
         },
         "layouts": tally.under("layouts"),
         "spans": tally.under("spans"),
-        "objective": tally.under("objective"),
+        "masking": _grouped(tally.under("masking")),
+        "skipped": tally.under("skipped"),
         "histograms": {name: list(bins.values()) for name, bins in _grouped(tally.under("histograms")).items()},
     }
 

@@ -1,15 +1,13 @@
 """What the graph needs to know, and the sizes that follow from the counts so far. None depends on the workers."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos
-from fimbeam.transforms.objectives.registry import objective_class
-from fimbeam.transforms.pack.rows import pack_mode, row_columns
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.pack.shard import RowFormat
+from fimbeam.transforms.recipe import Recipe, RunSettings
 from fimbeam.transforms.tokenize.shipping import Shipment
 from fimbeam.transforms.work.route import Route
 from fimbeam.transforms.work.tally import Tally
-from fimbeam.transforms.write.tasks import RowFormat
 
 SPLITS = ("train", "validation")
 _PARTS_PER_TASK = 8
@@ -36,8 +34,10 @@ class Plan:
     @property
     def curation(self) -> Recipe:
         """The recipe without what comes after curation, so that a change there keeps the curated parts."""
-        later = {name: getattr(Recipe(), name) for name in ("mix", "tokenizer", "examples", "fim", "pack", "output")}
-        return replace(self.recipe, run=replace(Recipe().run, skip=self.recipe.run.skip), **later)
+        sections = ("read", "select", "quality", "scrub", "grammar", "dedup")
+        return Recipe(
+            run=RunSettings(skip=self.recipe.run.skip), **{name: getattr(self.recipe, name) for name in sections}
+        )
 
     @property
     def staged_files(self) -> int:
@@ -70,6 +70,7 @@ class Plan:
         amounts = {
             **{split: (size, shard_bytes) for split, size in planned.items()},
             "index": (kept, _RECORDS_PER_SHARD),
+            "skipped": (kept, _RECORDS_PER_SHARD),
             "rejected": (self._count("read") - kept, _RECORDS_PER_SHARD),
         }
         if "documents" in self.recipe.output.formats:
@@ -79,17 +80,8 @@ class Plan:
     def row_format(self) -> RowFormat | None:
         if not self.tokenizer:
             return None
-        recipe, facts = self.recipe, Shipment.read(self.tokenizer).facts
-        objective = objective_class(recipe)
-        mode = pack_mode(recipe.pack, objective.packs)
-        return RowFormat(
-            columns=row_columns(objective.columns(recipe), mode),
-            formats=tuple(recipe.output.row_formats),
-            mode=mode,
-            length=recipe.examples.sequence_length,
-            pad_id=facts.pad_id if recipe.pack.pad else None,
-            vocabulary_size=facts.size,
-        )
+        facts = Shipment.read(self.tokenizer).facts
+        return RowFormat.of(self.recipe, facts.pad_id, facts.size)
 
     def _count(self, name: str) -> int:
         return self.tally.counts.get(name, 0)

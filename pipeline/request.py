@@ -83,7 +83,7 @@ def _check_rows(recipe: Recipe) -> None:
 
 
 def _input_weights(paths: list[str], weights: dict[str, float]) -> dict[int, float]:
-    by_number = {}
+    by_number: dict[int, float] = {}
     for name, weight in weights.items():
         numbers = [
             number for number, path in enumerate(paths) if path == absolute(name) or os.path.basename(path) == name

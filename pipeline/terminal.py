@@ -101,6 +101,10 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
     if manifest["recipe"]["examples"]["objective"] == "fim":
         yield "FIM rate", f"{fim_rate(manifest):.1%}"
+    for kind, masking in counts["masking"].items():
+        yield f"masked, {kind}", f"{masking['masked'] / masking['tokens']:.1%}"
+    for reason, count in counts["skipped"].items():
+        yield "skipped functions", f"{count:,} {reason}"
     yield "fill of the rows", f"{fill(manifest):.1%}"
 
 

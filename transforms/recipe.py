@@ -16,7 +16,14 @@ from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
-from fimbeam.transforms.objectives.settings import ExampleSettings, FimSettings
+from fimbeam.transforms.objectives.settings import (
+    ExampleSettings,
+    FimSettings,
+    GlmSettings,
+    MlmSettings,
+    PairSettings,
+    SpanCorruptionSettings,
+)
 from fimbeam.transforms.pack.settings import PackSettings
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
@@ -56,6 +63,10 @@ class Recipe:
     tokenizer: TokenizerSettings = field(default_factory=TokenizerSettings)
     examples: ExampleSettings = field(default_factory=ExampleSettings)
     fim: FimSettings = field(default_factory=FimSettings)
+    glm: GlmSettings = field(default_factory=GlmSettings)
+    span_corruption: SpanCorruptionSettings = field(default_factory=SpanCorruptionSettings)
+    mlm: MlmSettings = field(default_factory=MlmSettings)
+    pairs: PairSettings = field(default_factory=PairSettings)
     pack: PackSettings = field(default_factory=PackSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
 

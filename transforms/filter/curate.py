@@ -46,6 +46,10 @@ class Batch:
         self.documents = kept
 
 
+def record_size(record: Document | Reject) -> int:
+    return _RECORD_BYTES + (len(record.text) if isinstance(record, Document) else 0)
+
+
 def batches(records: Iterable[Document | Reject], limit: int) -> Iterator[Batch]:
     batch, size = Batch(), 0
     for record in records:
@@ -53,15 +57,14 @@ def batches(records: Iterable[Document | Reject], limit: int) -> Iterator[Batch]
             batch.rejects.append(record)
         else:
             batch.documents.append(record)
-            size += len(record.text)
-        if (size := size + _RECORD_BYTES) >= limit:
+        if (size := size + record_size(record)) >= limit:
             yield batch
             batch, size = Batch(), 0
     if size:
         yield batch
 
 
-def apply_rules(batch: Batch, recipe: Recipe, benchmarks: Benchmarks | None, tally: Tally) -> None:
+def apply_rules(batch: Batch, tally: Tally, recipe: Recipe, benchmarks: Benchmarks | None) -> None:
     with tally.timing("rules"):
         batch.apply(lambda document: select(document, recipe.select))
         if recipe.run.runs("quality"):
@@ -70,7 +73,7 @@ def apply_rules(batch: Batch, recipe: Recipe, benchmarks: Benchmarks | None, tal
             batch.apply(benchmarks.check)
 
 
-def apply_scrub(batch: Batch, recipe: Recipe, tally: Tally) -> None:
+def apply_scrub(batch: Batch, tally: Tally, recipe: Recipe) -> None:
     def scrubbed(document: Document) -> Document:
         document, replaced = scrub(document, recipe.scrub)
         for kind, count in replaced.items():
@@ -89,7 +92,7 @@ def apply_scrub(batch: Batch, recipe: Recipe, tally: Tally) -> None:
             batch.rejects = list(map(scrubbed_reject, batch.rejects))
 
 
-def apply_grammars(batch: Batch, recipe: Recipe, tally: Tally) -> None:
+def apply_grammars(batch: Batch, tally: Tally, recipe: Recipe) -> None:
     if recipe.run.runs("grammar"):
         with tally.timing("parse"):
             batch.apply(lambda document: judge(document, recipe.grammar, True) if has_grammar(document) else None)
@@ -110,8 +113,8 @@ class Screen:
     def screened(self, slices: list[Slice], limit: int, tally: Tally) -> Iterator[Batch]:
         records = (record for source in sources_in(slices) for record in read_source(source, self.recipe.read))
         for batch in tally.timed("read", batches(records, limit)):
-            apply_rules(batch, self.recipe, _benchmarks(self.benchmarks) if self.benchmarks else None, tally)
-            apply_scrub(batch, self.recipe, tally)
+            apply_rules(batch, tally, self.recipe, _benchmarks(self.benchmarks) if self.benchmarks else None)
+            apply_scrub(batch, tally, self.recipe)
             yield batch
 
 
@@ -121,9 +124,9 @@ class Curate(Screen):
         if slices[0].stream == "sources":
             screened = self.screened(slices, 2 * self.recipe.read.batch_bytes, output.tally)
         else:
-            screened = map(_batch_in, by_part(slices).values())
+            screened = map(batch_in, by_part(slices).values())
         for number, batch in enumerate(screened):
-            apply_grammars(batch, self.recipe, output.tally)
+            apply_grammars(batch, output.tally, self.recipe)
             stage(batch, self.recipe, f"{output.name}-{number}", output)
 
 
@@ -149,7 +152,7 @@ def _put(batch: Batch, kind: str, part: str, output: Output) -> None:
         output.put(f"{kind}/{part}", stream, table, part=part)
 
 
-def _batch_in(streams: dict[str, Slice]) -> Batch:
+def batch_in(streams: dict[str, Slice]) -> Batch:
     documents = documents_of(streams["keys"].table(), streams["texts"].table())
     return Batch(documents, [Reject(**row) for row in streams["rejects"].table().to_pylist()])
 

@@ -40,14 +40,14 @@ class Objective(ABC):
         """Those that it adds to a row."""
         return ()
 
-    @classmethod
-    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:  # noqa: B027
+    @classmethod  # noqa: B027
+    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
         """Raises `RequestError`, before there is a tokenizer, if it makes no sense for the family."""
 
     @classmethod
     @abstractmethod
-    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
-        """The control tokens that it cannot do without: for each role, how to spell it if it has to be added."""
+    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+        """What it needs of a tokenizer that has these roles: for each role, how to spell it if it must be added."""
 
     @abstractmethod
     def examples(self, text: Text) -> Iterator[Example]:

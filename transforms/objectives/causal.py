@@ -19,7 +19,7 @@ class Causal(Objective):
         self._controls = np.array([index for role, index in tokenizer.roles.items() if role in _FRAMING])
 
     @classmethod
-    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
+    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
         return {"end": "<|endoftext|>"}
 
     def examples(self, text: Text) -> Iterator[Example]:

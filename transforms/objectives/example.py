@@ -34,6 +34,8 @@ class Example:
     epoch: int
     extras: Mapping[str, Any] = field(default_factory=dict)
     """A list of values for each of the objective's own columns."""
+    masked: tuple[int, int] = (0, 0)
+    """For the manifest's achieved rate: how many tokens a masking objective hid, and of how many. No row holds it."""
 
 
 class Column(NamedTuple):
@@ -54,6 +56,7 @@ COLUMNS = (
         for name, kind in Piece.__annotations__.items()
     ),
 )
+LABEL_COLUMNS = (Column("labels", "int32", "label"), Column("label_lengths", "int32", "example"))
 _COUNTED_BY = {"token": "seq_lengths", "piece": "piece_counts", "label": "label_lengths"}
 
 

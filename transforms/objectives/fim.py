@@ -16,7 +16,7 @@ from fimbeam.transforms.tokenize.base import Ids, Tokenizer
 from fimbeam.transforms.tokenize.presets import PRESETS
 
 # Each sentinel's role, with the parts that follow it. The middle always comes last.
-LAYOUTS = {
+LAYOUTS: dict[str, dict[str, tuple[str, ...]]] = {
     "psm": {"fim_prefix": ("prefix",), "fim_suffix": ("suffix",), "fim_middle": ("middle",)},
     "spm2": {"fim_prefix": (), "fim_suffix": ("suffix",), "fim_middle": ("prefix", "middle")},
     "spm1": {"fim_suffix": ("suffix",), "fim_prefix": ("prefix",), "fim_middle": ("middle",)},
@@ -49,9 +49,8 @@ class Fim(Causal):
             )
 
     @classmethod
-    def needs(cls, recipe: Recipe) -> Mapping[str, str]:
-        spellings = PRESETS["stablecode"].spellings
-        return spellings if recipe.fim.rate else super().needs(recipe)
+    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+        return PRESETS["stablecode"].spellings if recipe.fim.rate else super().needs(recipe, roles)
 
     def examples(self, text: Text) -> Iterator[Example]:
         def room(chunk: int) -> int:
@@ -61,9 +60,9 @@ class Fim(Causal):
         def make(start: int, end: int, chunk: int) -> Example:
             if not (layout := self.layout(text, chunk)):
                 example = self.plain(text, start, end, chunk)
-                return self.masked(example, len(example.input_ids))
+                return self.with_mask(example, len(example.input_ids))
             piece, ids, middle = self.rearranged(text, start, end, chunk, layout)
-            return self.masked(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
+            return self.with_mask(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
 
         return chunked(text, self.limit, room, make)
 
@@ -95,7 +94,7 @@ class Fim(Causal):
         piece = text.piece(start, end, chunk, layout, kind, first, last)
         return piece, join(*(part for run in runs for part in run)), len(middle)
 
-    def masked(self, example: Example, learnt: int) -> Example:
+    def with_mask(self, example: Example, learnt: int) -> Example:
         """The example with a loss on its last `learnt` tokens, if the recipe asks for a mask."""
         if not self.settings.completion_mask:
             return example

@@ -59,7 +59,7 @@ class TrainTokenizer:
 
 
 def _missing(tokenizer: Tokenizer, recipe: Recipe) -> dict[str, str]:
-    needs = objective_class(recipe).needs(recipe)
+    needs = objective_class(recipe).needs(recipe, tokenizer.roles)
     return {role: spelling for role, spelling in needs.items() if role not in tokenizer.roles}
 
 

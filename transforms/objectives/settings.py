@@ -41,3 +41,54 @@ class FimSettings:
     @property
     def span_weights(self) -> dict[str, float]:
         return {self.spans: 1} if isinstance(self.spans, str) else self.spans
+
+
+MaskRate = Annotated[float, Meta(gt=0, le=0.5)]
+GlmMode = Literal["blanks", "lines", "generation"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GlmSettings:
+    """The glm objective: blank infilling."""
+
+    modes: GlmMode | dict[GlmMode, Weight] = setting(
+        {"blanks": 0.5, "lines": 0.3, "generation": 0.2},
+        "What is masked: short blanks, whole lines, or one long span for generation. One mode, or weights by mode.",
+    )
+    rate: MaskRate = setting(0.15, "The share of the tokens that blanks or lines cover.")
+    least_generated: Share = setting(0.25, "The least share of an example that a generation span covers.")
+    tail_rate: Share = setting(0.5, "The share of the generation spans that are the example's tail.")
+
+    def __post_init__(self) -> None:
+        if not any(self.mode_weights.values()):
+            raise RequestError("glm.modes needs a mode with a weight above 0.")
+
+    @property
+    def mode_weights(self) -> dict[str, float]:
+        return {self.modes: 1} if isinstance(self.modes, str) else {**self.modes}  # type: ignore[dict-item]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpanCorruptionSettings:
+    """The span-corruption objective, as in T5."""
+
+    rate: MaskRate = setting(0.15, "The share of the tokens that are masked.")
+    mean_span: Annotated[float, Meta(ge=1, le=1000)] = setting(3.0, "The mean tokens in a masked span.")
+    sentinel_order: Literal["numbered", "ascending", "descending"] = setting(
+        "numbered", "From <extra_id_0> on, or by id: ascending as in Megatron, descending as in T5."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MlmSettings:
+    """The mlm objective: BERT's whole-word masking."""
+
+    rate: MaskRate = setting(0.15, "The share of the tokens that have a label.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairSettings:
+    """The pairs objective: a description in, code out. A pair over either limit is rejected."""
+
+    source_length: Annotated[int, Meta(ge=3)] = setting(256, "The most tokens of a framed description.")
+    target_length: Annotated[int, Meta(ge=3)] = setting(2048, "The most tokens of framed code.")

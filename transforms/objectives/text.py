@@ -29,6 +29,8 @@ class Text:
         self.tokenizer = tokenizer
         self.seed = seed
         self.data = document.text.encode()
+        self.skipped: list[Rejection] = []
+        """Parts of it that an objective could not use, though it used the rest."""
 
     @cached_property
     def length(self) -> int:

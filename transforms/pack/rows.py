@@ -6,20 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.objectives.example import COLUMNS, Column
+from fimbeam.transforms.objectives.example import Column
 from fimbeam.transforms.pack.fit import best_fit
-from fimbeam.transforms.pack.settings import PackSettings
 
 EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
 """Only where examples are cut: how many tokens of each lie in earlier rows."""
-
-
-def pack_mode(settings: PackSettings, objective_packs: bool) -> str:
-    return settings.mode if settings.mode != "auto" else "best_fit" if objective_packs else "single"
-
-
-def row_columns(extras: Sequence[Column], mode: str) -> tuple[Column, ...]:
-    return (*COLUMNS, *extras, *[EXAMPLE_OFFSETS] * (mode == "concatenate"))
 
 
 def pack(examples: pa.Table, order: Any, columns: Sequence[Column], mode: str, capacity: int) -> pa.Table:

@@ -1,12 +1,15 @@
 """Megatron's `.bin` and `.idx`. Each row is one sequence and one document."""
 
 import struct
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms.pack.rows import flat
 
+_MAGIC = b"MMIDIDX\0\0"
+_HEADER = struct.Struct("<QBQQ")
 _TYPE_CODES = {"uint16": 8, "int32": 4}
 
 
@@ -23,9 +26,18 @@ def megatron_files(rows: pa.Table, vocabulary_size: int) -> tuple[bytes, bytes]:
     return ids.astype(np.dtype(name).newbyteorder("<")).tobytes(), index_file(np.diff(offsets), name)
 
 
-def index_file(lengths: np.ndarray, type_name: str) -> bytes:
+def index_file(lengths: Any, type_name: str) -> bytes:
     count = len(lengths)
     starts = (np.cumsum(lengths, dtype=np.int64) - lengths) * np.dtype(type_name).itemsize
-    header = b"MMIDIDX\0\0" + struct.pack("<QBQQ", 1, _TYPE_CODES[type_name], count, count + 1)
+    header = _MAGIC + _HEADER.pack(1, _TYPE_CODES[type_name], count, count + 1)
     arrays = (lengths.astype("<i4"), starts.astype("<i8"), np.arange(count + 1, dtype="<i8"))
     return header + b"".join(array.tobytes() for array in arrays)
+
+
+def read_index(data: bytes) -> tuple[np.dtype[Any], Any, Any]:
+    """The ids' type, and each sequence's length in tokens and start in bytes."""
+    _, code, count, _ = _HEADER.unpack_from(data, len(_MAGIC))
+    name = next(name for name, known in _TYPE_CODES.items() if known == code)
+    start = len(_MAGIC) + _HEADER.size
+    lengths = np.frombuffer(data, "<i4", count, start)
+    return np.dtype(name).newbyteorder("<"), lengths, np.frombuffer(data, "<i8", count, start + lengths.nbytes)

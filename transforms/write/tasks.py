@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from fimbeam.transforms.objectives.example import Column
-from fimbeam.transforms.pack.rows import flat, pack, padded
+from fimbeam.transforms.pack.rows import flat
+from fimbeam.transforms.pack.shard import RowFormat, shard_rows
 from fimbeam.transforms.work.route import HASH, destination
 from fimbeam.transforms.work.slices import Slice, gather
 from fimbeam.transforms.work.task import Output
@@ -15,17 +15,6 @@ from fimbeam.transforms.write.parquet import parquet_file
 
 BINS = 20
 """Of the histograms of example length and row fill, which run from 0 to the sequence length."""
-
-
-@dataclass(frozen=True)
-class RowFormat:
-    columns: tuple[Column, ...]
-    formats: tuple[str, ...]
-    mode: str
-    length: int
-    pad_id: int | None
-    """None for rows that are not padded."""
-    vocabulary_size: int
 
 
 @dataclass(frozen=True)
@@ -43,16 +32,10 @@ class WriteShards:
 
 def _write_rows(form: RowFormat, split: str, number: int, slices: list[Slice], output: Output) -> None:
     tally = output.tally
-    with tally.timing("shuffle"):
-        examples = gather(slices, "examples")
-        assert examples is not None
-        order = np.lexsort([examples["tie"].to_numpy(), examples[HASH].to_numpy()])
     with tally.timing("pack"):
-        rows = pack(examples, order, form.columns, form.mode, form.length)
-        lengths = {"examples": flat(examples["seq_lengths"])[1].to_numpy(), "rows": np.diff(flat(rows["input_ids"])[0])}
-        del examples
-        if form.pad_id is not None:
-            rows = padded(rows, form.columns, form.length, form.pad_id)
+        rows = shard_rows(gather(slices, "examples"), form)
+    firsts, values = flat(rows["seq_lengths"])
+    lengths = {"examples": values.to_numpy(), "rows": np.add.reduceat(values.to_numpy(), firsts[:-1], dtype=np.int64)}
     tokens = int(lengths["rows"].sum())
     tally.count(f"splits/{split}/tokens", tokens)
     for name, values in lengths.items():

@@ -64,3 +64,38 @@ def _field(number: int, payload: bytes) -> bytes:
         head.append(length & 0x7F | 0x80)
         length >>= 7
     return bytes([*head, length]) + payload
+
+
+def parse_record(record: bytes) -> dict[str, Any]:
+    """The features of one record as written here: an int64 array or a list of strings for each."""
+    example = record[12:-4]
+    if masked_crc(example) != record[-4:]:
+        raise ValueError("a record does not match its checksum")
+    features: dict[str, Any] = {}
+    ((_, entries),) = _fields(example)
+    for _, entry in _fields(entries):
+        (_, name), (_, feature) = _fields(entry)
+        ((kind, values),) = _fields(feature)
+        items = [item for _, item in _fields(values)]
+        features[name.decode()] = [item.decode() for item in items] if kind == 1 else _numbers(items[0])
+    return features
+
+
+def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
+    position = 0
+    while position < len(message):
+        number, length = message[position] >> 3, 0
+        for shift in range(0, 64, 7):
+            position += 1
+            length |= (message[position] & 0x7F) << shift
+            if message[position] < 0x80:
+                break
+        yield number, message[position + 1 : (position := position + 1 + length)]
+
+
+def _numbers(varints: bytes) -> Any:
+    data = np.frombuffer(varints, np.uint8)
+    ends = np.flatnonzero(data < 0x80) + 1
+    sizes = np.diff(ends, prepend=0)
+    places = np.arange(len(data)) - np.repeat(ends - sizes, sizes)
+    return np.add.reduceat((data & 0x7F).astype(np.int64) << 7 * places, ends - sizes)

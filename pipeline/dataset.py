@@ -1,0 +1,44 @@
+"""Reads a data set's rows, without Beam."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from fimbeam.pipeline.manifest import read_manifest
+from fimbeam.pipeline.shards import SHARDS, Row, Shard, open_shard
+from fimbeam.transforms.core.errors import RequestError
+
+_OPEN_SHARDS = 16
+
+
+class Dataset:
+    """One split of a finished data set, in any row format. A row is a dict of its columns."""
+
+    def __init__(self, folder: str | os.PathLike[str], split: str = "train") -> None:
+        self.folder = os.fspath(folder)
+        self.manifest = read_manifest(self.folder)
+        in_split = [file for file in self.manifest["files"] if file["path"].startswith(f"{split}/")]
+        by_format = ([file for file in in_split if file["path"].endswith(f".{suffix}")] for suffix in SHARDS)
+        if not self.manifest["rows"]:
+            raise RequestError(f"{self.folder} holds documents and no rows. Give it to `fimbeam build` as an input.")
+        if split not in (splits := self.manifest["counts"]["splits"]):
+            raise RequestError(f"{self.folder} has no {split} split, only {' and '.join(splits)}.")
+        self._files = next(filter(None, by_format))
+        self._starts = [0, *accumulate(file["rows"] for file in self._files)]
+        self._open: dict[int, Shard] = {}
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __getitem__(self, index: int) -> Row:
+        index = range(len(self))[index]
+        number = bisect_right(self._starts, index) - 1
+        if (shard := self._open.get(number)) is None:
+            if len(self._open) >= _OPEN_SHARDS:
+                self._open.clear()
+            shard = self._open[number] = open_shard(self.folder, self._files[number]["path"], self.manifest)
+        return shard.row(index - self._starts[number])
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))

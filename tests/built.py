@@ -1,0 +1,39 @@
+"""Looks at what a build wrote."""
+
+import hashlib
+from collections import defaultdict
+
+import pyarrow.parquet as pq
+
+from fimbeam.pipeline import Dataset, Recipe, load_tokenizer
+from fimbeam.transforms.objectives.example import examples_in
+from fimbeam.transforms.objectives.registry import objective_class
+
+
+def records(folder, name):
+    return pq.read_table(folder / name).to_pylist() if (folder / name).exists() else []
+
+
+def shard_hashes(folder, under=("train", "validation", "index", "rejected", "documents")):
+    paths = sorted(path for name in under for path in (folder / name).glob("*"))
+    assert paths
+    return {str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+
+
+def examples(folder, split="train"):
+    dataset = Dataset(folder, split)
+    recipe = Recipe().updated(dataset.manifest["recipe"])
+    return [example for row in dataset for example in examples_in(row, objective_class(recipe).columns(recipe))]
+
+
+def rebuilt(folder, epoch=0, split="train"):
+    """Text by repo and path, from the rows and the index alone."""
+    recipe = Recipe().updated(Dataset(folder, split).manifest["recipe"])
+    objective = objective_class(recipe)(load_tokenizer(folder / "tokenizer"), recipe)
+    pieces = defaultdict(list)
+    for example in examples(folder, split):
+        if example.epoch == epoch:
+            for piece, text in zip(example.pieces, objective.texts(example), strict=True):
+                pieces[piece.document_id].append((piece.byte_start, piece.chunk, text))
+    names = {row["id"]: (row["repo"], row["path"]) for row in records(folder, "index")}
+    return {names[name]: "".join(text for *_, text in sorted(found)) for name, found in pieces.items()}

@@ -1,0 +1,91 @@
+"""From documents to examples, and from examples towards their shards."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import pyarrow as pa
+import xxhash
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.objectives.base import Objective
+from fimbeam.transforms.objectives.example import Example, example_table
+from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.text import open_text
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.shipping import shipped_tokenizer
+from fimbeam.transforms.work.route import HASH, Route
+from fimbeam.transforms.work.task import Output
+
+_AUDIT_ONE_IN = 256
+_AUDIT_CHARACTERS = 8 * KIB
+_HELD_TOKENS = 8 * MIB
+
+
+def load_objective(recipe: Recipe, tokenizer: str) -> Objective:
+    return objective_class(recipe)(shipped_tokenizer(tokenizer), recipe)
+
+
+def examples_of(
+    document: Document, name: str, copies: int, objective: Objective
+) -> tuple[list[Example], list[Rejection]]:
+    """All of a document's examples, and what of it was skipped. Raises `Rejection` if it has none."""
+    if int(name[:8], 16) % _AUDIT_ONE_IN == 0:
+        objective.tokenizer.audit(document.text[:_AUDIT_CHARACTERS])
+    examples: list[Example] = []
+    for epoch in reversed(range(copies)):
+        text = open_text(document, name, epoch, objective.tokenizer, objective.recipe.run.seed)
+        examples += objective.examples(text)
+    if not examples:
+        raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")
+    return examples, text.skipped
+
+
+def placed_table(examples: Sequence[Example], recipe: Recipe) -> pa.Table:
+    """The examples, each with its place in the global shuffle and what breaks a tie there."""
+    lasts = ((example.pieces[-1], example.epoch) for example in examples)
+    places = (hash64(recipe.run.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
+    ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
+    table = example_table(examples, objective_class(recipe).columns(recipe))
+    return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))
+
+
+class ExampleSender:
+    """Counts examples and scatters them, a bounded number at a time."""
+
+    def __init__(self, recipe: Recipe, routes: Mapping[str, Route], output: Output) -> None:
+        self._recipe = recipe
+        self._routes = routes
+        self._output = output
+        self._held: dict[str, list[Example]] = defaultdict(list)
+        self._tokens = 0
+
+    def add(self, split: str, examples: Sequence[Example]) -> int:
+        """Returns their tokens."""
+        tokens = sum(len(example.input_ids) for example in examples)
+        self._held[split] += examples
+        self._tokens += tokens
+        if self._tokens >= _HELD_TOKENS:
+            self.flush()
+        return tokens
+
+    def flush(self) -> None:
+        for split, examples in self._held.items():
+            if examples:
+                self._count(examples)
+                self._output.scatter(self._routes[split], "examples", placed_table(examples, self._recipe))
+        self._held.clear()
+        self._tokens = 0
+
+    def _count(self, examples: Iterable[Example]) -> None:
+        count = self._output.tally.count
+        for example in examples:
+            for piece in example.pieces:
+                count(f"layouts/{piece.layout}")
+                if piece.span_kind:
+                    count(f"spans/{piece.span_kind}")
+            if example.masked[1]:
+                count(f"masking/{piece.span_kind}/masked", example.masked[0])
+                count(f"masking/{piece.span_kind}/tokens", example.masked[1])
