@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 class Dialect:
     scanner_tokens: Mapping[str, str] = field(default_factory=dict)
     """A pattern for each token that the grammar leaves to a scanner written in C."""
+    pairs: Mapping[str, tuple[Mapping[str, str], ...]] = field(default_factory=dict)
+    """By rule, the patterns of scanner tokens that must agree with each other."""
     whitespace: frozenset[str] = frozenset()
     """Nodes that are mere layout."""
     indented: frozenset[str] = frozenset()
@@ -16,7 +18,12 @@ class Dialect:
     """Nodes whose punctuation is printed without spaces."""
 
 
-_QUOTE = "(\"\"\"|'''|[\"'`])"
+# Where a string ends in escapes that mean nothing in it, the scanner may count them as part of its end.
+_IDLE_ESCAPES = r"""(\\(\r?\n|[\\"'`NuU])?)*"""
+_PYTHON_QUOTES = tuple(
+    {"string_start": f"[bfrtuBFRTU]*{quote}", "string_end": _IDLE_ESCAPES + quote}
+    for quote in ('"', "'", "`", '"' * 3, "'" * 3)
+)
 
 DIALECTS = {
     "python": Dialect(
@@ -24,12 +31,10 @@ DIALECTS = {
             "_newline": r"\n",
             "_indent": "",
             "_dedent": "",
-            "string_start": f"[bfrtuBFRTU]*{_QUOTE}",
             "_string_content": r"(.|\n)+",
             "escape_interpolation": r"\{\{|\}\}",
-            # Where a string holds only escapes that mean nothing in it, the scanner counts them as part of its end.
-            "string_end": rf"(\\[\\\"'`\nNuU]?|\\\r\n)*{_QUOTE}",
         },
+        pairs={"string": _PYTHON_QUOTES},
         whitespace=frozenset({"line_continuation"}),
         indented=frozenset({"block"}),
         tight=frozenset({"keyword_argument", "default_parameter", "slice"}),

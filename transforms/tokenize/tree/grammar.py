@@ -86,6 +86,8 @@ class Grammar:
         if name not in self._file.rules:
             raise ValueError(f"it refers to the rule {name}, which it lacks")
         entry = self._file.rules[name]
+        if name in self.dialect.pairs:
+            entry = Entry("CHOICE", members=tuple(map(entry.with_patterns, self.dialect.pairs[name])))
         rule = self._lower(entry, words)
         if entry.literal is not None and self._uses[entry.plain] == 1:
             # The rule becomes the token itself. Whether a hidden one does depends on the parser generator's version.

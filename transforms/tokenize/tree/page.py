@@ -10,7 +10,6 @@ class Page:
         self.joint = Joint.LINE
         """What goes before the next token."""
         self.wants_blank_line = False
-        self.lines = 0
         self._parts: list[bytes] = []
         self._comments: list[bytes] = []
         self._line_is_closed = False
@@ -48,7 +47,7 @@ class Page:
 
     def finish(self, end_line: bool) -> bytes:
         self.place_comments(0)
-        if end_line:
+        if end_line or self.joint is Joint.LINE:
             self.wants_blank_line = False
             self._start_line(0)
         return b"".join(self._parts)
@@ -56,7 +55,6 @@ class Page:
     def _start_line(self, depth: int) -> None:
         if self._parts:
             self._parts.append(b"\n" * (self.wants_blank_line + (not self._parts[-1].endswith(b"\n"))))
-            self.lines += 1
         if depth:
             self._parts.append(_INDENT * depth)
         self.wants_blank_line = self._line_is_closed = False

@@ -22,7 +22,8 @@ class _Frame:
     """Each statement in it starts a line."""
     children: int = 0
     opener: bytes = b""
-    brace_line: int = -1
+    braced: bool = False
+    broke_line: bool = False
     after_statement: bool = False
 
 
@@ -88,7 +89,7 @@ class Printer:
             return b"".join(text)
         if kept:
             self._write_kept(text, frames[-kept].look, closes_line=True)
-        return page.finish(end_line=len(frames) == 1)
+        return page.finish(end_line=len(frames) == 1 and bool(state.finished))
 
     def _begin(self, parent: _Frame, look: Look, joint: Joint) -> None:
         page = self._page
@@ -96,8 +97,8 @@ class Printer:
             joint = Joint.LINE
             page.wants_blank_line |= look.definition and parent.after_statement
         parent.after_statement = look.statement
-        if joint > page.joint:
-            page.joint = joint
+        parent.broke_line |= joint is Joint.LINE
+        page.join(joint)
 
     def _write(self, token: bytes, parent: _Frame, fixed: bool) -> None:
         spaced = self._spacing.before(token, fixed, parent.children == 1, parent.opener, parent.look.tight)
@@ -113,15 +114,15 @@ class Printer:
 
     def _write_fixed(self, token: bytes, parent: _Frame) -> None:
         page = self._page
-        if token == b"}" and parent.brace_line >= 0:
+        if token == b"}" and parent.braced:
             page.wants_blank_line = False
             page.place_comments(parent.depth)
             parent.depth = self._frames[-2].depth
-            if page.lines > parent.brace_line:
+            if parent.broke_line:
                 page.joint = Joint.LINE
         self._write(token, parent, fixed=True)
         if parent.children == 1:
             parent.opener = token
         if token == b"{" and len(self._frames) > 1:
             parent.depth += parent.depth < _DEEPEST_BRACES
-            parent.holds_lines, parent.brace_line = True, page.lines
+            parent.holds_lines = parent.braced = True

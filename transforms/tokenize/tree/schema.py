@@ -1,6 +1,6 @@
 """The format of tree-sitter's grammar.json."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
 import msgspec
@@ -45,6 +45,15 @@ class Entry(msgspec.Struct, frozen=True):
     def plain(self) -> "Entry":
         """`token("x")` is the same token as `"x"`."""
         return self.inner if self.type == "TOKEN" and self.inner.type == "STRING" else self
+
+    def with_patterns(self, patterns: Mapping[str, str]) -> "Entry":
+        """With each of these visible tokens narrowed to its pattern."""
+        if self.name in patterns and self.type == "SYMBOL":
+            return Entry("ALIAS", value=self.name, named=True, content=Entry("PATTERN", value=patterns[self.name]))
+        members = tuple(member.with_patterns(patterns) for member in self.members)
+        return msgspec.structs.replace(
+            self, members=members, content=self.content and self.content.with_patterns(patterns)
+        )
 
     def tokens(self) -> Iterator["Entry"]:
         if self.is_terminal:

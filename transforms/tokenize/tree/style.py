@@ -7,7 +7,8 @@ from fimbeam.transforms.tokenize.tree.alphabet import Alphabet
 from fimbeam.transforms.tokenize.tree.dialects import Dialect
 
 _STATEMENT = re.compile(
-    r"(statement(_list|_block_group)?|statement_group|(?<!parameter_)declaration|definition|static_initializer|constructor_invocation|_case|_rule)$"
+    r"(statement(_list|_group)?|(?<!parameter_)declarations?|definition"
+    r"|static_initializer|constructor_invocation|_case|_rule)$"
 )
 _DEFINITION = re.compile(r"(function|method|constructor|class|interface|decorated)_(definition|declaration)")
 _OPENERS = frozenset([b"(", b"[", b"{"])
@@ -69,6 +70,6 @@ class Spacing:
             spaced = not (self._after_prefix and (is_word or token in _OPENERS))
         self._last = token if fixed else b""
         self._after_operand = token in _CLOSERS or closes_angle if fixed else not token[:1].isdigit()
-        self._after_prefix = fixed and leads and not is_word and token not in _ENDERS
+        self._after_prefix = fixed and leads and not token[-1:].isalnum() and token not in _ENDERS
         self._after_tight = fixed and tight
         return spaced

@@ -15,8 +15,9 @@ from fimbeam.transforms.tokenize.tree.wheel import check_match, wheel_for
 
 class Syntax:
     def __init__(self, grammar: Grammar, language: str, keep_layout: bool) -> None:
-        self.keeps_layout = keep_layout or bool(grammar.undescribed)
-        """A scanner that is not described may read any meaning into whitespace."""
+        preprocessed = any(child.symbol.name.startswith("preproc") for child in grammar.children)
+        self.keeps_layout = keep_layout or preprocessed or bool(grammar.undescribed)
+        """A preprocessor, or a scanner that is not described, reads more into whitespace than the grammar says."""
         self.alphabet = Alphabet.of(grammar, self.keeps_layout)
         self.automaton = Automaton(grammar, self.alphabet)
         self._grammar, self._language = grammar, language
@@ -31,6 +32,8 @@ class Syntax:
 
     def read(self, source: bytes) -> list[Item]:
         """Raises `Rejection` unless the items follow the grammar, and print as code that has the same tree."""
+        if not self.keeps_layout:
+            source = source.replace(b"\r\n", b"\n")
         items = self.lineariser.items(source)
         printer = Printer(self.automaton, self._looks, self.keeps_layout)
         printed = printer.print(items)

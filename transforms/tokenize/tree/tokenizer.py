@@ -42,7 +42,7 @@ class TreeTokenizer(Tokenizer):
         self.engine = f"tree-sitter and {self._leaves.engine}"
         self.notes = self._leaves.notes
         if not self._syntax.keeps_layout:
-            self.loses = "layout: the spaces, line breaks and indentation outside strings and comments"
+            self.loses = "layout: the kind of line end, and all whitespace outside strings and comments"
         if grammar.undescribed:
             self.notes += (
                 f"The grammar leaves {', '.join(sorted(grammar.undescribed))} to its scanner, so layout is kept and "
