@@ -30,6 +30,7 @@ setup(
     package_data={"": ["py.typed", "*.jinja", "*.json", "*.json.gz", "*.LICENSE"]},
     install_requires=[
         "apache-beam>=2.78,<3",
+        "beautifulsoup4>=4.13,<5",
         "chardet>=7,<8",
         "gigatoken>=0.10,<0.11",
         "google-crc32c>=1.5,<2",

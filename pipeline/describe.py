@@ -78,5 +78,5 @@ def _notes(request: Request, counts: dict[str, Any]) -> Iterator[str]:
             "Megatron joins rows and cuts them again, which splits examples. "
             "With --set pack.pad=true, each of its windows is one row."
         )
-    for language in recipe.mix.language_weights.keys() - counts["languages"].keys():
+    for language in sorted(recipe.mix.by_language.keys() - counts["languages"].keys() - {""}):
         yield f"mix.language_weights names {language!r}, but no file is in that language."

@@ -65,10 +65,10 @@ def run_build(
     beam_options: Sequence[str],
     progress: Progress = lambda *_: None,
 ) -> Outcome:
-    folder = Folder(absolute(output))
-    runner = choose_runner(beam_options, workers, inputs, folder.path)
+    runner = choose_runner(beam_options, workers, inputs, absolute(output))
+    folder = Folder(absolute(output), runner)
     request = checked_request(inputs, recipe)
-    if folder.path in request.inputs:
+    if folder.path in (*request.inputs, *map(absolute, recipe.dedup.against)):
         raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
     request = _with_tokenizer_and_beam(request)
     try:

@@ -14,7 +14,7 @@ from fimbeam.transforms.work.tally import Tally
 Manifest = dict[str, Any]
 NAME = "manifest.json"
 FORMAT_VERSION = 1
-_LIBRARIES = ("fimbeam", "apache-beam", "chardet", "numpy", "pyarrow", "tokenizers", "tree-sitter")
+_LIBRARIES = ("fimbeam", "apache-beam", "beautifulsoup4", "chardet", "numpy", "pyarrow", "tokenizers", "tree-sitter")
 
 
 def read_manifest(folder: str) -> Manifest:

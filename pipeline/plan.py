@@ -45,7 +45,8 @@ class Plan:
 
     @property
     def deduplicates(self) -> bool:
-        return self.recipe.run.runs("dedup") and self.staged_files > self._count("staged/curated_before")
+        new = self.staged_files > self._count("staged/curated_before")
+        return self.recipe.run.runs("dedup") and (new or bool(self.earlier))
 
     @property
     def trains(self) -> bool:

@@ -48,6 +48,8 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
     paths = list(dict.fromkeys(map(absolute, inputs)))
     for path in paths[:_CHECKED_INPUTS]:
         check_input(path, recipe.read)
+    if recipe.dedup.against and not recipe.run.runs("dedup"):
+        raise RequestError("dedup.against needs the dedup stage, which this run skips. Drop one of the two.")
     if recipe.run.runs("grammar"):
         check_grammars()
     if recipe.output.row_formats:

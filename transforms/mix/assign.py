@@ -45,16 +45,19 @@ class Assign:
 
     def __call__(self, slices: list[Slice], output: Output) -> None:
         with output.tally.timing("mix"):
+            language_weights = self.settings.by_language
             drops = gather(slices, "drops")
             dropped = {(drop["part"], drop["row"]): drop for drop in drops.to_pylist()} if drops else {}
             for part, streams in by_part(slices).items():
                 keys = streams["keys"].table().select(["id", "repo", "language", "input", "split", "size"]).to_pydict()
                 verdicts = []
                 for row, (name, repo, language, number, split, size) in enumerate(zip(*keys.values(), strict=True)):
-                    # What an earlier run curated is final.
-                    drop = None if split else dropped.get((part, row))
-                    split = split or self._split(repo if self.by_repo else name)
-                    weight = self.settings.language_weights.get(language, 1) * self.input_weights.get(number, 1)
+                    drop = dropped.get((part, row))
+                    # What an earlier run curated is final, unless this one is told to leave out another data set.
+                    if split and drop and drop["reason"] != "in_earlier_data_set":
+                        drop = None
+                    split = split or self._split(repo if self.by_repo and repo else name)
+                    weight = language_weights.get(language, 1) * self.input_weights.get(number, 1)
                     copies = self._copies(name, split, weight)
                     if drop:
                         verdicts.append((split, 0, drop["reason"], drop["detail"]))

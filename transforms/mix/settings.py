@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from fimbeam.transforms.core.settings import Weight, setting
+from fimbeam.transforms.read.languages import normal_language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,3 +19,7 @@ class MixSettings:
     epochs: Annotated[int, Meta(ge=1, le=1000)] = setting(1, "Write the training files this often, with new cuts.")
     language_weights: dict[str, Weight] = setting({}, "Copies of a file by language: { python = 2, html = 0.25 }.")
     input_weights: dict[str, Weight] = setting({}, "The same by input, named as on the command line or by base name.")
+
+    @property
+    def by_language(self) -> dict[str, float]:
+        return {normal_language(name): weight for name, weight in self.language_weights.items()}

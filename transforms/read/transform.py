@@ -21,7 +21,7 @@ class ReadCode(beam.PTransform):
         self, inputs: str | os.PathLike[str] | Sequence[str | os.PathLike[str]], recipe: Recipe | None = None
     ) -> None:
         super().__init__()
-        names = map(os.fspath, [inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+        names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
         self.inputs = [name if is_remote(name) else os.path.abspath(name) for name in names]
         self.settings = (recipe or Recipe()).read
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, fingerprints
-from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, SCHEMA
 from fimbeam.transforms.filter.rules.quality import SIGNALS, signals
 from fimbeam.transforms.work.route import HASH, Route
 from fimbeam.transforms.work.tally import Tally
@@ -24,7 +23,7 @@ def index_table(part: Mapping[str, pa.Table], tokens: Mapping[int, int]) -> pa.T
         if "fingerprints" in part:
             columns[name] = part["fingerprints"][name].take(rows)
         else:
-            columns[name] = pa.nulls(len(rows), fingerprints([], "", DedupSettings())[name].type)
+            columns[name] = pa.nulls(len(rows), SCHEMA.field(name).type)
     return pa.table(columns)
 
 
