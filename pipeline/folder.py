@@ -7,33 +7,36 @@ complete one that was cut short.
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from fimbeam.pipeline.card import card
-from fimbeam.pipeline.lock import locked
+from fimbeam.pipeline.chores import delete_from_runs, move_shards
+from fimbeam.pipeline.lock import LEASES, Confirm, locked
 from fimbeam.pipeline.manifest import NAME, Manifest, read_manifest, write_manifest
+from fimbeam.pipeline.runners.base import Runner
 from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.tokenize.shipping import Shipment
 
 WORK = ".fimbeam-work"
 _OUR_NAMES = {NAME, "README.md", "report.html", "train", "validation", "rejected", "index", "documents"}
-_OUR_NAMES |= {"tokenizer", "provenance"}
+_OUR_NAMES |= {"tokenizer", "provenance", "skipped"}
 
 
 class Folder:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, runner: Runner | None = None) -> None:
         self.path = path
         self.work = storage.join(path, WORK)
         self._journal = storage.join(self.work, "journal.json")
+        self._runner = runner
+        self._confirm: Confirm = lambda: None
 
     @contextmanager
     def claimed(self, overwrite: bool) -> Iterator[Manifest | None]:
         """Holds the folder for this run, and gives the manifest of the data set that is in it, if any."""
-        with locked(self.path, self.work):
+        with locked(self.path) as self._confirm:
             if storage.is_file(self._journal):
                 self._complete(json.loads(storage.read(self._journal)))
             manifest = read_manifest(self.path) if storage.is_file(storage.join(self.path, NAME)) else None
@@ -41,6 +44,7 @@ class Folder:
             yield manifest
 
     def publish(self, manifest: Manifest, moves: dict[str, str], tokenizer: str, old: Manifest | None) -> Manifest:
+        self._confirm()
         stale = sorted(_paths(old) - moves.keys())
         journal = {"manifest": manifest, "moves": moves, "tokenizer": tokenizer, "stale": stale}
         storage.write(self._journal, json.dumps(journal).encode())
@@ -48,18 +52,16 @@ class Folder:
 
     def clear_work(self) -> None:
         # The commits go first: one that outlived its files would send the next run to files that are gone.
-        for folder in (storage.join(self.work, "done"), self.work):
-            if storage.is_remote(folder):
-                storage.delete(entry.path for entry in storage.walk(folder))
-            else:
-                shutil.rmtree(folder, ignore_errors=True)
+        for kind in ("done", "data"):
+            delete_from_runs(self.work, kind, self._runner)
+        storage.delete_folder(self.work)
 
     def _check_strangers(self, manifest: Manifest | None, overwrite: bool) -> None:
         ours = _paths(manifest) | {NAME}
-        for entry in storage.walk(self.path):
+        for entry in self._contents():
             name = entry.path.removeprefix(self.path).lstrip("/")
             top = name.partition("/")[0]
-            if name in ours or top == WORK or name.endswith((".partial", "/")):
+            if name in ours or name.endswith((".partial", "/")):
                 continue
             if not overwrite and not manifest:
                 raise RequestError(
@@ -72,21 +74,39 @@ class Folder:
     def _complete(self, journal: dict[str, Any]) -> Manifest:
         storage.delete([storage.join(self.path, NAME)])
         storage.delete(storage.join(self.path, name) for name in journal["stale"])
-        for name, source in journal["moves"].items():
-            # By name, in case the folder was moved since. A source that is gone has arrived.
-            if storage.is_file(source := self._rebased(source)):
-                storage.move(source, storage.join(self.path, name))
+        # By name, in case the folder was moved since. A source that is gone has arrived.
+        moves = [(self._rebased(source), storage.join(self.path, name)) for name, source in journal["moves"].items()]
+        move_shards(moves, self.work, self._runner)
         manifest: Manifest = journal["manifest"]
+        self._check_arrived(manifest)
         if journal["tokenizer"]:
             for name, data in Shipment.read(self._rebased(journal["tokenizer"])).files.items():
                 self._add(manifest, f"tokenizer/{name}", data)
         self._add(manifest, "README.md", card(manifest).encode())
         self._remove_empty_folders(journal["stale"])
         write_manifest(self.path, manifest)
-        storage.delete(entry.path for entry in storage.walk(storage.join(self.work, "done")))
+        delete_from_runs(self.work, "done", self._runner)
         storage.delete([self._journal])
         self.clear_work()
         return manifest
+
+    def _contents(self) -> Iterator[storage.Entry]:
+        """Without the work folder, which may hold millions of files."""
+        for name in storage.children(self.path):
+            if not name.endswith("/"):
+                yield storage.Entry(storage.join(self.path, name), 0, "")
+            elif name[:-1] not in (WORK, LEASES):
+                yield from storage.walk(storage.join(self.path, name))
+
+    def _check_arrived(self, manifest: Manifest) -> None:
+        shards = {storage.join(self.path, file["path"]): file["size"] for file in manifest["files"]}
+        folders = {path.rpartition("/")[0] for path in shards}
+        sizes = {entry.path: entry.size for folder in folders for entry in storage.walk(folder)}
+        if missing := [path for path, size in shards.items() if sizes.get(path) != size]:
+            storage.delete(shards)
+            delete_from_runs(self.work, "done", self._runner)
+            storage.delete([self._journal])
+            raise JobError(f"{missing[0]} was lost from the work folder. Run the same command again to rebuild it.")
 
     def _add(self, manifest: Manifest, name: str, data: bytes) -> None:
         storage.write(storage.join(self.path, name), data)

@@ -2,7 +2,7 @@
 
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -13,6 +13,9 @@ from fimbeam.transforms.work.pool import Progress
 
 
 class Runner(ABC):
+    has_workers = False
+    """On other machines."""
+
     @abstractmethod
     def session(self, work: str, progress: Progress) -> AbstractContextManager[object]:
         """Holds whatever the jobs of one run share."""
@@ -21,11 +24,16 @@ class Runner(ABC):
     def execute(self, name: str, work: str, construct: Callable[[Any], object]) -> None:
         """Has `construct` fill a new pipeline, and runs it. Raises `JobError`, or a task's `RequestError`."""
 
+    def spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
+        """Calls an importable function on each item, on the workers. It needs no session."""
+        for item in items:
+            function(item)
+
     def run(self, name: str, work: str, pages: list[str], phase: Callable[[Any], Any]) -> Ledger:
         from fimbeam.transforms.work.transform import Record, Replay
 
         path = storage.join(work, "ledgers", uuid.uuid4().hex)
-        self.execute(name, work, lambda pipeline: phase(pipeline | Replay(pages)) | Record(work, path))
+        self.execute(name, work, lambda pipeline: phase(pipeline | Replay(work, pages)) | Record(work, path))
         if not storage.is_file(path):
             raise JobError(f"The workers' files did not appear in {work}. Use a folder that every machine shares.")
         return read_ledger(path)

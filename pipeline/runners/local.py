@@ -21,6 +21,6 @@ class LocalRunner(Runner):
         from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
         # By name, since DirectRunner would try to download Prism and fall back without a word.
-        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False, **self.options))
+        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False))
         construct(pipeline)
         pipeline.run().wait_until_finish()

@@ -1,32 +1,41 @@
-"""Files on a local disk or in any of Beam's file systems. Local paths never import Beam, which takes seconds."""
+"""Files on a local disk, in S3 or in Google Cloud Storage."""
 
 import glob
+import io
 import os
 import re
+import shutil
+import threading
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, TypeVar
 
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.stores.base import CONNECTIONS, Reader, Store, split
+from fimbeam.transforms.core.stores.base import Entry as Entry
 
-class Entry(NamedTuple):
-    path: str
-    size: int
-    stamp: str
-    """Changes when the content does."""
-
-
+T = TypeVar("T")
+_EXTRAS = {"s3": "aws", "gs": "gcp"}
 _options: dict[str, Any] = {}
+_stores: dict[str, Store] = {}
+_connecting = threading.Lock()
 
 
 def configure(options: Mapping[str, Any]) -> None:
-    """Gives this process the Beam options that file systems read, such as `s3_endpoint_url`."""
-    _options.update(options)
+    """Gives this process the Beam options that stores read, such as `s3_endpoint_url`."""
+    with _connecting:
+        if options != _options:
+            _stores.clear()
+            _options.clear()
+            _options.update(options)
 
 
 def is_remote(path: str) -> bool:
-    return re.match(r"[a-z][a-z0-9+.-]+://", path) is not None
+    return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path) is not None
 
 
 def join(folder: str, *names: str) -> str:
@@ -34,14 +43,15 @@ def join(folder: str, *names: str) -> str:
 
 
 def open_file(path: str) -> BinaryIO:
-    """The file's bytes as stored, seekable. Beam's own decompression takes a cut-off stream for a whole one."""
-    if not is_remote(path):
-        return open(path, "rb")
-    return cast(BinaryIO, _beam().open(path, compression_type="uncompressed"))
+    """The file's bytes as stored, seekable. A missing object shows at the first read."""
+    return io.BufferedReader(Reader(_store(path), path)) if is_remote(path) else open(path, "rb")
 
 
 def read(path: str, offset: int = 0, length: int = -1) -> bytes:
-    with open_file(path) as file:
+    """From a store, this is one request for just these bytes."""
+    if is_remote(path):
+        return _store(path).get(path, offset, length) if length else b""
+    with open(path, "rb") as file:
         file.seek(offset)
         return file.read(length)
 
@@ -49,9 +59,7 @@ def read(path: str, offset: int = 0, length: int = -1) -> bytes:
 def write(path: str, *chunks: Any) -> None:
     """Writes the buffers as one file, which appears whole or not at all."""
     if is_remote(path):
-        with _beam().create(path, compression_type="uncompressed") as upload:
-            for chunk in chunks:
-                upload.write(chunk)
+        _store(path).put(path, b"".join(chunks))
         return
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -65,50 +73,64 @@ def write(path: str, *chunks: Any) -> None:
 
 
 def is_file(path: str) -> bool:
-    return bool(_beam().exists(path)) if is_remote(path) else os.path.isfile(path)
+    if not is_remote(path):
+        return os.path.isfile(path)
+    with suppress(FileNotFoundError):
+        return bool(split(path)[1] and entry(path))
+    return False
 
 
-def move(source: str, target: str) -> None:
-    """Not atomic on an object store, where it is a copy and then a deletion."""
-    if is_remote(source):
-        _beam().rename([source], [target])
-    else:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        os.replace(source, target)
+def move(pairs: Iterable[tuple[str, str]]) -> None:
+    """Moves each source to its target, unless it is gone. A store copies them all, and then deletes them."""
+    pairs = list(pairs)
+    _concurrently(_move_or_copy, pairs)
+    delete(source for source, _ in pairs if is_remote(source))
 
 
 def delete(paths: Iterable[str]) -> None:
     """Deletes those of the files that exist."""
-    remote = []
-    for path in paths:
-        if is_remote(path):
-            remote.append(path)
+    for bucket, group in groupby(paths, lambda path: is_remote(path) and path.split("/", 3)[:3]):
+        if bucket:
+            store = _store("/".join(bucket))
+            _concurrently(store.delete, _batches(group, store.deletions_per_request))
         else:
-            with suppress(FileNotFoundError):
-                os.remove(path)
-    if remote:
-        _beam().delete(remote)
+            for path in group:
+                with suppress(FileNotFoundError):
+                    os.remove(path)
+
+
+def delete_folder(folder: str) -> None:
+    if is_remote(folder):
+        delete(entry.path for entry in walk(folder))
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def walk(folder: str) -> Iterator[Entry]:
     """Every file below the folder, in no set order. Links to folders are not followed."""
     if is_remote(folder):
-        yield from map(_remote_entry, _beam().get_filesystem(folder)._list(join(folder, "")))
+        yield from _store(folder).walk(join(folder, ""))
     else:
         for parent, _, names in os.walk(folder):
             yield from (_local_entry(os.path.join(parent, name), follow=False) for name in names)
 
 
+def children(folder: str) -> list[str]:
+    """The sorted names directly in the folder. Those of folders end in a slash."""
+    if is_remote(folder):
+        prefix = join(folder, "")
+        return sorted({key.removeprefix(split(prefix)[1]) for key in _store(folder).children(prefix)} - {""})
+    with suppress(FileNotFoundError), os.scandir(folder) as found:
+        return sorted(item.name + "/" * item.is_dir(follow_symlinks=False) for item in found)
+    return []
+
+
 def entry(path: str) -> Entry:
-    if is_remote(path):
-        return _remote_entry(_beam().get_filesystem(path).metadata(path))
-    return _local_entry(path, follow=True)
+    return _store(path).entry(path) if is_remote(path) else _local_entry(path, follow=True)
 
 
 def match(pattern: str) -> list[str]:
-    """The paths that a glob matches, sorted. Local ones include folders."""
-    if is_remote(pattern):
-        return sorted(found.path for found in _beam().match([pattern])[0].metadata_list)
+    """The local files and folders that a glob matches, sorted."""
     return sorted(glob.glob(pattern, recursive=True))
 
 
@@ -117,14 +139,48 @@ def _local_entry(path: str, follow: bool) -> Entry:
     return Entry(path, status.st_size, f"{status.st_mtime_ns}:{status.st_ctime_ns}")
 
 
-def _remote_entry(metadata: Any) -> Entry:
-    return Entry(metadata.path, metadata.size_in_bytes, str(metadata.last_updated_in_seconds))
+def _move_or_copy(pair: tuple[str, str]) -> None:
+    source, target = pair
+    with suppress(FileNotFoundError):
+        if is_remote(source):
+            _store(source).copy(source, target)
+        else:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            os.replace(source, target)
 
 
-def _beam() -> Any:
-    from apache_beam.io.filesystems import FileSystems
-    from apache_beam.options.pipeline_options import PipelineOptions
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    return iter(lambda: list(islice(iterator, size)), [])
 
-    if _options:
-        FileSystems.set_options(PipelineOptions([], **_options))
-    return FileSystems
+
+def _concurrently(function: Callable[[T], None], items: Iterable[T]) -> None:
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
+        for batch in _batches(items, 4 * CONNECTIONS):
+            list(threads.map(function, batch))
+
+
+def _store(path: str) -> Store:
+    scheme = path.partition("://")[0]
+    if scheme not in _EXTRAS:
+        raise RequestError(f"fimbeam cannot use {path}. It takes local paths, s3://BUCKET/... and gs://BUCKET/...")
+    with _connecting:
+        if scheme not in _stores:
+            _stores[scheme] = _connect(scheme)
+        return _stores[scheme]
+
+
+def _connect(scheme: str) -> Store:
+    try:
+        if scheme == "s3":
+            from fimbeam.transforms.core.stores.s3 import S3
+
+            return S3(_options)
+        from fimbeam.transforms.core.stores.gcs import Gcs
+
+        return Gcs()
+    except ImportError:
+        extra = _EXTRAS[scheme]
+        raise RequestError(
+            f'{scheme}:// needs the {extra} extra. In fimbeam\'s folder, run: pip install ".[{extra}]"'
+        ) from None

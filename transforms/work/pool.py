@@ -33,7 +33,7 @@ class Pool:
 
     def __init__(self, work: str, workers: int, progress: Progress, options: Mapping[str, Any]) -> None:
         self.work = work
-        self.workers = workers or _machine_workers()
+        self.workers = workers or machine_workers()
         self._small = 0 if workers else _SMALL_STEP
         self._progress = progress
         self._options = dict(options)
@@ -79,7 +79,7 @@ class Pool:
     def _call(self, task: Task, group: list[Slice]) -> Result:
         child = self._idle.get()
         try:
-            return child.call(_run_with_options, self._options, task, self.work, group)
+            return child.call(run_configured, self._options, task, self.work, group)
         except ChildDied as death:
             raise JobError(
                 f"A worker process died ({death}). If memory ran out, lower --workers. "
@@ -89,12 +89,12 @@ class Pool:
             self._idle.put(child)
 
 
-def _run_with_options(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
+def run_configured(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
     storage.configure(options)
     return run_task(task, work, group)
 
 
-def _machine_workers() -> int:
+def machine_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return max(1, min(cores, memory // _WORKER_MEMORY))

@@ -1,12 +1,15 @@
 """Beam wiring for tasks. Between steps flows a PCollection of `Result`s: slices and a tally."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
 
+from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.work.launch import Launch, reporting
 from fimbeam.transforms.work.ledger import PAGES, read_page, write_ledger, write_page
 from fimbeam.transforms.work.pool import Pool
 from fimbeam.transforms.work.route import Route
@@ -15,11 +18,30 @@ from fimbeam.transforms.work.tally import Tally, total
 from fimbeam.transforms.work.task import Relay, Result, Task, run_task
 
 
-class RunTask(beam.DoFn):
+class _InWorkFolder(beam.DoFn):
+    def __init__(self, work: str) -> None:
+        self.work = work
+        self.launch = Launch.open.get(work)
+
+    def setup(self) -> None:
+        if self.launch:
+            self.launch.join()
+
+
+class _Call(_InWorkFolder):
+    """A `Map` whose function reads or writes work files."""
+
+    def process(self, element: Any, function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+        with reporting() if self.launch else nullcontext():
+            result = function(element, *arguments)
+        yield result
+
+
+class RunTask(_InWorkFolder):
     def __init__(self, step: str, task: Task, work: str) -> None:
+        super().__init__(work)
         self.step = step
         self.task = task
-        self.work = work
 
     def start_bundle(self) -> None:
         self._pool = Pool.open.get(self.work)
@@ -28,6 +50,8 @@ class RunTask(beam.DoFn):
     def process(self, element: tuple[str, Iterable[Slice]]) -> Iterator[Result]:
         if self._pool:
             self._groups.append(list(element[1]))
+        elif self.launch:
+            yield self.launch.run(self.task, list(element[1]))
         else:
             yield run_task(self.task, self.work, list(element[1]))
 
@@ -76,12 +100,25 @@ def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[Any]:
 class Replay(beam.PTransform):
     """Begins a job with the slices that the last one left."""
 
-    def __init__(self, pages: list[str]) -> None:
+    def __init__(self, work: str, pages: list[str]) -> None:
         super().__init__()
+        self.work = work
         self.pages = pages
 
     def expand(self, pipeline: Any) -> Any:
-        return pipeline | beam.Create(self.pages, reshuffle=False) | beam.Map(_replay)
+        return _dealt(pipeline, self.pages) | beam.ParDo(_Call(self.work), _replay)
+
+
+class Spread(beam.PTransform):
+    """A whole job, which calls a function on each item."""
+
+    def __init__(self, function: Callable[[Any], None], items: Sequence[Any], storage_options: dict[str, Any]) -> None:
+        super().__init__()
+        self.items = items
+        self.arguments = (function, storage_options)
+
+    def expand(self, pipeline: Any) -> Any:
+        return _dealt(pipeline, self.items) | beam.Map(_chore, *self.arguments)
 
 
 class Record(beam.PTransform):
@@ -93,9 +130,11 @@ class Record(beam.PTransform):
         self.path = path
 
     def expand(self, results: Any) -> Any:
-        pages = results | beam.FlatMap(_paged) | beam.GroupByKey() | beam.Map(_record_page, self.work)
+        pages = results | beam.FlatMap(_paged) | beam.GroupByKey()
+        pages |= "Pages" >> beam.ParDo(_Call(self.work), _record_page, self.work)
         tallies = (results | beam.Map(_tally), pages) | beam.Flatten()
-        return tallies | beam.CombineGlobally(SumTallies()).without_defaults() | beam.Map(_record, self.path)
+        summed = tallies | beam.CombineGlobally(SumTallies()).without_defaults()
+        return summed | "Ledger" >> beam.ParDo(_Call(self.work), _record, self.path)
 
 
 class SumTallies(beam.CombineFn):
@@ -110,6 +149,18 @@ class SumTallies(beam.CombineFn):
 
     def extract_output(self, accumulator: Tally) -> Tally:
         return accumulator
+
+
+def _dealt(pipeline: Any, items: Sequence[Any]) -> Any:
+    """The items, shared among the workers."""
+    numbered = pipeline | beam.Create(list(enumerate(items)), reshuffle=False)
+    return numbered | beam.GroupByKey() | beam.Values() | beam.FlatMap(list)
+
+
+def _chore(item: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
+    with reporting():
+        storage.configure(storage_options)
+        function(item)
 
 
 def _replay(page: str) -> Result:

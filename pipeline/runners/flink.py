@@ -1,0 +1,133 @@
+"""Flink: embedded in the job server, or a cluster that `--flink_master` names."""
+
+import http.client
+import json
+import os
+import re
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
+from apache_beam.portability.api.beam_job_api_pb2 import DescribePipelineOptionsRequest
+from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
+
+from fimbeam.pipeline.runners.cluster import ClusterRunner
+from fimbeam.pipeline.runners.job_server import find_java, job_server
+from fimbeam.pipeline.runners.options import Options
+from fimbeam.transforms.core import storage
+from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.work.pool import machine_workers
+
+_EMBEDDED = ("[auto]", "[local]")
+_RETRIES = {"number_of_execution_retries": "3", "execution_retry_delay": "5000"}
+_ENVIRONMENTS = ("DOCKER", "EXTERNAL", "PROCESS", "LOOPBACK")
+
+
+class FlinkRunner(ClusterRunner):
+    service = "Flink"
+
+    def __init__(self, options: Options, locations: Sequence[str]) -> None:
+        super().__init__(options, locations)
+        given = options.given
+        master = given.get("flink_master", _EMBEDDED[0]).strip().rstrip("/")
+        self._master = "" if master in _EMBEDDED else master if re.match("https?://", master) else f"http://{master}"
+        self._environment = _environment(given, embedded=not self._master)
+        jar = given.get("flink_job_server_jar")
+        if jar and not storage.is_remote(jar) and not os.path.isfile(jar):
+            raise RequestError(f"--flink_job_server_jar names {jar}, which is not a file.")
+        self._settings = {
+            "job_server_java_launcher": find_java(given),
+            "flink_master": self._master or "[local]",
+            "environment_type": self._environment,
+        }
+        self._defaults = self._cluster_defaults() if self._master else _embedded_defaults()
+        self._stub: Any = None
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        if self._stub:
+            yield
+            return
+        with job_server(self._defaults | self.options.given | self._settings) as stub:
+            described = stub.DescribePipelineOptions(DescribePipelineOptionsRequest())
+            self.options.refuse_unknown(option.name for option in described.options)
+            self._stub = stub
+            try:
+                yield
+            finally:
+                self._stub = None
+
+    def pipeline(self, job_name: str, settings: dict[str, Any]) -> Any:
+        everything = self._defaults | _RETRIES | self.options.unknown | settings | self._settings | {"runner": None}
+        return beam.Pipeline(_Submitter(self._stub), PipelineOptions([], **everything))
+
+    def needs_wheel(self) -> bool:
+        given = self.options.given
+        names_image = "sdk_container_image" in given or "environment_config" in given or "environment_options" in given
+        return self._environment != "LOOPBACK" and not (self._environment == "DOCKER" and names_image)
+
+    def cancel(self, job_name: str, result: Any) -> None:
+        # Beam's cancellation only stops the job server from waiting. An embedded Flink ends with that server.
+        result.cancel()
+        for job in self._ask("jobs/overview")["jobs"] if self._master else ():
+            if job["name"] == job_name and job["state"] not in ("FINISHED", "FAILED", "CANCELED"):
+                self._ask(f"jobs/{job['jid']}?mode=cancel", "PATCH")
+
+    def _cluster_defaults(self) -> dict[str, Any]:
+        overview = self._ask("overview")
+        version = ".".join(overview["flink-version"].split(".")[:2])
+        given, free, managers = self.options.given, overview["slots-available"], overview["taskmanagers"]
+        if version not in FlinkRunnerOptions.PUBLISHED_FLINK_VERSIONS and "flink_job_server_jar" not in given:
+            supported = ", ".join(FlinkRunnerOptions.PUBLISHED_FLINK_VERSIONS)
+            raise RequestError(f"{self._master} runs Flink {version}, and this Beam works with {supported}.")
+        if not free and "parallelism" not in given:
+            raise JobError(
+                f"The Flink cluster at {self._master} has no free slot. Start a task manager or, if the cluster "
+                "starts them on demand, set --parallelism."
+            )
+        # A job can restart after the loss of a task manager only if that many slots are spare.
+        spare = overview["slots-total"] // managers if managers > 1 else 0
+        return {"flink_version": version, "parallelism": max(1, free - spare)}
+
+    def _ask(self, path: str, method: str = "GET") -> Any:
+        try:
+            with urllib.request.urlopen(
+                urllib.request.Request(f"{self._master}/{path}", method=method), timeout=20
+            ) as r:
+                return json.load(r)
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            raise JobError(
+                f"No Flink master answers at {self._master} ({getattr(error, 'reason', error)}). "
+                "--flink_master takes the host and port of Flink's web page, such as localhost:8081."
+            ) from None
+
+
+class _Submitter(PortableRunner):  # type: ignore[misc]
+    """Submits to a job server that is already running, with the options that only Java knows."""
+
+    def __init__(self, stub: Any) -> None:
+        super().__init__()
+        self._stub = stub
+
+    def create_job_service(self, options: Any) -> Any:
+        return JobServiceHandle(self._stub, options, retain_unknown_options=True)
+
+
+def _embedded_defaults() -> dict[str, Any]:
+    return {"flink_version": "2.0", "parallelism": machine_workers()}
+
+
+def _environment(given: dict[str, Any], embedded: bool) -> str:
+    environment: str = given.get("environment_type", "LOOPBACK" if embedded else "").upper()
+    if environment not in _ENVIRONMENTS:
+        raise RequestError(
+            "Say how the task managers start Python, with --environment_type: DOCKER (a container), EXTERNAL (a worker "
+            "pool beside each one), PROCESS (a boot command), or LOOPBACK (if they run on this machine)."
+        )
+    if environment in ("EXTERNAL", "PROCESS") and not given.keys() & {"environment_config", "environment_options"}:
+        example = "localhost:50000" if environment == "EXTERNAL" else """'{"command": "/opt/apache/beam/boot"}'"""
+        raise RequestError(f"--environment_type {environment} needs --environment_config, such as {example}.")
+    return environment

@@ -1,0 +1,99 @@
+"""Beam's job server for Flink: a Java process beside the launcher, which translates jobs and submits them."""
+
+import logging
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import grpc
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.portability.api.beam_job_api_pb2_grpc import JobServiceStub
+from apache_beam.runners.portability.flink_runner import FlinkJarJobServer
+
+from fimbeam.pipeline.runners.cluster import root_cause
+from fimbeam.transforms.core.errors import JobError, RequestError
+
+# The server ends when its input closes, which the kernel does however the launcher ends.
+_TIED_TO_INPUT = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@"'
+_STOP_SECONDS = 10
+
+
+def find_java(settings: dict[str, Any]) -> str:
+    named, home = settings.get("job_server_java_launcher"), os.environ.get("JAVA_HOME")
+    java = shutil.which(named) if named else (home and shutil.which(f"{home}/bin/java")) or shutil.which("java")
+    if not java:
+        raise RequestError(
+            f"Flink needs Java, and {f'{named} is not a program' if named else 'there is none on the PATH'}. "
+            "Install Java 17, or set JAVA_HOME."
+        )
+    return java
+
+
+@contextmanager
+def job_server(settings: dict[str, Any]) -> Iterator[Any]:
+    """Gives the server's gRPC stub. Beam's own launcher would hide why it failed, and let Ctrl-C reach it first."""
+    with tempfile.TemporaryDirectory(prefix="fimbeam-") as folder:
+        command, endpoint = _command({"artifacts_dir": folder, **settings})
+        process = subprocess.Popen(
+            ["/bin/sh", "-c", _TIED_TO_INPUT, "sh", *map(str, command)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            start_new_session=True,
+            # The server holds no credentials, and must not wait on a metadata address for some.
+            env={"NO_GCE_CHECK": "true", **os.environ},
+        )
+        last_lines: deque[str] = deque(maxlen=200)
+        (reader := threading.Thread(target=_relay, args=(process.stdout, last_lines), daemon=True)).start()
+        try:
+            options = [("grpc.max_reconnect_backoff_ms", 250), ("grpc.max_receive_message_length", -1)]
+            with grpc.insecure_channel(endpoint, [*options, ("grpc.enable_http_proxy", 0)]) as channel:
+                if not _comes_up(process, channel):
+                    reader.join()
+                    raise JobError(f"Beam's job server for Flink did not start: {root_cause(''.join(last_lines))}")
+                yield JobServiceStub(channel)
+        finally:
+            _stop(process)
+
+
+def _command(settings: dict[str, Any]) -> tuple[list[Any], str]:
+    try:
+        command, endpoint = FlinkJarJobServer(PipelineOptions([], **settings)).subprocess_cmd_and_endpoint()
+    except (RuntimeError, OSError) as error:
+        raise JobError(
+            f"Could not fetch Beam's job server for Flink: {root_cause(str(error))}\n"
+            "Name a copy with --flink_job_server_jar. In fimbeam's folder, `make flink-tools` builds one."
+        ) from error
+    return command, endpoint
+
+
+def _comes_up(process: "subprocess.Popen[str]", channel: Any) -> bool:
+    ready = grpc.channel_ready_future(channel)
+    while process.poll() is None:
+        with suppress(grpc.FutureTimeoutError):
+            ready.result(0.2)
+            return True
+    ready.cancel()
+    return False
+
+
+def _relay(output: Any, last_lines: deque[str]) -> None:
+    with output:
+        for line in output:
+            last_lines.append(line)
+            logging.getLogger("fimbeam.flink").info("%s", line.rstrip())
+
+
+def _stop(process: Any) -> None:
+    process.stdin.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_STOP_SECONDS)
+    process.kill()
+    process.wait()
