@@ -1,0 +1,44 @@
+"""What the libraries alone take, in a plain pool of two processes, with nothing written.
+
+usage: floors.py tokenize JSONL_FOLDER TOKENIZER.json
+       floors.py parse JSONL_FOLDER
+"""
+
+import sys
+from functools import cache
+from multiprocessing import Pool
+from pathlib import Path
+
+import msgspec
+
+
+def rows(file):
+    with open(file, "rb") as lines:
+        yield from map(msgspec.json.decode, lines)
+
+
+@cache
+def engine(path):
+    import gigatoken
+
+    return gigatoken.Tokenizer(path)
+
+
+def tokenize(file, tokenizer):
+    return sum(len(engine(tokenizer).encode(row["text"])) for row in rows(file))
+
+
+def parse(file):
+    from fimbeam.transforms.filter.grammar.languages import GRAMMARS, parser_for
+    from fimbeam.transforms.read.languages import language_of
+
+    known = ((language_of(row["path"]), row["text"].encode()) for row in rows(file))
+    return sum(parser_for(language).parse(data).root_node.end_byte for language, data in known if language in GRAMMARS)
+
+
+if __name__ == "__main__":
+    job, folder, *arguments = sys.argv[1:]
+    files = sorted(Path(folder).glob("*.jsonl"), key=lambda file: -file.stat().st_size)
+    with Pool(2) as pool:
+        work = {"tokenize": tokenize, "parse": parse}[job]
+        print(sum(pool.starmap(work, [(file, *arguments) for file in files], chunksize=1)))

@@ -1,0 +1,139 @@
+"""fimbeam beside datatrove and the bare libraries, whole process against whole process, on two cores.
+
+CORPUS and LARGE each hold `jsonl/`, eight files of {"repo", "path", "text"} rows. TOKENIZERS holds a folder for each
+vocabulary. Run nothing else meanwhile.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import sys
+from functools import cache
+from pathlib import Path
+
+import shapes
+from measure import measure
+from same_ids import same_ids
+
+from fimbeam.pipeline import load_tokenizer
+
+HERE = Path(__file__).parent
+PLAIN = ("--skip", "all", "--fim-rate", "0")
+VOCABULARIES = ("gpt2", "qwen2.5", "starcoder", "codellama", "deepseek-coder")
+
+
+class Benchmark:
+    def __init__(self, arguments):
+        self.corpus, self.large, self.scratch = arguments.corpus, arguments.large, arguments.scratch
+        self.tokenizers, self.peer_python = arguments.tokenizers, arguments.peer_python
+        self.build = cache(self._build)
+        self.peer = cache(self._peer)
+        self.qwen = ("--tokenizer", self.tokenizers / "qwen2.5")
+
+    def tokenize(self):
+        for name in VOCABULARIES:
+            theirs = self.peer(name)
+            ours = self.median(self.corpus / "jsonl", "--tokenizer", self.vocabulary(name), *PLAIN)
+            same, different = same_ids(self.corpus / "jsonl", self.scratch / "ours", self.scratch / f"peer-{name}/ids")
+            compare(f"tokenize, {name}", ours, "datatrove", theirs)
+            print(f"  the same ids for {same:,} files, and not for {len(different)}: {different[:5]}")
+
+    def default(self):
+        compare("default recipe", self.build(self.corpus / "jsonl"), "datatrove's tokenizing", self.peer("qwen2.5"))
+
+    def dedup(self):
+        ours = self.build(self.corpus / "jsonl", "--skip", "quality,grammar,scrub", "--format", "documents")
+        theirs = measure(self.peer_python, HERE / "peer.py", "minhash", self.corpus / "jsonl", self.fresh("peer"))
+        compare("read, deduplicate, write", ours, "datatrove's MinHash", theirs)
+
+    def tokenizer_floor(self):
+        ours = self.build(self.large / "jsonl", *self.qwen, *PLAIN)
+        floor = measure(sys.executable, HERE / "floors.py", "tokenize", self.large / "jsonl", self.saved("qwen2.5")[0])
+        compare("tokenize, qwen2.5, large", ours, "bare gigatoken", floor)
+
+    def parser_floor(self):
+        floor = measure(sys.executable, HERE / "floors.py", "parse", self.large / "jsonl")
+        compare("default recipe, large", self.build(self.large / "jsonl"), "bare tree-sitter", floor)
+
+    def growth(self):
+        tenth = self.build(shapes.tenth(self.large, self.scratch / "tenth.jsonl"))
+        compare("default recipe, large", self.build(self.large / "jsonl"), "a tenth of it", tenth)
+
+    def workers(self):
+        one = self.build(self.large / "jsonl", "--workers", "1")
+        compare("default recipe, large", self.build(self.large / "jsonl"), "one worker", one)
+
+    def small(self):
+        ours = self.median(shapes.small_repo(self.corpus, self.scratch / "django"))
+        imports = sorted(measure(sys.executable, "-c", "import apache_beam") for _ in range(3))
+        compare("default recipe, 200 files", ours, "importing Beam", imports[1])
+
+    def awkward(self):
+        usual = self.build(self.large / "jsonl", *self.qwen, *PLAIN)
+        for name, inputs in {
+            "one JSON Lines file": [shapes.one_file(self.large, self.scratch / "one.jsonl")],
+            "one Parquet row group": [shapes.one_row_group(self.large, self.scratch / "one.parquet")],
+            "131,072 tokens a row": [self.large / "jsonl", "--sequence-length", "131072"],
+        }.items():
+            compare(f"tokenize, large, {name}", self.build(*inputs, *self.qwen, *PLAIN), "eight files", usual)
+        tiny = shapes.tiny_files(self.corpus, self.scratch / "tiny")
+        print(f"tokenize, 500,000 tiny files: {self.build(tiny, *self.qwen, *PLAIN)}")
+
+    def median(self, *words):
+        """Of three, for jobs short enough to repeat."""
+        return statistics.median_low(self._build(*words) for _ in range(3))
+
+    def vocabulary(self, name):
+        return "openai-community/gpt2" if name == "gpt2" else self.tokenizers / name
+
+    def saved(self, name):
+        """A `tokenizer.json`, the publisher's own where there is one, and the end token."""
+        tokenizer, file = load_tokenizer(self.vocabulary(name)), self.tokenizers / name / "tokenizer.json"
+        if not file.exists():
+            (folder := self.fresh(f"tokenizer-{name}")).mkdir()
+            tokenizer.save(folder)
+            file = folder / "tokenizer.json"
+        return file, *tokenizer.to_tokens([tokenizer.role("end")])
+
+    def fresh(self, name):
+        shutil.rmtree(self.scratch / name, ignore_errors=True)
+        return self.scratch / name
+
+    def _build(self, *words):
+        result = measure(
+            sys.executable, "-m", "fimbeam.pipeline", "build", *words, "-o", self.fresh("ours"), "--timings"
+        )
+        with (self.scratch / "builds.log").open("a") as log:
+            print(*words, result, result.output, sep="\n", file=log)
+        return result
+
+    def _peer(self, name):
+        job = ("tokenize", self.corpus / "jsonl", self.fresh(f"peer-{name}"), *self.saved(name))
+        return measure(self.peer_python, HERE / "peer.py", *job)
+
+
+def compare(job, ours, other, theirs):
+    ratio = ours.seconds / theirs.seconds
+    print(
+        f"{job}: {ours}; {other}: {theirs}; {ratio:.2f} of its time ({1 / ratio:.1f}x), "
+        f"{ours.megabytes / theirs.megabytes:.2f} of its memory"
+    )
+
+
+PARTS = ["tokenize", "default", "dedup", "tokenizer_floor", "parser_floor", "growth", "workers", "small", "awkward"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("corpus", "large", "tokenizers"):
+        parser.add_argument(name, type=Path, metavar=name.upper())
+    parser.add_argument("--peer-python", type=Path, required=True, help="of an environment with datatrove")
+    parser.add_argument("--scratch", type=Path, required=True, help="takes about 8 GB")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+    arguments.scratch.mkdir(parents=True, exist_ok=True)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    sys.stdout.reconfigure(line_buffering=True)
+    benchmark = Benchmark(arguments)
+    for part in arguments.only:
+        getattr(benchmark, part)()
