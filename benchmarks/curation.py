@@ -5,7 +5,7 @@ usage: python benchmarks/curation.py quality FOLDER        rejects by rule, besi
        python benchmarks/curation.py replacements FOLDER   a seeded sample of 100, to be read and labelled
        python benchmarks/curation.py speed FOLDER
 
-Each folder directly inside FOLDER is a repo. `planted` needs ruff, and the repository's root as working folder.
+FOLDER holds JSON Lines files with repo, path and text. `planted` needs ruff, and must run in the repository's root.
 """
 
 import argparse
@@ -40,10 +40,11 @@ STARCODER_ENCODED = re.compile(
 
 
 def documents(folder: Path) -> Iterator[Document]:
-    for file in sorted(file for file in folder.rglob("*") if file.is_file()):
-        repo, _, path = file.relative_to(folder).as_posix().partition("/")
-        if (text := file.read_text("utf-8", errors="replace")).strip():
-            yield Document(repo, path, text, language_of(path, text))
+    for file in sorted(folder.glob("*.jsonl")):
+        with file.open("rb") as lines:
+            for row in map(json.loads, lines):
+                if row["text"].strip():
+                    yield Document(row["repo"], row["path"], row["text"], language_of(row["path"], row["text"]))
 
 
 def rejection(check: Callable[[Document], object], document: Document) -> Rejection | None:

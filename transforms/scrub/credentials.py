@@ -67,8 +67,8 @@ _URL_TOKEN = r"https?://([\w-]{20,})(?::x-oauth-basic|:)?@\w"
 _VARIABLE = re.compile(
     rb"\$[A-Za-z_]+|\$\d|%\w+%|%[sv@]?|:\w+|.*(?:[$#]\{|[$%]\(|\{\{).*|[{\[(].*[}\])]|\W+|\d+[?#].*=.*"
 )
-_NAME_IN_CODE = re.compile(rb"[a-z0-9]*+_[a-z0-9_]*+|[A-Z0-9]*+_[A-Z0-9_]*+")
-_STAND_IN = re.compile(rb"(?i)(?:my|your)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|x-oauth-basic|REDACTED_\w+")
+_NAME_IN_CODE = re.compile(rb"[a-z0-9]*+_[a-z0-9_]*+|[A-Z0-9]*+_[A-Z0-9_]*+|[\w-]*(?:Key|[Ss]ecret|[Tt]oken).*")
+_STAND_IN = re.compile(rb"(?i)(?:my|your)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|x-oauth-basic|REDACTED\w*")
 
 
 def _token(match: Match) -> Spans:
@@ -86,7 +86,7 @@ def _assigned_value(match: Match) -> Spans:
     is_quoted = match.string[match.start(1) - 1] in b"\"'`"
     # Without quotes it may be an expression, whose names only look random.
     is_expression = after(match, 1) in (b"(", b"[") or b"." in match[1] or b"->" in match[1] + after(match, 1)
-    if is_quoted or not (is_expression or _NAME_IN_CODE.fullmatch(match[1])):
+    if is_quoted or not (is_expression or _NAME_IN_CODE.fullmatch(match[1][:200])):
         yield from _random_value(match)
 
 

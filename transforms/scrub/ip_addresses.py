@@ -27,6 +27,8 @@ _NETWORK = re.compile(
     rb"[^\n\w]{1,12}|://|\w@)\Z"
 )
 _PORT = re.compile(rb":\d{2,5}\b")
+_GROUP = re.compile(rb"\b[0-9a-fA-F]{4}::?\Z")
+"""Before a match, it shows that the match is only the end of an address."""
 _SMALL = 60
 """One real address in 300 has no larger part; nearly all version and section numbers have none."""
 
@@ -50,6 +52,8 @@ def _version_4(match: Match) -> Spans:
 def _version_6(match: Match) -> Spans:
     # With fewer than three groups it may be a slice, as in `rows[2000::2]`.
     if not _stands_alone(match) or len(match[0].replace(b":", b" ").split()) < 3:
+        return
+    if _GROUP.search(before(match, 6)):
         return
     try:
         address = IPv6Address(match[0].decode())

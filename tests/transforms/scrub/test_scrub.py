@@ -47,6 +47,7 @@ def test_context_gives_a_secret_away(line):
         'api_key = "your-api-key-goes-here-please"',
         'secret = "DJANGO_SECRET_KEY_NAME_2024"',
         'token = "/var/run/secrets/kubernetes.io/serviceaccount/token"',
+        "def sign(private_key: MLDSA44Ed25519PrivateKey): ...",
         "cert.PrivateKey = testEd25519PrivateKey",
         "token = _mm512_maskz_cvtsepi64_epi8(a)",
         "token = rx_q2->tx_dma_cfg_v2_idx;",

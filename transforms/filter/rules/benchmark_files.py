@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import RequestError, printable
 
 Row = dict[str, Any]
 
@@ -42,7 +42,7 @@ def read_tasks(path: str, columns: tuple[str, ...]) -> Iterator[tuple[str, str, 
     benchmark = path.rpartition("/")[2].partition(".")[0]
     for number, row in enumerate(rows, 1):
         task = next((str(row[key]) for key in _NAME_COLUMNS if row.get(key) is not None), f"row {number}")
-        name = task if "/" in task else f"{benchmark}/{task}"
+        name = printable(task if "/" in task else f"{benchmark}/{task}")
         for column in chosen:
             for text in _texts(row.get(column), f"Column {column!r} of {path}, row {number},"):
                 yield from ((name, column, form) for form in _forms(text, column, row))
@@ -69,7 +69,7 @@ def _texts(value: object, place: str) -> list[str]:
     values = [item for item in (value if isinstance(value, list) else [value]) if item is not None]
     if not all(isinstance(item, str) for item in values):
         raise RequestError(f"{place} does not hold text. Name columns of text in decontaminate.columns.")
-    return values
+    return list(map(str, values))
 
 
 def _rows(path: str) -> list[Row]:

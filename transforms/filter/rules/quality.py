@@ -11,7 +11,8 @@ __all__ = ["SIGNALS", "check_quality", "signals"]
 
 def check_quality(document: Document, settings: QualitySettings) -> None:
     """Raises a `Rejection` named after the first rule that the document breaks."""
-    text, language = document.text, document.language
+    # A notebook has its kernel's language, but much of it is prose.
+    text, language = document.text, "jupyter-notebook" if document.path.endswith(".ipynb") else document.language
     for name, look, exempt in SIGN_RULES:
         if (seen := look(document)) and settings.applies(name, language, exempt):
             raise Rejection(name, seen)

@@ -94,8 +94,9 @@ def test_the_table_names_real_languages():
         file(path="src/main/java/com/shop/vendor/model/Vendor.java"),
         file(path="shop/vendor/models.py"),
         file(path="src/lock.py"),
+        file("# " + "word " * 300 + "\nx = 1\n", path="notes.ipynb"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_good_files_that_look_bad_stay(document):
     assert verdict(document) is None
