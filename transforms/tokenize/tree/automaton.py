@@ -62,13 +62,12 @@ class State:
     def _read(self, byte: int) -> "State":
         """A piece of text may end inside a character, which is then judged by what it could still become."""
         begun = self._begun + bytes([byte])
-        characters = _starting_with(begun)
         threads = [
             (step, origin, Joint.NONE)
             for step, origin, _ in self._threads
-            if isinstance(step.action, Chars) and step.action.among(characters)
+            if isinstance(step.action, Chars) and _may_become(begun, step.action)
         ]
-        if threads and len(characters) > 1:
+        if threads and len(_starting_with(begun)) > 1:
             return self._automaton.states[frozenset(threads), frozenset(), begun]
         return self._automaton.settle((step.then[0], origin, joint) for step, origin, joint in threads)
 
@@ -169,7 +168,12 @@ class Automaton:
         return opening
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1 << 16)
+def _may_become(begun: bytes, chars: Chars) -> bool:
+    return chars.among(_starting_with(begun))
+
+
+@lru_cache(maxsize=1 << 12)
 def _starting_with(begun: bytes) -> str:
     """Every character whose UTF-8 starts with these bytes. That encoding sorts as the code points do."""
     points = range(sys.maxunicode + 1)

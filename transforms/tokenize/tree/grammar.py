@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenize.tree import patterns
 from fimbeam.transforms.tokenize.tree.dialects import DIALECTS, Dialect
 from fimbeam.transforms.tokenize.tree.rules import (
@@ -42,7 +43,7 @@ class Grammar:
         self._scanned = {**self.dialect.scanner_tokens, **scanner_tokens}
         if strays := sorted(scanner_tokens.keys() - self._externals):
             known = ", ".join(sorted(self._externals)) or "none"
-            raise ValueError(f"tokenizer.scanner_tokens names {strays[0]}, but its scanner's tokens are: {known}")
+            raise RequestError(f"tokenizer.scanner_tokens names {strays[0]}, but the scanner's tokens are: {known}.")
         self.undescribed: set[str] = set()
         """The scanner's tokens that have no pattern, and so may be any text."""
 

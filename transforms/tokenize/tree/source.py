@@ -27,6 +27,8 @@ class Source(msgspec.Struct, frozen=True):
     def compile(self, scanner_tokens: Mapping[str, str]) -> Grammar:
         try:
             return Grammar(msgspec.json.decode(self.grammar, type=GrammarFile), scanner_tokens)
+        except RequestError:
+            raise
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             raise RequestError(f"The grammar {self.setting} cannot be used: {error}. {_ADVICE}") from None
 

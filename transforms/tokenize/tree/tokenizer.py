@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 from typing import Self
@@ -39,15 +40,9 @@ class TreeTokenizer(Tokenizer):
         self.vocabulary = self._leaves.vocabulary
         self.roles = {role: self._leaves.roles[role] for role in _CONTROLS}
         self._symbol_ids = self.to_ids(spellings)
-        self.engine = f"tree-sitter and {self._leaves.engine}"
-        self.notes = self._leaves.notes
+        self._undescribed = sorted(grammar.undescribed)
         if not self._syntax.keeps_layout:
             self.loses = "layout: the kind of line end, and all whitespace outside strings and comments"
-        if grammar.undescribed:
-            self.notes += (
-                f"The grammar leaves {', '.join(sorted(grammar.undescribed))} to its scanner, so layout is kept and "
-                "the checker takes any text for them. tokenizer.scanner_tokens gives them patterns.",
-            )
 
     @classmethod
     def create(cls, settings: TokenizerSettings) -> Self:
@@ -108,6 +103,18 @@ class TreeTokenizer(Tokenizer):
             if index in self._items:
                 inside.append(index)
         return rebuild(self._joined(inside), self._syntax.alphabet.symbols)
+
+    @cached_property
+    def engine(self) -> str:  # type: ignore[override]
+        return f"tree-sitter {version('tree-sitter')} and {self._leaves.engine}"
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        unchecked = (
+            f"The grammar leaves {', '.join(self._undescribed)} to its scanner, so layout is kept and the checker "
+            "takes any text for them. tokenizer.scanner_tokens gives them patterns."
+        )
+        return (*self._leaves.notes, *([unchecked] if self._undescribed else []))
 
     @cached_property
     def _items(self) -> Mapping[int, Item]:
