@@ -61,11 +61,12 @@ class SingleDigits(ByteLevel):
 
     Without merges that hold a digit, GPT-2's words alone give the same ids but in one case. They hand the last
     character of a run of whitespace to what follows, whereas a run before a digit ends the text that they see.
+    Numerals outside ASCII are rare, and are cut out on both sides.
     """
 
     def __init__(self, definition: Definition) -> None:
         super().__init__(definition)
-        self._classes = CharacterClasses(rf"{_DISPUTED}|[\p{{N}}&&[^0-9]]", r"\s", "[0-9]")
+        self._classes = CharacterClasses(_DISPUTED, r"\s", "[0-9]", r"[\p{N}&&[^0-9]]")
         self.separator = self.definition.size
         has_digit = re.compile("[0-9]").search
         self.definition = replace(
@@ -79,7 +80,11 @@ class SingleDigits(ByteLevel):
         if "\0" in text or (not text.isascii() and (flags & 1).any()):
             return None
         spaces, digits = flags & 2 != 0, flags & 4 != 0
-        bounds = ((spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2).tolist()
+        cuts = (spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2
+        if not text.isascii():
+            numerals = (flags & 8).nonzero()[0]
+            cuts = np.unique(np.concatenate([cuts, numerals, numerals + 1]))
+        bounds = cuts.tolist()
         return "\0".join([text[start:end] for start, end in zip([0, *bounds], [*bounds, None], strict=True)])
 
 
@@ -156,7 +161,7 @@ def adapt(definition: Definition) -> Adapter | None:
         return ByteLevel(definition)
     if definition.option("ignore_merges"):
         return None
-    if before == [DIGITS] and splits_itself and not any(re.search("[0-9\0]", token) for token in added):
+    if before == [DIGITS] and splits_itself and not any(it.isnumeric() or it == "\0" for it in "".join(added)):
         return SingleDigits(definition)
     latin_letters = all(re.fullmatch("[À-ÿ]", token) for token in added)
     if before == [*map(isolating, _DEEPSEEK_WORDS), DIGITS] and not splits_itself and latin_letters:
