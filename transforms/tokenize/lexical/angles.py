@@ -2,6 +2,9 @@
 
 from typing import ClassVar
 
+# It bounds the length of a rejoined token.
+_DEEPEST = 64
+
 
 class Angles:
     """Counts the `<` that are open in this statement and bracket.
@@ -17,7 +20,8 @@ class Angles:
 
     def see(self, token: str, previous: str) -> None:
         if token == "<":
-            self.open += previous not in (")", "]", "operator") and not "0" <= previous[:1] <= "9"
+            compares = previous in (")", "]", "operator") or "0" <= previous[:1] <= "9"
+            self.open = min(self.open + (not compares), _DEEPEST)
         elif token == ">":
             self.open = max(self.open - 1, 0)
         elif token in "({":

@@ -73,7 +73,8 @@ def _leaves(pattern: re.Pattern[str], source: str, position: int, end: int, lite
         if kind == "code" or (kind == "directive" and in_directive):
             yield text
         elif kind == "string":
-            yield literals.string(text, _PROTECTED)
+            close = max(text.rfind('"'), text.rfind("'")) + 1
+            yield literals.string(text[:close], _PROTECTED) + text[close:]
         elif kind == "comment":
             yield from literals.comment(text.rstrip(" "), _PROTECTED)
         elif kind == "verbatim":

@@ -86,5 +86,6 @@ class _DataOnly(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> type:
         return _Inert
 
-    def persistent_load(self, pid: Any) -> None:
-        """Tensors are stored apart from the pickle, and are never read."""
+    def persistent_load(self, pid: Any) -> type:
+        """Tensors are stored apart from the pickle, and are never read. The older layout names classes so too."""
+        return _Inert

@@ -2,6 +2,8 @@
 
 import re
 
+from fimbeam.transforms.tokenize.lexical.markers import NEW_LINE, STRNEWLINE
+
 QUOTES = "\"\"\"|'''|\"|'"
 PREFIX = re.compile("[rbuft]|r[bft]|[bft]r", re.IGNORECASE | re.ASCII)
 
@@ -15,7 +17,7 @@ _PLAIN = {
     for quote in QUOTES.split("|")
 }
 _IN_TEXT = {quote: re.compile(r"\\[^{}]|\{\{|\{|" + quote + ("|\n" if len(quote) == 1 else "")) for quote in _PLAIN}
-_IN_CODE = re.compile(rf"[][(){{}}:]|(?:\b([A-Za-z]{{1,2}}))?({QUOTES})", re.ASCII)
+_IN_CODE = re.compile(rf"[][(){{}}:]|#[^\n{NEW_LINE}{STRNEWLINE}]*|(?:\b([A-Za-z]{{1,2}}))?({QUOTES})", re.ASCII)
 _IN_FORMAT = re.compile("[{}]")
 _FIELD, _BRACKET, _FORMAT = "{(:"
 
@@ -48,8 +50,8 @@ def string_end(text: str, start: int, prefix: str, quote: str) -> int:
                 return -1
         elif found in "([{":
             inside.append(_BRACKET)
-        elif found != ":":
+        elif found in ")]}":
             inside.pop()
-        elif place == _FIELD:
+        elif found == ":" and place == _FIELD:
             inside[-1] = _FORMAT
     return start

@@ -57,6 +57,8 @@ class LexicalTokenizer(Tokenizer):
 
     @classmethod
     def _read(cls, path: Path, settings: TokenizerSettings) -> Self:
+        if settings.dropout or settings.preset:
+            raise RequestError("The lexical family has no tokenizer.dropout and no tokenizer.preset. Unset them.")
         try:
             dictionary = read_dictionary(path).limited(settings.max_vocab)
             missing = [word for word in settings.roles.values() if word not in dictionary.ids]
