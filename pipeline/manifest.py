@@ -17,6 +17,10 @@ FORMAT_VERSION = 1
 _LIBRARIES = ("fimbeam", "apache-beam", "beautifulsoup4", "chardet", "numpy", "pyarrow", "tokenizers", "tree-sitter")
 
 
+class DamagedManifest(RequestError):
+    """To `verify`, this is a fault of the data set and not of the request."""
+
+
 def read_manifest(folder: str) -> Manifest:
     path = storage.join(folder, NAME)
     if not storage.is_file(path):
@@ -34,7 +38,7 @@ def read_manifest(folder: str) -> Manifest:
     except RequestError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise RequestError(f"{path} is damaged, or is not fimbeam's ({error!r}).") from None
+        raise DamagedManifest(f"{path} is damaged, or is not fimbeam's ({error!r}).") from None
     return manifest
 
 

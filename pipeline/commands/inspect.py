@@ -1,0 +1,60 @@
+"""`fimbeam inspect`"""
+
+import argparse
+import sys
+
+from fimbeam.transforms.core.errors import RequestError
+
+_ROWS, _LISTED = 3, 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a local, s3:// or gs:// folder that a build wrote")
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument("--rejected", nargs="?", const="", metavar="REASON", help="list the files that were not used")
+    view.add_argument("--file", metavar="PATH", help="say what happened to a file")
+    parser.add_argument("--language", default="", metavar="NAME", help="only files in this language")
+    parser.add_argument("--path", default="", metavar="PATH", help="only this file or folder, or what a glob matches")
+    parser.add_argument(
+        "--span", default="", metavar="KIND", help="only this span kind or layout: node, psm, plain ..."
+    )
+    parser.add_argument("--split", default="", metavar="train", help="train or validation")
+    parser.add_argument("--row", type=int, metavar="N", help="show this row, or with --limit begin there")
+    parser.add_argument("-n", "--limit", type=int, metavar="N", help="how many rows or files to show; 0 is all")
+    parser.add_argument("--full", action="store_true", help="do not shorten long stretches of text")
+    parser.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="auto: on a terminal")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    _check(arguments)
+
+    from fimbeam.pipeline.look.built import Built
+    from fimbeam.pipeline.look.contents import show_contents
+    from fimbeam.pipeline.look.fates import show_file, show_rejects
+    from fimbeam.pipeline.look.screen import Screen
+    from fimbeam.pipeline.look.wanted import Wanted
+
+    def limit(default: int) -> int:
+        return default if arguments.limit is None else min(arguments.limit or sys.maxsize, sys.maxsize)
+
+    built, screen = Built.open(arguments.folder), Screen(arguments.color)
+    wanted = Wanted(arguments.language, arguments.path, arguments.span)
+    wanted.check(built)
+    if arguments.file is not None:
+        show_file(built, screen, arguments.file, limit(_LISTED))
+    elif arguments.rejected is not None:
+        show_rejects(built, screen, wanted, arguments.rejected.lower(), limit(_LISTED if arguments.rejected else _ROWS))
+    else:
+        rows = limit(_ROWS if arguments.row is None else 1)
+        show_contents(built, screen, wanted, arguments.split.lower(), arguments.row or 0, rows, arguments.full)
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    for name in ("row", "limit"):
+        if (getattr(arguments, name) or 0) < 0:
+            raise RequestError(f"--{name} must be 0 or more.")
+    for_rows = ("span", "split", "row")
+    for view, others in {"rejected": for_rows, "file": (*for_rows, "language", "path")}.items():
+        for name in others:
+            if getattr(arguments, view) is not None and getattr(arguments, name) not in (None, ""):
+                raise RequestError(f"--{name} does not apply to --{view}. Leave one of them out.")

@@ -1,0 +1,29 @@
+"""`fimbeam verify`"""
+
+import argparse
+
+from fimbeam.transforms.core.errors import JobError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a local, s3:// or gs:// folder that a build wrote")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from fimbeam.pipeline.look.built import Built
+    from fimbeam.pipeline.look.screen import Screen
+    from fimbeam.pipeline.manifest import DamagedManifest
+    from fimbeam.pipeline.verify.checks import verify
+
+    try:
+        built = Built.open(arguments.folder)
+    except DamagedManifest as error:
+        raise JobError(str(error)) from None
+    screen, findings = Screen(), verify(built)
+    for line in findings.lines():
+        screen.line(line)
+    if findings.faults:
+        raise JobError(
+            f"{arguments.folder} does not match its manifest. Copy the files above again, or build it with --overwrite."
+        )
+    screen.line(f"{arguments.folder} is sound.")

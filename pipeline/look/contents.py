@@ -1,0 +1,65 @@
+"""What `inspect` shows of the data itself: rows, or documents where there are none."""
+
+from itertools import islice
+
+from fimbeam.pipeline.look.built import Built, full_name, reading
+from fimbeam.pipeline.look.examples import segments_of
+from fimbeam.pipeline.look.excerpts import caption, shortened
+from fimbeam.pipeline.look.screen import Screen
+from fimbeam.pipeline.look.wanted import Wanted, find_rows, known
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.base import Segment
+
+_END_LINES = 6
+
+
+def show_contents(built: Built, screen: Screen, wanted: Wanted, split: str, start: int, limit: int, full: bool) -> None:
+    splits = built.manifest["counts"]["splits"]
+    known("split", split := split or next(iter(splits)), splits)
+    unit = "rows" if built.manifest["rows"] else "files"
+    if start >= (size := splits[split][unit]):
+        raise RequestError(f"The {split} split has {size:,} {unit}, numbered from 0. Give a --row below that.")
+    show = _show_rows if built.manifest["rows"] else _show_documents
+    if not show(built, screen, wanted, split, start, limit, full):
+        screen.line(
+            f"Nothing in the {split} split matches. With --rejected, the files that were not used are searched."
+        )
+
+
+def _show_rows(built: Built, screen: Screen, wanted: Wanted, split: str, start: int, limit: int, full: bool) -> bool:
+    rows = list(islice(find_rows(built, split, start, wanted.ids(built), wanted.span), limit))
+    pieces = (piece for found in rows for example, _ in found.examples for piece in example.pieces)
+    documents = built.documents({piece.document_id for piece in pieces})
+    for found in rows:
+        lengths = found.shard.row(found.row)["seq_lengths"]
+        facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", f"examples: {len(lengths):,}"]
+        screen.title(f"== {split} row {found.number:,}", facts)
+        for example, place in found.examples:
+            first, last = (found.number - found.row + row for row in (place[0], place[-1]))
+            own = [f"{len(example.input_ids):,} tokens"]
+            own += [f"epoch {example.epoch}"] * (example.epoch > 0)
+            own += [f"cut across rows {first:,} to {last:,}"] * (first < last)
+            screen.line()
+            for number, piece in enumerate(example.pieces, 1):
+                name, facts = caption(piece, documents)
+                screen.title(name, facts + own * (number == len(example.pieces)))
+            with reading(found.shard.name):
+                segments = segments_of(example, built.objective)
+            screen.text(segments if full else shortened(segments, _END_LINES))
+        screen.line()
+    return bool(rows)
+
+
+def _show_documents(
+    built: Built, screen: Screen, wanted: Wanted, split: str, start: int, limit: int, full: bool
+) -> bool:
+    records = built.records("documents", ("repo", "path", "language", "split", "size", "text"))
+    numbered = islice(enumerate(record for record in records if record["split"] == split), start, None)
+    number = -1
+    for number, record in islice((pair for pair in numbered if wanted.has_file(pair[1])), limit):
+        facts = [f"{split} document {number:,}", record["language"] or "unknown", f"{record['size']:,} bytes"]
+        screen.title(full_name(record), facts)
+        segments = [Segment("text", record["text"])]
+        screen.text(segments if full else shortened(segments, _END_LINES))
+        screen.line()
+    return number >= 0

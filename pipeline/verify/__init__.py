@@ -1,0 +1,1 @@
+"""Checks a data set against its manifest, and against itself."""

@@ -1,0 +1,69 @@
+"""The checks, in order. Each relies on those before it, so one fault is not told again as its many consequences."""
+
+import hashlib
+from collections.abc import Iterator
+
+from fimbeam.pipeline.look.built import Built
+from fimbeam.pipeline.manifest import NAME, total
+from fimbeam.pipeline.verify.coverage import Coverage
+from fimbeam.pipeline.verify.findings import Findings
+from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
+from fimbeam.pipeline.verify.rows import check_rows
+from fimbeam.transforms.core import storage
+
+_FOLDERS = ("train", "validation", "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
+
+
+def verify(built: Built) -> Findings:
+    findings, coverage, manifest = Findings(), Coverage(), built.manifest
+    _check_files(built, findings)
+    if findings.faults:
+        return findings
+    findings.notes.append(f"{len(manifest['files']):,} files have their checksums.")
+    check_index(built, coverage, findings)
+    if findings.faults:
+        return findings
+    check_rejects(built, findings)
+    if "documents" in built.recipe.output.formats:
+        check_documents(built, coverage, findings)
+    if manifest["rows"]:
+        check_rows(built, coverage, findings)
+    if not findings.faults:
+        findings.notes += _passed(built)
+    return findings
+
+
+def _check_files(built: Built, findings: Findings) -> None:
+    for file in built.manifest["files"]:
+        name, path = file["path"], storage.join(built.folder, file["path"])
+        with findings.reading(name):
+            if not storage.is_file(path):
+                findings.fault(name, "is missing")
+            elif (size := storage.entry(path).size) != file["size"]:
+                findings.fault(name, f"has {size:,} bytes, and the manifest says {file['size']:,}")
+            elif _sha256(path) != file["sha256"]:
+                findings.fault(name, "does not match its checksum: it is damaged, or comes from another run")
+    listed = {NAME, *(file["path"] for file in built.manifest["files"])}
+    # Loaders take whatever lies in these folders, but for hidden files. The rest of the folder is the user's.
+    for folder in _FOLDERS:
+        start = storage.join(built.folder, "")
+        for entry in storage.walk(start + folder):
+            name = entry.path.removeprefix(start)
+            if name not in listed and "/." not in name and not name.endswith("/"):
+                findings.fault(name, "is not in the manifest, and loaders would read it: move it away")
+
+
+def _sha256(path: str) -> str:
+    with storage.open_file(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def _passed(built: Built) -> Iterator[str]:
+    manifest = built.manifest
+    counts = manifest["counts"]
+    yield f"{counts['kept']:,} kept and {counts['read'] - counts['kept']:,} rejected files match the counts."
+    if manifest["rows"]:
+        formats = ", ".join(built.recipe.output.row_formats)
+        yield f"{total(manifest, 'rows'):,} rows ({formats}) hold {total(manifest, 'tokens'):,} well-formed tokens."
+        exactly = built.objective.tokenizer.cuts_text and not built.objective.loses
+        yield "The examples cover every kept file" + (", without gap or overlap." if exactly else ".")

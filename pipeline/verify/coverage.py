@@ -1,0 +1,88 @@
+"""Whether the pieces cover each document once in each epoch, with one number a document to tell.
+
+Give each offset a random mark, and add up the end's mark less the start's for every piece. Pieces that meet cancel,
+in whatever order they come, so the sum is that of the whole document only if there is no gap and no overlap.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.objectives.base import Malformed, Objective
+from fimbeam.transforms.objectives.example import Example, Piece
+
+
+@dataclass(slots=True)
+class _Document:
+    split: str
+    size: int
+    epochs: int = 0
+    owed: int = 0
+    seen: bool = False
+
+
+class Stretch(NamedTuple):
+    epoch: int
+    start: int
+    end: int
+    shard: str
+    row: int
+
+
+class Coverage:
+    def __init__(self) -> None:
+        self._documents: dict[str, _Document] = {}
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def split_of(self, name: str) -> str:
+        return self._documents[name].split if name in self._documents else ""
+
+    def expect(self, name: str, split: str, size: int, copies: int) -> None:
+        """Without deduplication, one document may be in the index several times."""
+        document = self._documents.setdefault(name, _Document(split, size))
+        document.epochs = max(document.epochs, copies)
+        document.owed += sum(_weight(epoch, 0, size) for epoch in range(copies))
+
+    def add(self, example: Example, split: str, objective: Objective) -> None:
+        for piece in example.pieces:
+            if self.split_of(piece.document_id) != split:
+                raise Malformed(f"its document {piece.document_id} is not among the index's {split} files")
+            if not 0 <= piece.byte_start < piece.byte_end <= self._documents[piece.document_id].size:
+                raise Malformed(f"bytes {piece.byte_start:,} to {piece.byte_end:,} are not in its document")
+        for piece in covering(example, objective):
+            document = self._documents[piece.document_id]
+            if not 0 <= example.epoch < document.epochs:
+                raise Malformed(f"its document has no epoch {example.epoch}")
+            document.seen = True
+            document.owed -= _weight(example.epoch, piece.byte_start, piece.byte_end)
+
+    def wrong(self, objective: Objective) -> list[str]:
+        """The documents that are not covered as the objective promises."""
+        return [name for name, it in self._documents.items() if not it.seen or (it.owed and not objective.loses)]
+
+    def explain(self, name: str, stretches: Iterable[Stretch]) -> Iterator[tuple[str, str]]:
+        """Each gap or overlap in a document, with the shard of the piece beside it."""
+        document, ordered = self._documents[name], sorted(stretches)
+        for epoch in range(document.epochs):
+            reach, shard = 0, f"{document.split}/"
+            for _, start, end, shard, row in (stretch for stretch in ordered if stretch.epoch == epoch):
+                if start > reach:
+                    yield shard, f"bytes {reach:,} to {start:,}, before row {row}'s, are in no example of epoch {epoch}"
+                elif start < reach:
+                    yield shard, f"row {row} repeats bytes {start:,} to {min(end, reach):,} in epoch {epoch}"
+                reach = max(reach, end)
+            if reach < document.size:
+                yield shard, f"bytes {reach:,} to {document.size:,} are in no example of epoch {epoch}"
+
+
+def covering(example: Example, objective: Objective) -> Iterator[Piece]:
+    """Context repeats text that is covered elsewhere. Where text is not cut, every chunk names the whole file."""
+    all_chunks = objective.tokenizer.cuts_text or bool(objective.loses)
+    return (piece for piece in example.pieces if piece.layout != "context" and (all_chunks or not piece.chunk))
+
+
+def _weight(epoch: int, start: int, end: int) -> int:
+    return hash64(epoch, end) - hash64(epoch, start)

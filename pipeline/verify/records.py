@@ -1,0 +1,61 @@
+"""Checks the tables beside the rows: the index, the rejects and the curated documents."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from fimbeam.pipeline.look.built import Built, Record, full_name
+from fimbeam.pipeline.manifest import NAME
+from fimbeam.pipeline.verify.coverage import Coverage
+from fimbeam.pipeline.verify.findings import Findings
+from fimbeam.transforms.core.document import document_id
+
+
+def check_index(built: Built, coverage: Coverage, findings: Findings) -> None:
+    found: Counter[str] = Counter()
+    for _, record in _records(built, "index", ("id", "language", "split", "size", "copies", "tokens"), findings):
+        coverage.expect(record["id"], record["split"], record["size"], record["copies"])
+        language = record["language"] or "unknown"
+        for group in (record["split"], language):
+            found[f"{group} files"] += 1
+            found[f"{group} bytes"] += record["size"]
+        found[f"{language} tokens"] += record["tokens"]
+        found["kept files"] += 1
+    counts = built.manifest["counts"]
+    stated = Counter({"kept files": counts["kept"]})
+    for groups, keys in (("splits", ("files", "bytes")), ("languages", ("files", "bytes", "tokens"))):
+        stated.update({f"{name} {key}": group.get(key, 0) for name, group in counts[groups].items() for key in keys})
+    if not findings.faults:
+        findings.compare("index/", found, stated)
+
+
+def check_rejects(built: Built, findings: Findings) -> None:
+    counts = built.manifest["counts"]
+    for folder in ("rejected", "skipped"):
+        reasons = Counter(record["reason"] for _, record in _records(built, folder, ["reason"], findings))
+        findings.compare(f"{folder}/", reasons, counts[folder], "rows for {}")
+    read = counts["kept"] + sum(counts["rejected"].values())
+    findings.compare(NAME, {"files read": read}, {"files read": counts["read"]})
+
+
+def check_documents(built: Built, coverage: Coverage, findings: Findings) -> None:
+    seen = set()
+    for name, record in _records(built, "documents", ("id", "repo", "path", "split", "text"), findings):
+        seen.add(record["id"])
+        if document_id(record["repo"], record["path"], record["text"].encode()) != record["id"]:
+            findings.fault(name, f"the text of {full_name(record)} does not match its id")
+        elif coverage.split_of(record["id"]) != record["split"]:
+            findings.fault(name, f"{full_name(record)} is not among the index's {record['split']} files")
+    findings.compare("documents/", {"documents": len(seen)}, {"documents": len(coverage)})
+
+
+def _records(built: Built, folder: str, columns: Sequence[str], findings: Findings) -> Iterator[tuple[str, Record]]:
+    for file in built.manifest["files"]:
+        if (name := file["path"]).startswith(f"{folder}/"):
+            with findings.reading(name):
+                rows = 0
+                for record in built.records_in(name, columns):
+                    if None in (record[column] for column in columns):
+                        raise ValueError(f"row {rows} lacks a value")
+                    rows += 1
+                    yield name, record
+                findings.compare(name, {"rows": rows}, {"rows": file.get("rows", 0)})
