@@ -19,6 +19,10 @@ def named_tokenizer(settings: TokenizerSettings, name: str | None) -> tuple[Toke
     return tokenizer, settings
 
 
+def file_count(count: int) -> str:
+    return f"{count:,} file{'s' * (count != 1)}"
+
+
 def warn(message: str) -> None:
     print(f"fimbeam: {printable(message)}", file=sys.stderr)
 

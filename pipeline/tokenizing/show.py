@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from fimbeam.pipeline.recipe import recipe_from
-from fimbeam.pipeline.tokenizing.common import named_tokenizer
+from fimbeam.pipeline.tokenizing.common import file_count, named_tokenizer
 from fimbeam.pipeline.tokenizing.sample import draw_sample
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection, printable
@@ -72,9 +72,9 @@ def _compression(tokenizers: Sequence[Tokenizer], sample: list[tuple[str, str]],
         cells = []
         for column in range(len(tokenizers)):
             encoded, tokens, size = (counts[column, row, name] for name in ("files", "tokens", "bytes"))
-            share = f" ({encoded:,} files)" if encoded < total else ""
+            share = f" ({file_count(encoded)})" if encoded < total else ""
             cells.append(f"{size / tokens:.2f}{share}" if tokens else "-")
-        yield [f"{row} ({total:,} files)", *cells]
+        yield [f"{row} ({file_count(total)})", *cells]
 
 
 def _print_table(rows: list[Row]) -> None:

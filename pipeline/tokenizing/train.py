@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from fimbeam.pipeline.recipe import recipe_from
-from fimbeam.pipeline.tokenizing.common import named_tokenizer
+from fimbeam.pipeline.tokenizing.common import file_count, named_tokenizer
 from fimbeam.pipeline.tokenizing.sample import draw_sample
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import JobError, RequestError, printable
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
         check_trainable(settings)
         texts = [text for text, _ in draw_sample(arguments.inputs, recipe, settings.sample_bytes)]
         tokenizer = train_tokenizer(texts, settings)
-        origin = f"trained on {len(texts):,} files ({sum(len(text.encode()) for text in texts) / 1e6:.1f} MB)"
+        origin = f"trained on {file_count(len(texts))} ({sum(len(text.encode()) for text in texts) / 1e6:.1f} MB)"
     with tempfile.TemporaryDirectory() as name:
         save_tokenizer(tokenizer, settings, folder := Path(name))
         try:

@@ -51,7 +51,7 @@ def test_the_sample_is_bounded_and_seeded(fimbeam):
     assert 360 < sum(len(text.encode()) for text, _ in sample) <= 400
     assert sample == draw_sample([*reversed(files), "src"], Recipe(), 400)
     assert sample != draw_sample(files, Recipe().updated({"run.seed": 1}), 400)
-    assert "trained on 1 file" in fimbeam("train src -o small --set tokenizer.sample_bytes=1")
+    assert "trained on 1 file (" in fimbeam("train src -o small --set tokenizer.sample_bytes=1")
 
 
 def test_a_secret_is_not_learnt(fimbeam, tmp_path):
