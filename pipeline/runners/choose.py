@@ -29,7 +29,7 @@ def choose_runner(beam_options: Sequence[str], workers: int, inputs: Sequence[st
     # Beam takes any letter case, with or without the last word.
     name = next((name for name in _RUNNERS if name.lower() in (asked.lower(), f"{asked.lower()}runner")), None)
     if not name:
-        advice = did_you_mean(asked.removesuffix("Runner"), _RUNNERS)
+        advice = did_you_mean(asked.lower().removesuffix("runner") + "runner", _RUNNERS)
         raise RequestError(f"fimbeam runs on {', '.join(_RUNNERS)}, and not on {asked!r}. {advice}".strip())
     if name != "FlinkRunner":
         options.refuse_unknown()
@@ -44,7 +44,7 @@ def choose_runner(beam_options: Sequence[str], workers: int, inputs: Sequence[st
     if name == "FlinkRunner":
         from fimbeam.pipeline.runners.flink import FlinkRunner
 
-        return FlinkRunner(options, [*inputs, output])
+        return FlinkRunner(options, inputs, output)
     from fimbeam.pipeline.runners.dataflow import DataflowRunner
 
     return DataflowRunner(options, inputs, output)

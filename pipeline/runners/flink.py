@@ -11,9 +11,10 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
-from apache_beam.portability.api.beam_job_api_pb2 import DescribePipelineOptionsRequest
+from apache_beam.portability.api import beam_job_api_pb2
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
 
+from fimbeam.pipeline.folder import WORK
 from fimbeam.pipeline.runners.cluster import ClusterRunner
 from fimbeam.pipeline.runners.job_server import find_java, job_server
 from fimbeam.pipeline.runners.options import Options
@@ -29,20 +30,23 @@ _ENVIRONMENTS = ("DOCKER", "EXTERNAL", "PROCESS", "LOOPBACK")
 class FlinkRunner(ClusterRunner):
     service = "Flink"
 
-    def __init__(self, options: Options, locations: Sequence[str]) -> None:
-        super().__init__(options, locations)
+    def __init__(self, options: Options, inputs: Sequence[str], output: str) -> None:
+        super().__init__(options, [*inputs, output])
         given = options.given
         master = given.get("flink_master", _EMBEDDED[0]).strip().rstrip("/")
         self._master = "" if master in _EMBEDDED else master if re.match("https?://", master) else f"http://{master}"
-        self._environment = _environment(given, embedded=not self._master)
+        environment = _environment(given, embedded=not self._master)
         jar = given.get("flink_job_server_jar")
         if jar and not storage.is_remote(jar) and not os.path.isfile(jar):
             raise RequestError(f"--flink_job_server_jar names {jar}, which is not a file.")
         self._settings = {
             "job_server_java_launcher": find_java(given),
             "flink_master": self._master or "[local]",
-            "environment_type": self._environment,
+            "environment_type": environment,
+            **_staging(given, environment, output),
         }
+        if environment == "DOCKER" and "sdk_container_image" in given:
+            self._settings["environment_config"] = given["sdk_container_image"]
         self._defaults = self._cluster_defaults() if self._master else _embedded_defaults()
         self._stub: Any = None
 
@@ -52,7 +56,7 @@ class FlinkRunner(ClusterRunner):
             yield
             return
         with job_server(self._defaults | self.options.given | self._settings) as stub:
-            described = stub.DescribePipelineOptions(DescribePipelineOptionsRequest())
+            described = stub.DescribePipelineOptions(beam_job_api_pb2.DescribePipelineOptionsRequest())
             self.options.refuse_unknown(option.name for option in described.options)
             self._stub = stub
             try:
@@ -65,9 +69,7 @@ class FlinkRunner(ClusterRunner):
         return beam.Pipeline(_Submitter(self._stub), PipelineOptions([], **everything))
 
     def needs_wheel(self) -> bool:
-        given = self.options.given
-        names_image = "sdk_container_image" in given or "environment_config" in given or "environment_options" in given
-        return self._environment != "LOOPBACK" and not (self._environment == "DOCKER" and names_image)
+        return "artifacts_dir" in self._settings
 
     def cancel(self, job_name: str, result: Any) -> None:
         # Beam's cancellation only stops the job server from waiting. An embedded Flink ends with that server.
@@ -114,6 +116,21 @@ class _Submitter(PortableRunner):  # type: ignore[misc]
 
     def create_job_service(self, options: Any) -> Any:
         return JobServiceHandle(self._stub, options, retain_unknown_options=True)
+
+
+def _staging(given: dict[str, Any], environment: str, output: str) -> dict[str, str]:
+    """Where the task managers find fimbeam's wheel, which they read by its path. Empty if they have their own copy."""
+    names_image = given.keys() & {"sdk_container_image", "environment_config", "environment_options"}
+    if environment == "LOOPBACK" or (environment == "DOCKER" and names_image):
+        return {}
+    if "artifacts_dir" in given or not storage.is_remote(output):
+        return {"artifacts_dir": given.get("artifacts_dir") or storage.join(output, WORK, "artifacts")}
+    if environment == "DOCKER":
+        raise RequestError(
+            "The task managers need fimbeam's code. Name an image that holds it with --sdk_container_image, "
+            "or a folder that every machine shares with --artifacts_dir."
+        )
+    return {}
 
 
 def _embedded_defaults() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.portability.api.beam_job_api_pb2_grpc import JobServiceStub
+from apache_beam.portability.api import beam_job_api_pb2_grpc
 from apache_beam.runners.portability.flink_runner import FlinkJarJobServer
 
 from fimbeam.pipeline.runners.cluster import root_cause
@@ -47,8 +47,8 @@ def job_server(settings: dict[str, Any]) -> Iterator[Any]:
             stderr=subprocess.STDOUT,
             errors="replace",
             start_new_session=True,
-            # The server holds no credentials, and must not wait on a metadata address for some.
-            env={"NO_GCE_CHECK": "true", **os.environ},
+            # Unless it stages to Google's store, the server has no reason to ask a metadata address for credentials.
+            env={"NO_GCE_CHECK": str(not settings.get("artifacts_dir", "").startswith("gs://")).lower(), **os.environ},
         )
         last_lines: deque[str] = deque(maxlen=200)
         (reader := threading.Thread(target=_relay, args=(process.stdout, last_lines), daemon=True)).start()
@@ -58,7 +58,7 @@ def job_server(settings: dict[str, Any]) -> Iterator[Any]:
                 if not _comes_up(process, channel):
                     reader.join()
                     raise JobError(f"Beam's job server for Flink did not start: {root_cause(''.join(last_lines))}")
-                yield JobServiceStub(channel)
+                yield beam_job_api_pb2_grpc.JobServiceStub(channel)
         finally:
             _stop(process)
 

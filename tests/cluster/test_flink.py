@@ -1,0 +1,116 @@
+"""A standalone cluster of two task managers, whose workers are processes that get fimbeam from the staged wheel."""
+
+import gzip
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, refusal, succeeded, until
+
+ONCE = "--number_of_execution_retries=0"
+
+
+def jobs(flink):
+    return sorted(flink.ask("jobs/overview")["jobs"], key=lambda job: job["start-time"])
+
+
+def settled(flink):
+    """The last job's final state, once its slots are free again."""
+    until(lambda: (overview := flink.ask("overview"))["slots-available"] == overview["slots-total"])
+    return jobs(flink)[-1]["state"]
+
+
+def busy_task_managers(flink, step):
+    subtasks = [
+        subtask
+        for job in jobs(flink)
+        for vertex in flink.ask(f"jobs/{job['jid']}")["vertices"]
+        if f"{step}/Group 0" in vertex["name"]
+        for subtask in flink.ask(f"jobs/{job['jid']}/vertices/{vertex['id']}")["subtasks"]
+    ]
+    return {subtask["taskmanager-id"] for subtask in subtasks if subtask["metrics"]["read-records"]}
+
+
+def booted_by(flink, folder, script):
+    (boot := folder / "boot").write_text(f"#!/bin/sh\n{script}\n")
+    boot.chmod(0o755)
+    return [*flink.options[:-1], f"--environment_option=process_command={boot}"]
+
+
+def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, source, local, tmp_path):
+    succeeded(fimbeam(source, "-o", tmp_path / "out", *FLAGS, *flink.options))
+    assert data_set(tmp_path / "out") == local
+    assert settled(flink) == "FINISHED"
+    for step in ("Curate", "Encode", "WriteShards"):
+        assert len(busy_task_managers(flink, step)) == 2, step
+
+
+def test_a_wrong_request_that_a_worker_finds_ends_the_job_without_retries(flink, source, tmp_path):
+    packed = gzip.compress(source.read_bytes() * 20)
+    (cut := tmp_path / "cut.jsonl.gz").write_bytes(packed[:-100])
+    message = refusal(fimbeam(cut, "-o", tmp_path / "out", *flink.options, "--execution_retry_delay=600000"), 2)
+    assert "On the worker " in message and f"{cut} is damaged" in message
+    assert settled(flink) == "CANCELED"
+
+
+def test_a_folder_that_the_workers_do_not_share(flink, source, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    own_disk = f"""exec unshare --mount sh -c 'mount -t tmpfs none {out} && exec {flink.folder}/boot "$@"' sh "$@\""""
+    message = refusal(fimbeam(source, "-o", out, *booted_by(flink, tmp_path, own_disk), ONCE), 2)
+    assert "is not the folder that the launcher sees" in message
+    assert settled(flink) == "FAILED" and not (out / "manifest.json").exists()
+
+
+def test_a_worker_that_cannot_start(flink, source, tmp_path):
+    message = refusal(fimbeam(source, "-o", tmp_path / "out", *booted_by(flink, tmp_path, "exit 7"), ONCE), 1)
+    assert "Process died with exit code 7" in message
+    assert settled(flink) == "FAILED"
+
+
+def test_ctrl_c_cancels_the_job(flink, source, tmp_path):
+    words = command(source, "-o", tmp_path / "out", *FLAGS, *flink.options)
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as launcher:
+        until(lambda: flink.ask("overview")["jobs-running"])
+        os.killpg(launcher.pid, signal.SIGINT)
+        assert launcher.communicate()[1].splitlines()[-1].startswith("fimbeam: Interrupted.")
+    assert launcher.returncode == 130 and settled(flink) == "CANCELED"
+
+
+def test_a_lost_task_manager_costs_no_finished_task(flink, source, local, tmp_path):
+    """Last, since it leaves the cluster with one."""
+    words = command(source, "-o", out := tmp_path / "out", *FLAGS, *flink.options)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as launcher:
+        until(lambda: len(list(out.glob(".fimbeam-work/*/done/*/[0-9a-f]*"))) > 4 or launcher.poll() is not None)
+        flink.kill_task_manager()
+        summary, errors = launcher.communicate()
+    assert "finished tasks" in summary, errors
+    assert data_set(out) == local
+
+
+@pytest.fixture
+def embedded(job_server_jar):
+    return ["--runner=FlinkRunner", f"--flink_job_server_jar={job_server_jar}"]
+
+
+def test_an_embedded_flink_gives_the_local_bytes(embedded, source, local, tmp_path):
+    succeeded(fimbeam(source, "-o", tmp_path / "out", *FLAGS, *embedded))
+    assert data_set(tmp_path / "out") == local
+
+
+def test_a_misspelt_option_of_the_job_server(embedded, source, tmp_path):
+    message = refusal(fimbeam(source, "-o", tmp_path / "out", *embedded, "--execution_retry_dealy=1"), 2)
+    assert message.endswith("knows --execution_retry_dealy. Did you mean --execution_retry_delay?")
+
+
+def test_a_jar_that_is_not_one(embedded, source, tmp_path):
+    message = refusal(fimbeam(source, "-o", tmp_path / "out", embedded[0], f"--flink_job_server_jar={source}"), 1)
+    assert "did not start" in message and "Invalid or corrupt jarfile" in message
+
+
+def test_a_master_that_is_not_there(embedded, source, tmp_path):
+    master = [f"--flink_master=localhost:{free_port()}", "--environment_type=LOOPBACK"]
+    assert "No Flink master answers at http://localhost" in refusal(
+        fimbeam(source, "-o", tmp_path, *embedded, *master), 1
+    )

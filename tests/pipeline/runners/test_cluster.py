@@ -1,0 +1,121 @@
+"""What the cluster runners share, with Beam's own engine in a cluster's place."""
+
+import os
+import signal
+import zipfile
+from dataclasses import dataclass, replace
+from importlib import metadata
+
+import apache_beam as beam
+import pytest
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from fimbeam.pipeline import build, chores, job
+from fimbeam.pipeline.runners.cluster import ClusterRunner, root_cause
+from fimbeam.pipeline.runners.options import parse_options
+from fimbeam.pipeline.runners.staging import build_wheel
+from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.work.launch import Launch
+from fimbeam.transforms.work.ledger import write_page
+from fimbeam.transforms.work.pool import Pool
+from fimbeam.transforms.work.slices import Slice
+from fimbeam.transforms.work.transform import Run
+from tests.built import shard_hashes
+from tests.samples import corpus, rows_of, write_jsonl
+
+
+class Nearby(ClusterRunner):
+    service = "Nearby"
+
+    def __init__(self):
+        super().__init__(parse_options([]), [])
+        self.jobs = []
+
+    def pipeline(self, job_name, settings):
+        assert not Pool.open
+        self.jobs.append(job_name.split("-")[1])
+        return beam.Pipeline("FnApiRunner", PipelineOptions([], **settings))
+
+    def needs_wheel(self):
+        return False
+
+
+@dataclass(frozen=True)
+class Fail:
+    error: Exception | None
+
+    def __call__(self, slices, output):
+        raise self.error or os.kill(os.getpid(), signal.SIGKILL)
+
+
+def run(work, task, change=lambda launch: launch):
+    runner, page = Nearby(), write_page(work, [Slice("key/0", "", "", "", "", 0, 0, 0)])
+    with runner.session(work, lambda *_: None):
+        Launch.open[work] = change(Launch.open[work])
+        runner.run("phase", work, [page], lambda start: start | Run(task, work, "key"))
+
+
+@pytest.mark.parametrize(
+    ("error", "kind", "message"),
+    [
+        (RequestError("Mend <größe>.\nThen go on."), RequestError, "Mend <größe>.\nThen go on."),
+        (OSError(28, "No space left on device"), JobError, "OSError: [Errno 28] No space left on device"),
+        (None, JobError, "A task's process died (signal SIGKILL). If memory ran out, give each slot more."),
+    ],
+)
+def test_a_task_s_failure_keeps_its_kind_and_its_words(tmp_path, error, kind, message):
+    with pytest.raises(kind, match=r"^On the worker [^ ]+: ") as caught:
+        run(str(tmp_path), Fail(error))
+    assert str(caught.value).partition(": ")[2] == message
+    assert not Launch.open
+
+
+@pytest.mark.parametrize("name", ["fimbeam", "tokenizers"])
+def test_a_worker_with_other_code_does_no_work(tmp_path, name):
+    with pytest.raises(RequestError, match=rf"{name} is .+ here and 0\.1 on the launcher"):
+        run(str(tmp_path), Fail(None), lambda launch: replace(launch, versions=launch.versions | {name: "0.1"}))
+
+
+def test_workers_publish_and_clear_a_large_run(tmp_path, monkeypatch, toy_recipe):
+    source = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus(20)))
+    recipe = toy_recipe.updated({"run.skip": ["all"], "output.formats": ["documents"], "output.shard_bytes": 2048})
+    build(source, tmp_path / "local", recipe)
+    monkeypatch.setattr(job, "choose_runner", lambda *_: runner)
+    for name in ("MANY_MOVES", "MANY_FILES", "_MOVES_PER_BATCH"):
+        monkeypatch.setattr(chores, name, 2)
+    runner = Nearby()
+    build(source, tmp_path / "out", recipe)
+    assert runner.jobs == ["curate", "choose", "encode", "tidy", "tidy", "tidy"]
+    assert shard_hashes(tmp_path / "out") == shard_hashes(tmp_path / "local")
+    assert not (tmp_path / "out" / ".fimbeam-work").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "a.b.JobException: Failed\n\tat a.b.C.d(C.java:1)\nCaused by: java.io.IOException: No docker\n\t... 9",
+            "No docker",
+        ),
+        (
+            'x.ExecutionException: Traceback:\n  File "a.py"\n    raise KeyError: 1\nImportError: No x\n',
+            "ImportError: No x",
+        ),
+        ("Job 1 failed in state FAILED: java.lang.IllegalStateException: Process died", "Process died"),
+        ("unknown error", "unknown error"),
+    ],
+)
+def test_the_root_cause_of_a_stack_trace(text, cause):
+    assert root_cause(text) == cause
+
+
+def test_the_staged_wheel_holds_the_code_and_pins_what_is_installed(tmp_path):
+    with zipfile.ZipFile(build_wheel(str(tmp_path), ["/local/folder"])) as wheel:
+        wheel.extractall(tmp_path / "site")
+    (staged,) = metadata.distributions(path=[str(tmp_path / "site")])
+    names = {str(file) for file in staged.files}
+    assert {"fimbeam/transforms/work/task.py", "fimbeam/transforms/tokenize/tree/grammars/java.json.gz"} <= names
+    assert not any("tests/" in name or name.endswith(".pyc") for name in names)
+    pins = dict(line.split("==") for line in staged.requires)
+    assert {"apache-beam", "tokenizers", "tree-sitter-python"} <= pins.keys() and "boto3" not in pins
+    assert all(metadata.version(name) == version for name, version in pins.items())
