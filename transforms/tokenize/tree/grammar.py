@@ -39,10 +39,10 @@ class Grammar:
         self._uses = Counter(token for entry in (*file.rules.values(), *file.externals) for token in entry.tokens())
         self._numbers: dict[Hashable, int] = {}
         self._undefined: list[tuple[int, str, str]] = []
-        self._externals = {entry.name for entry in file.externals if entry.name and entry.name not in file.rules}
+        self.externals = {entry.name for entry in file.externals if entry.name and entry.name not in file.rules}
         self._scanned = {**self.dialect.scanner_tokens, **scanner_tokens}
-        if strays := sorted(scanner_tokens.keys() - self._externals):
-            known = ", ".join(sorted(self._externals)) or "none"
+        if strays := sorted(scanner_tokens.keys() - self.externals):
+            known = ", ".join(sorted(self.externals)) or "none"
             raise RequestError(f"tokenizer.scanner_tokens names {strays[0]}, but the scanner's tokens are: {known}.")
         self.undescribed: set[str] = set()
         """The scanner's tokens that have no pattern, and so may be any text."""
@@ -80,7 +80,7 @@ class Grammar:
         return self._numbers[name, words]
 
     def _define(self, name: str, words: str) -> Rule:
-        if name in self._externals:
+        if name in self.externals:
             if name not in self._scanned:
                 self.undescribed.add(name)
             return _token(patterns.pattern(self._scanned.get(name, _ANY_TEXT)))

@@ -86,7 +86,11 @@ def _linearise(lineariser: Lineariser, source: bytes) -> list[Item]:
                 break
             if end > done:
                 text, done = source[done:end], end
-                if text != implied[kind] and (keeps or symbol in verbatim or not text.isspace()):
+                if text == (fixed := implied[kind]):
+                    pass
+                elif keeps and fixed and text.removesuffix(fixed).isspace():
+                    _put_before_opened(items, text.removesuffix(fixed))
+                elif keeps or symbol in verbatim or not text.isspace():
                     add(text)
             add(REDUCE)
         else:
@@ -96,6 +100,14 @@ def _linearise(lineariser: Lineariser, source: bytes) -> list[Item]:
             add(REDUCE)
             stack.pop()
     return items
+
+
+def _put_before_opened(items: list[Item], whitespace: bytes) -> None:
+    """Some lexers count the whitespace before punctuation as part of it, and so of the nodes that it begins."""
+    place = len(items)
+    while place > 1 and items[place - 1] != REDUCE and not isinstance(items[place - 1], bytes):
+        place -= 1
+    items.insert(place, whitespace)
 
 
 def _first_error(node: Node) -> Node:

@@ -27,7 +27,7 @@ class Syntax:
     def lineariser(self) -> Lineariser:
         """Raises `RequestError` if the parser is missing or of another version. Only reading code needs it."""
         wheel = wheel_for(self._grammar.name, self._language)
-        check_match(wheel, self.alphabet.symbols, self._grammar.dialect.whitespace)
+        check_match(wheel, self.alphabet.symbols, self._grammar.dialect.whitespace | self._grammar.externals)
         return Lineariser(wheel, self.alphabet)
 
     def read(self, source: bytes) -> list[Item]:

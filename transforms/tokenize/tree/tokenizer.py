@@ -31,14 +31,14 @@ class TreeTokenizer(Tokenizer):
 
     def __init__(self, leaves: Leaves, source: Source, settings: TokenizerSettings) -> None:
         grammar = source.compile(settings.scanner_tokens)
-        self._source = source
+        self._source, self._settings = source, settings
         self.language = normal_language(settings.grammar_language or grammar.name)
         self._syntax = Syntax(grammar, self.language, settings.keep_layout)
         spellings = [symbol.spelling for symbol in self._syntax.alphabet.symbols]
         lacking = {role: spelling for role, spelling in _CONTROLS.items() if role not in leaves.roles}
         self._leaves = leaves.extended(lacking | {f"symbol_{number}": it for number, it in enumerate(spellings)})
         self.vocabulary = self._leaves.vocabulary
-        self.roles = {role: self._leaves.roles[role] for role in _CONTROLS}
+        self.roles = {role: index for role, index in self._leaves.roles.items() if not role.startswith("symbol_")}
         self._symbol_ids = self.to_ids(spellings)
         self._undescribed = sorted(grammar.undescribed)
         if not self._syntax.keeps_layout:
@@ -86,6 +86,15 @@ class TreeTokenizer(Tokenizer):
             else:
                 parts += self.to_tokens(run)
         return "".join(parts)
+
+    def encode_prose(self, text: str) -> Ids:
+        return self._leaves.encode(text)
+
+    def decode_prose(self, ids: Iterable[int]) -> str:
+        return self._leaves.decode(ids)
+
+    def extended(self, spellings: Mapping[str, str]) -> Self:
+        return type(self)(self._leaves.extended(spellings), self._source, self._settings)
 
     def audit(self, text: str) -> None:
         self._leaves.audit(text)

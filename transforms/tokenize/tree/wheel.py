@@ -1,7 +1,7 @@
 """The compiled parser that goes with a grammar.json."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -50,9 +50,10 @@ def kinds(wheel: Wheel) -> list[Symbol | None]:
     ]
 
 
-def check_match(wheel: Wheel, symbols: Iterable[Symbol], whitespace: frozenset[str]) -> None:
+def check_match(wheel: Wheel, symbols: Iterable[Symbol], unused: Container[str]) -> None:
+    """`unused` names what the parser may know although no sequence holds it."""
     ours = {symbol for symbol in symbols if not symbol.trailing}
-    theirs = {symbol for symbol in kinds(wheel) if symbol and symbol.name not in whitespace}
+    theirs = {symbol for symbol in kinds(wheel) if symbol and (symbol in ours or symbol.name not in unused)}
     if odd := sorted(ours ^ theirs):
         raise RequestError(
             f"The grammar.json does not match the installed {wheel.package}: only one of them has "

@@ -107,6 +107,12 @@ def test_a_grammar_that_cannot_be_read_is_refused(make, tmp_path):
             make(grammar=setting)
 
 
+def test_a_scanner_token_that_no_rule_uses_is_no_mismatch(make, grammar_file, grammar_of):
+    grammar = grammar_of("python")
+    del grammar["rules"]["string_content"]["content"]["content"]["members"][0]
+    assert "<node:escape_interpolation>" not in make(grammar=grammar_file(grammar)).vocabulary
+
+
 def test_a_pattern_for_a_token_that_the_scanner_lacks_is_refused(make):
     with pytest.raises(RequestError, match="names _newlin, but the scanner's tokens are: _dedent"):
         make(scanner_tokens={"_newlin": ""})

@@ -34,7 +34,19 @@ def test_a_sequence_is_the_tree_in_preorder(python):
         "<node:module> <node:expression_statement> <node:assignment> <node:identifier> x <REDUCE> "
         "<token:=> <REDUCE> <node:integer> 1 <REDUCE> <REDUCE> <REDUCE> <REDUCE>"
     )
-    assert set(python.roles) == {"start", "end", "pad", "reduce"}
+
+
+def test_prose_is_plain_bpe(python, bpe_folder):
+    text = "Gives the <REDUCE> of a  box."
+    assert python.encode_prose(text).tolist() == load_tokenizer(bpe_folder).encode(text).tolist()
+    assert python.decode_prose(python.encode_prose(text)) == text
+
+
+def test_added_roles_come_after_the_symbols_and_are_saved(python, tmp_path):
+    save_tokenizer(python.extended({"mask": "[MASK]"}), TokenizerSettings(), tmp_path)
+    loaded = load_tokenizer(tmp_path)
+    assert loaded.roles == {**python.roles, "mask": python.size}
+    assert loaded.encode("'[MASK]'").tolist() == python.encode("'[MASK]'").tolist()
 
 
 @pytest.mark.parametrize(
