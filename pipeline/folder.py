@@ -14,11 +14,13 @@ from typing import Any
 from fimbeam.pipeline.card import card
 from fimbeam.pipeline.chores import delete_from_runs, move_shards
 from fimbeam.pipeline.lock import LEASES, Confirm, locked
+from fimbeam.pipeline.look.built import Built
 from fimbeam.pipeline.manifest import NAME, Manifest, read_manifest, write_manifest
+from fimbeam.pipeline.report.page import report
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.tokenize.shipping import Shipment
+from fimbeam.transforms.tokenize.shipping import Shipment, shipped_tokenizer
 
 WORK = ".fimbeam-work"
 _OUR_NAMES = {NAME, "README.md", "report.html", "train", "validation", "rejected", "index", "documents"}
@@ -39,9 +41,13 @@ class Folder:
         with locked(self.path) as self._confirm:
             if storage.is_file(self._journal):
                 self._complete(json.loads(storage.read(self._journal)))
-            manifest = read_manifest(self.path) if storage.is_file(storage.join(self.path, NAME)) else None
-            self._check_strangers(manifest, overwrite)
-            yield manifest
+            yield self.current(overwrite)
+
+    def current(self, overwrite: bool) -> Manifest | None:
+        """Only reads. Raises `RequestError` if files that fimbeam did not write are in the way."""
+        manifest = read_manifest(self.path) if storage.is_file(storage.join(self.path, NAME)) else None
+        self._check_strangers(manifest, overwrite)
+        return manifest
 
     def publish(self, manifest: Manifest, moves: dict[str, str], tokenizer: str, old: Manifest | None) -> Manifest:
         self._confirm()
@@ -83,6 +89,8 @@ class Folder:
             for name, data in Shipment.read(self._rebased(journal["tokenizer"])).files.items():
                 self._add(manifest, f"tokenizer/{name}", data)
         self._add(manifest, "README.md", card(manifest).encode())
+        tokenizer = shipped_tokenizer(self._rebased(journal["tokenizer"])) if journal["tokenizer"] else None
+        self._add(manifest, "report.html", report(Built(self.path, manifest, tokenizer)).encode())
         self._remove_empty_folders(journal["stale"])
         write_manifest(self.path, manifest)
         delete_from_runs(self.work, "done", self._runner)

@@ -15,7 +15,7 @@ from fimbeam.pipeline.describe import draft_manifest
 from fimbeam.pipeline.folder import Folder
 from fimbeam.pipeline.manifest import Manifest, counts_of, versions
 from fimbeam.pipeline.plan import Plan
-from fimbeam.pipeline.request import Request, absolute, checked_request, with_tokenizer
+from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms.core import storage
@@ -68,8 +68,7 @@ def run_build(
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     folder = Folder(absolute(output), runner)
     request = checked_request(inputs, recipe)
-    if folder.path in (*request.inputs, *map(absolute, recipe.dedup.against)):
-        raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
+    check_output(request, output)
     request = _with_tokenizer_and_beam(request)
     try:
         with folder.claimed(overwrite) as old:

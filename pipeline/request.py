@@ -64,6 +64,11 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
     )
 
 
+def check_output(request: Request, output: str) -> None:
+    if absolute(output) in (*request.inputs, *map(absolute, request.recipe.dedup.against)):
+        raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
+
+
 def with_tokenizer(request: Request) -> Request:
     recipe = request.recipe
     given = recipe.output.row_formats and recipe.tokenizer.name
@@ -77,7 +82,9 @@ def _check_rows(recipe: Recipe) -> None:
         objective.check(recipe, family_class(recipe.tokenizer.family))
     if not objective.packs and recipe.pack.mode == "concatenate":
         raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
-    if "megatron" in recipe.output.formats and (columns := objective.columns(recipe)):
+    # What there is one of for each piece is provenance, which Megatron's files have beside them.
+    columns = [column for column in objective.columns(recipe) if column.per != "piece"]
+    if "megatron" in recipe.output.formats and columns:
         raise RequestError(
             f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "
             "Use --format parquet or tfrecord."

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.manifest import Manifest, fill, fim_rate, total
+from fimbeam.pipeline.report.concerns import concerns
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.work.pool import Progress
@@ -81,6 +82,7 @@ def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) 
         lines.append("Seconds in each stage, summed over the workers:")
         lines += [f"  {stage:<22} {spent[stage]:.1f}" for stage in sorted(spent, key=spent.__getitem__, reverse=True)]
     lines += [f"Note: {note}" for note in manifest["notes"]]
+    lines += [f"Warning: {concern}" for concern in concerns(manifest)]
     lines += _megatron_paths(manifest, folder)
     print(printable("\n".join(lines)))
 

@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recipe_arguments(parser)
     parser.add_argument("--workers", type=int, metavar="N", help="local processes; the default suits the machine")
     parser.add_argument("--overwrite", action="store_true", help="replace the data set in DIR once the new one is done")
+    parser.add_argument("--dry-run", action="store_true", help="estimate files, tokens, disk and time from a sample")
     parser.add_argument("--timings", action="store_true", help="print the time spent in each stage")
 
 
@@ -75,11 +76,17 @@ def run(arguments: argparse.Namespace) -> None:
     recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, _ in FLAGS.values()})
     if arguments.workers is not None and arguments.workers < 1:
         raise RequestError("--workers must be 1 or more.")
+    options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
+    if arguments.dry_run:
+        from fimbeam.pipeline.dry_run.estimate import estimate
+        from fimbeam.pipeline.dry_run.summary import print_estimate
+
+        print_estimate(estimate(arguments.inputs, arguments.output, recipe, *options))
+        return
 
     from fimbeam.pipeline.job import run_build
     from fimbeam.pipeline.terminal import print_summary, progress_display
 
     with progress_display() as progress:
-        options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
         outcome = run_build(arguments.inputs, arguments.output, recipe, *options, progress)
     print_summary(outcome, arguments.output, time.monotonic() - start, arguments.timings)

@@ -3,7 +3,6 @@
 from itertools import islice
 
 from fimbeam.pipeline.look.built import Built, full_name, reading
-from fimbeam.pipeline.look.examples import segments_of
 from fimbeam.pipeline.look.excerpts import caption, shortened
 from fimbeam.pipeline.look.screen import Screen
 from fimbeam.pipeline.look.wanted import Wanted, find_rows, known
@@ -44,7 +43,7 @@ def _show_rows(built: Built, screen: Screen, wanted: Wanted, split: str, start: 
                 name, facts = caption(piece, documents)
                 screen.title(name, facts + own * (number == len(example.pieces)))
             with reading(found.shard.name):
-                segments = segments_of(example, built.objective)
+                segments = built.objective.segments(example)
             screen.text(segments if full else shortened(segments, _END_LINES))
         screen.line()
     return bool(rows)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fimbeam.pipeline.shards import Row, Shard
-from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
+from fimbeam.transforms.objectives.base import Malformed
 from fimbeam.transforms.objectives.example import Column, Example, examples_in
 from fimbeam.transforms.pack.rows import EXAMPLE_OFFSETS
 
@@ -53,11 +53,6 @@ def examples_at(shard: Shard, number: int, columns: Sequence[Column]) -> list[Pl
         if number in placed.rows:
             found.append(placed)
     return found
-
-
-def segments_of(example: Example, objective: Objective) -> list[Segment]:
-    """A family that encodes whole files cannot decode a part of one, so its ids are shown as its tokens."""
-    return [segment for segment in objective.segments(example) if segment.text]
 
 
 def _begins_one(row: Row, at_start: bool) -> bool:

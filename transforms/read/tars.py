@@ -39,6 +39,8 @@ def _members(source: Source, settings: ReadSettings) -> Iterator[tuple[tarfile.T
         try:
             with tarfile.TarFile(fileobj=cast(Any, tape), encoding="utf-8") as archive:
                 while member := archive.next():
+                    if source.stop is not None and member.offset >= source.stop:
+                        return
                     # The library would keep every header.
                     cast(Any, archive).members.clear()
                     if not member.isdir():

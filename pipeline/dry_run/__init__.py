@@ -1,0 +1,1 @@
+"""`fimbeam build --dry-run`"""

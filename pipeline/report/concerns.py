@@ -1,0 +1,63 @@
+"""Warnings about a data set that is sound, but may not be what its maker wanted. They follow from the counts alone."""
+
+from collections.abc import Iterator
+
+from fimbeam.pipeline.manifest import Manifest, fill, total
+
+_FEWEST = 20
+"""A share of fewer files or rows than this says little."""
+_MOST_LANGUAGES = 5
+_ASKED_FOR = ("excluded_", "sampled_out", "in_earlier_data_set")
+_SYNTAX_SPANS = ("node", "siblings", "function")
+
+
+def concerns(manifest: Manifest) -> list[str]:
+    return [*_rules(manifest), *_losses(manifest), *_rows(manifest)]
+
+
+def language_name(language: str) -> str:
+    return _SPELLINGS.get(language) or (language.upper() if language in _CAPITALS else language.capitalize())
+
+
+def _rules(manifest: Manifest) -> Iterator[str]:
+    """Languages of which one rule took half or more, the largest losses first."""
+    found = []
+    for language, counts in manifest["counts"]["languages"].items():
+        read = counts["files"] + sum(counts["rejected"].values())
+        for reason, count in counts["rejected"].items():
+            if language != "unknown" and count >= max(_FEWEST, read / 2) and not reason.startswith(_ASKED_FOR):
+                found.append((-count, language, reason, read))
+    for lost, language, reason, read in sorted(found)[:_MOST_LANGUAGES]:
+        yield (
+            f"{-lost / read:.0%} of the {language_name(language)} was rejected by one rule, {reason} "
+            f"({-lost:,} of {read:,} files)."
+        )
+
+
+def _losses(manifest: Manifest) -> Iterator[str]:
+    rejected = manifest["counts"]["rejected"]
+    if count := rejected.get("damaged_container"):
+        yield f"Damaged archives or shards were left out ({count:,}), and what they held is in no count."
+    if count := rejected.get("malformed_row"):
+        yield f"Rows of the input could not be read ({count:,})."
+    if count := rejected.get("parser_timeout"):
+        yield f"The parser ran out of time on some files ({count:,}). Another run may keep them, and give other shards."
+
+
+def _rows(manifest: Manifest) -> Iterator[str]:
+    if not manifest["rows"]:
+        return
+    counts, recipe = manifest["counts"], manifest["recipe"]
+    spans = recipe["fim"]["spans"]
+    by_syntax = spans in _SYNTAX_SPANS if isinstance(spans, str) else any(map(spans.get, _SYNTAX_SPANS))
+    rearranges = recipe["examples"]["objective"] == "fim" and recipe["fim"]["rate"]
+    parses = not {"grammar", "all"} & set(recipe["run"]["skip"])
+    if by_syntax and rearranges and parses and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
+        share = counts["unparsed"] / counts["kept"]
+        yield f"{share:.0%} of the kept files have no syntax tree, so their middles are lines and not syntax."
+    if recipe["pack"]["pad"] and total(manifest, "rows") >= _FEWEST and fill(manifest) < 0.5:
+        yield f"{1 - fill(manifest):.0%} of the rows' ids are padding. Lower --sequence-length, or do not pad."
+
+
+_CAPITALS = {"css", "csv", "cuda", "html", "ini", "json", "php", "scss", "sql", "svg", "toml", "tsx", "xml", "yaml"}
+_SPELLINGS = {"javascript": "JavaScript", "typescript": "TypeScript", "restructuredtext": "reStructuredText"}
