@@ -13,6 +13,7 @@ import ast
 import gzip
 import json
 import re
+import string
 import subprocess
 import sys
 import time
@@ -27,6 +28,7 @@ from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_bench
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
 from fimbeam.transforms.read.languages import language_of
+from fimbeam.transforms.scrub.patterns import linear
 from fimbeam.transforms.scrub.scrub import find, scrub, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
 
@@ -34,7 +36,7 @@ QUALITY, SCRUB = QualitySettings(), ScrubSettings()
 STARCODER_GENERATED = re.compile(
     r"(?i)auto-?generated|automatically generated|generated automatically|this file is generated"
 )
-STARCODER_ENCODED = re.compile(
+STARCODER_ENCODED = linear(
     r"[A-Za-z0-9+/=\n]{64,}|(?:\b(?:0x|\\x)?[0-9a-fA-F]{2}(?:,|\b\s*)){8,}|(?:\\u[0-9a-fA-F]{4}){8,}"
 )
 
@@ -59,15 +61,21 @@ def judge_quality(document: Document) -> None:
     check_quality(document, QUALITY)
 
 
+def count_letters(text: str) -> int:
+    if text.isascii():
+        return len(text) - len(text.encode().translate(None, string.ascii_letters.encode()))
+    return sum(map(str.isalpha, text))
+
+
 def starcoder_rule(text: str) -> str:
     """StarCoder2's rules for source files as its paper gives them, without go-enry."""
     lines = text.splitlines()
-    runs = [len(run) for run in STARCODER_ENCODED.findall(text)]
+    runs = [len(run) for run in STARCODER_ENCODED.findall(text.encode())]
     broken = {
         "lines": len(lines) > 100_000,
         "line length": max(map(len, lines)) > 1000 or sum(map(len, lines)) > 100 * len(lines),
         "generated": STARCODER_GENERATED.search("\n".join(lines[:5])),
-        "letters": sum(map(str.isalpha, text)) < len(text) / 4,
+        "letters": count_letters(text) < len(text) / 4,
         "encoded": max(runs, default=0) > 1024 or sum(runs) > len(text) / 2,
     }
     return next((rule for rule, is_broken in broken.items() if is_broken), "kept")
@@ -88,7 +96,7 @@ def quality(arguments: argparse.Namespace) -> None:
 
 
 def ruff_format(code: str, *options: str) -> str:
-    command = [sys.executable, "-m", "ruff", "format", "--isolated", *(f"--config={option}" for option in options), "-"]
+    command = ["ruff", "format", "--isolated", *(f"--config={option}" for option in options), "-"]
     return subprocess.run(command, input=code, text=True, capture_output=True, check=True).stdout
 
 

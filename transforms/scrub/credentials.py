@@ -51,7 +51,7 @@ _MARKED = (
 )
 _NAME = (
     r"(?i:secret|token|passw(?:or)?d|(?:api|access|secret|private|auth|app|master|signing|encryption)[_.-]?key"
-    r"|secret_key_base|\b_auth)"
+    r"|secret_key_base|\b_auth)(?i:[_.-]?(?:prod(?:uction)?|dev|test|live|value|\d))?"
 )
 _GIVEN = r"""\\?["'\]]{0,2}[ \t]*(?::[ \t]*&?[sS]tr(?:ing)?[ \t]*)?(?:=>|:=|[:=>])\s*"""
 _QUOTE = r"""[bru@]?\\?["'`]"""

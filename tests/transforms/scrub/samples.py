@@ -68,6 +68,7 @@ def in_context(draws):
         ('"client_secret": "{}",', noise(draws, 32, URL_SAFE)),
         ("const apiKey: string = '{}';", noise(draws, 32, HEX)),
         ('headers["X-Auth-Token"] = "{}"', noise(draws, 24)),
+        ('API_KEY_PROD = "{}"', noise(draws, 32)),
         ("  password: {}", noise(draws, 24)),
         ("<password>{}</password>", noise(draws, 32)),
         ('#define API_KEY "{}"', noise(draws, 32)),

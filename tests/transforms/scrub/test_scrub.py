@@ -79,6 +79,11 @@ def test_neighbours_in_a_url_are_kept_apart(text, expected):
     assert scrubbed(text) == expected
 
 
+def test_letters_that_no_word_starts_with_look_random():
+    value = "Mhebpasv" + "0WrmFyZF" + "TkgomUln"
+    assert scrubbed(f'token = "{value}"') == 'token = "REDACTED_KEY"'
+
+
 def test_different_values_stay_different_so_that_a_table_still_parses():
     text = '"ann@corp.com" = "81.2.69.160"\n"bob@corp.com" = "81.2.69.161"\nboss = "ann@corp.com"\n'
     assert tomllib.loads(scrubbed(text)) == {

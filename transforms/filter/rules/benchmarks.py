@@ -49,7 +49,7 @@ class Benchmarks:
 
 
 def _normal(text: str) -> bytes:
-    data = text.encode(errors="replace")
+    data = text.replace("\xa0", "").encode(errors="replace")
     if b"\\" in data:
         # A copy inside a string or a JSON file spells its whitespace out.
         data = data.replace(b"\\n", b"").replace(b"\\t", b"").replace(b"\\r", b"")

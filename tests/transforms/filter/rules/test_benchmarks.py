@@ -51,6 +51,7 @@ def task(benchmarks, text):
         SOLUTION.replace("    ", "\t").replace(" = ", "=").upper(),
         'awake = [\n  owl\n  for owl in barn\n  if (owl.state == "awake")\n]\nreturn len(\n  awake,\n)',
         json.dumps(SOLUTION),
+        SOLUTION.replace(" ", "\xa0"),
         "# Count the owls that are\n# awake in the barn.",
     ],
 )
