@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from fimbeam.transforms.core.draws import Draws
+from fimbeam.transforms.filter.grammar.languages import parser_for
 
 CLOSERS = {")", "]", "}", "end", "fi", "done", "esac", "#endif", '"', "'", "`", "string_end", "heredoc_end"}
 NAMES = {"identifier", "type_identifier", "simple_identifier", "constant", "name", "word", "variable_name"}
@@ -93,3 +94,8 @@ def lost_indentation(source: bytes, draws: Draws) -> bytes | None:
     except SyntaxError:
         return damaged
     return None
+
+
+def has_error(source: bytes, language: str) -> bool:
+    """The baseline. It is here so that a child process can import it: some damage makes a parser loop forever."""
+    return parser_for(language).parse(source).root_node.has_error

@@ -16,6 +16,7 @@ from statistics import mean
 
 import damage
 
+from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.errors import Rejection
@@ -33,6 +34,7 @@ TEST_FOLDER = re.compile(r"(__)?(tests?|test_?data|fixtures?)(__)?")
 # The filter corrects the language within a family, so a swap there is no damage.
 FAMILIES = {"c++": "c", "typescript": "javascript", "tsx": "javascript"}
 KINDS = ["cut off", "conflict", "other language", "error page", "template", "indentation"]
+SETTINGS = GrammarSettings(timeout_seconds=10)
 
 
 def sample(folders: list[Path], half: str, count: int) -> dict[str, list[Document]]:
@@ -71,11 +73,14 @@ def damaged(document: Document, row: str, others: list[list[Document]]) -> dict[
     }
 
 
-def verdicts(document: Document, row: str) -> tuple[Rejection | None, bool]:
-    """Ours, and that of `has_error`, which is given the right grammar."""
-    has_error = parser_for(row).parse(document.text.encode()).root_node.has_error
+def verdicts(document: Document, row: str, child: Child) -> tuple[Rejection | None, bool]:
+    """Ours, and that of `has_error`, which is given the right grammar and the credit for a hang."""
     try:
-        judge(document, GrammarSettings(), outline=False)
+        has_error = child.call(damage.has_error, document.text.encode(), row, seconds=SETTINGS.timeout_seconds)
+    except ChildDied:
+        has_error = True
+    try:
+        judge(document, SETTINGS, outline=False)
     except Rejection as rejection:
         return rejection, has_error
     return None, has_error
@@ -83,12 +88,13 @@ def verdicts(document: Document, row: str) -> tuple[Rejection | None, bool]:
 
 def measure(row: str, files: dict[str, list[Document]], damage_count: int, list_mistakes: bool) -> list[str]:
     others = [files[other] for other in files if FAMILIES.get(other, other) != FAMILIES.get(row, row)]
-    ours, plain = defaultdict(list), defaultdict(list)
+    ours, plain, child = defaultdict(list), defaultdict(list), Child()
     for number, document in enumerate(files[row]):
         cases = damaged(document, row, others) if number < damage_count else {}
         for kind, source in {"valid": document.text.encode(), **cases}.items():
             if source is not None:
-                rejection, has_error = verdicts(Document("", document.path, source.decode(), document.language), row)
+                case = Document("", document.path, source.decode(), document.language)
+                rejection, has_error = verdicts(case, row, child)
                 ours[kind].append(rejection is not None)
                 plain[kind].append(has_error)
                 if list_mistakes and (kind == "valid") == (rejection is not None):

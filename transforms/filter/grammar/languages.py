@@ -30,6 +30,8 @@ class Grammar:
     """It has comments between `/*` and `*/`."""
     indented: bool = False
     """Indentation alone makes its blocks."""
+    hangs_on: bytes = b""
+    """The scanner never returns if this is on a last line that has no line end."""
     functions: str
     containers: str = ""
     """The kinds between the root and its functions, in which a file may be cut."""
@@ -105,6 +107,7 @@ GRAMMARS = {
     "javascript": _JAVASCRIPT,
     "kotlin": Grammar(
         module="tree_sitter_kotlin",
+        hangs_on=b"@",
         tolerance=0.06,
         signature=rb"package \w+\.[\w.]+$|(?:\w+ )?fun [\w<]",
         openers="( [ { ${",

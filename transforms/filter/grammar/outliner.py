@@ -20,6 +20,8 @@ _DRAWS_PER_PROBE = 64
 
 def outline_of(parsed: Parse) -> bytes:
     """The packed `Outline`."""
+    if parsed.root.end_byte > len(parsed.source):
+        return pack_rows([], [], [], [])  # The parser was given a line end that the text lacks.
     breaks, functions = definitions(parsed)
     nodes, siblings = _sample(parsed)
     return pack_rows(sorted(zip(breaks)), sorted(nodes), sorted(siblings), sorted(functions))

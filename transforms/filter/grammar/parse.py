@@ -114,7 +114,8 @@ def _root(source: bytes, language: str) -> Node:
         reached = offset
         return recovery > MAX_RECOVERY
 
-    view = memoryview(source)
+    hangs_on = GRAMMARS[language].hangs_on
+    view = memoryview(source + b"\n" if hangs_on and hangs_on in source.rpartition(b"\n")[2] else source)
     try:
         # The binding reports progress only when it reads through a function.
         return parser_for(language).parse(lambda offset, _: view[offset:], progress_callback=give_up).root_node

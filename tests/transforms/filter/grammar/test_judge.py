@@ -49,6 +49,16 @@ def test_a_crash_or_a_hang_costs_one_file(monkeypatch, parser, expected):
     assert judge(HEADER, GrammarSettings(), outline=False).language == "c++"
 
 
+def test_kotlin_that_ends_in_an_annotation_does_not_hang_its_scanner():
+    def kotlin(text):
+        return judge(Document("shop", "A.kt", text, "kotlin"), GrammarSettings(), outline=True)
+
+    assert not len(Outline.unpack(kotlin("val a = 1\nfun A.b() = this@b").outline).functions)
+    for ending in "@Jvm", "@Jvm(a", "@Jvm(a, b":
+        with pytest.raises(Rejection, match="cut_off"):
+            kotlin("class A {\n  val a = 1\n  " + ending)
+
+
 def test_threads_get_their_own_answers_and_the_path_does_not_change_them():
     documents = [replace(HEADER, text=HEADER.text * n) for n in range(1, 40)]
     with ThreadPoolExecutor(2) as threads:

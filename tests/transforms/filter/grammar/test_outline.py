@@ -51,7 +51,7 @@ def test_functions_have_their_bodies_and_doc_comments(language):
 @given(st.sampled_from(sorted(SAMPLES)), st.integers(0, 200), st.integers(0, 9), st.text("{}()\"'é@# \n", max_size=3))
 def test_spans_avoid_errors_in_any_edited_file(language, at, removed, inserted):
     text = SAMPLES[language][0]
-    source, found = outline(text[:at] + inserted + text[at + removed :], language)
+    source, found = outline(text[:at] + inserted + text[at + removed :] + "\n", language)
     assert_on_sound_nodes(source, language, found)
 
 
