@@ -131,7 +131,7 @@ def _losses(settings: TokenizerSettings) -> str:
     losses = [] if settings.roberta else ["pieces outside its dictionary"]
     if settings.plain_text != "always":
         losses.append("the whitespace between tokens")
-        losses.append("runs of one character in comments, and the shortest" if settings.keep_comments else "comments")
+        losses.append("very short comments, and long runs in the others" if settings.keep_comments else "comments")
         if not settings.roberta:
             kinds = "macros, raw strings and text blocks" if settings.process_strings else "strings and macros"
             losses.append(f"runs of spaces and tabs in {kinds}")
