@@ -14,6 +14,7 @@ from fimbeam.transforms.mix.assign import address_parts
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
 from fimbeam.transforms.read.tasks import ListInputs, SplitContainers
+from fimbeam.transforms.repos.transform import EncodeRepos, OrderRepos
 from fimbeam.transforms.work.transform import Run
 from fimbeam.transforms.write.tasks import WriteShards
 
@@ -39,6 +40,8 @@ def choose(parts: Any, plan: Plan) -> Any:
     if plan.deduplicates:
         parts |= FindDuplicates(recipe.dedup, work, plan.staged_files, route, recipe.run.fan_out, plan.earlier)
     parts |= Run(plan.assign(), work, route)
+    if plan.groups_repos:
+        parts |= OrderRepos(recipe, work, plan.staged_files, route)
     if plan.trains:
         parts |= Run(TrainTokenizer(recipe), work, "sample")
     return parts
@@ -46,9 +49,7 @@ def choose(parts: Any, plan: Plan) -> Any:
 
 def encode(parts: Any, plan: Plan) -> Any:
     """parts ─▶ chunk ─▶ objective ─▶ tokenize ─▶ shuffle ─▶ pack ─▶ shards"""
-    routes = plan.shard_routes()
-    return (
-        parts
-        | Run(Encode(plan.recipe, plan.tokenizer, routes), plan.work, "part")
-        | Run(WriteShards(plan.row_format()), plan.work, *routes.values())
-    )
+    task, work = Encode(plan.recipe, plan.tokenizer, plan.shard_routes()), plan.work
+    by_repo = EncodeRepos(task, work, plan.grouped_bytes, plan.parts_route)
+    parts |= by_repo if plan.groups_repos else Run(task, work, "part")
+    return parts | Run(WriteShards(plan.row_format()), work, *task.routes.values())

@@ -9,6 +9,7 @@ from typing import Any
 
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.example import CONTEXT, LEADING
 from fimbeam.transforms.work.tally import Tally
 
 Manifest = dict[str, Any]
@@ -85,7 +86,8 @@ def total(manifest: Manifest, name: str) -> int:
 
 
 def fim_rate(manifest: Manifest) -> float:
-    layouts = manifest["counts"]["layouts"]
+    """Among the pieces that could have been rearranged."""
+    layouts = {name: count for name, count in manifest["counts"]["layouts"].items() if name not in (CONTEXT, LEADING)}
     return float(1 - layouts.get("plain", 0) / max(sum(layouts.values()), 1))
 
 

@@ -53,6 +53,14 @@ class Plan:
         return bool(self.recipe.output.row_formats) and not self.recipe.tokenizer.name
 
     @property
+    def groups_repos(self) -> bool:
+        return bool(self.recipe.output.row_formats) and self.recipe.repo.mode != "file"
+
+    @property
+    def grouped_bytes(self) -> int:
+        return self._count("planned/grouped")
+
+    @property
     def parts_route(self) -> Route:
         return self._route("parts", self._count("staged/parts"), _PARTS_PER_TASK)
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pyarrow.parquet as pq
 
 from fimbeam.pipeline import Dataset, Recipe, load_tokenizer
-from fimbeam.transforms.objectives.example import examples_in
+from fimbeam.transforms.objectives.example import CONTEXT, examples_in
 from fimbeam.transforms.objectives.registry import objective_class
 
 
@@ -34,6 +34,7 @@ def rebuilt(folder, epoch=0, split="train"):
     for example in examples(folder, split):
         if example.epoch == epoch:
             for piece, text in zip(example.pieces, objective.texts(example), strict=True):
-                pieces[piece.document_id].append((piece.byte_start, piece.chunk, text))
+                if piece.layout != CONTEXT:
+                    pieces[piece.document_id].append((piece.byte_start, piece.chunk, text))
     names = {row["id"]: (row["repo"], row["path"]) for row in records(folder, "index")}
     return {names[name]: "".join(text for *_, text in sorted(found)) for name, found in pieces.items()}

@@ -26,6 +26,7 @@ from fimbeam.transforms.objectives.settings import (
 )
 from fimbeam.transforms.pack.settings import PackSettings
 from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.repos.settings import RepoSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
 from fimbeam.transforms.write.settings import OutputSettings
@@ -63,6 +64,7 @@ class Recipe:
     tokenizer: TokenizerSettings = field(default_factory=TokenizerSettings)
     examples: ExampleSettings = field(default_factory=ExampleSettings)
     fim: FimSettings = field(default_factory=FimSettings)
+    repo: RepoSettings = field(default_factory=RepoSettings)
     glm: GlmSettings = field(default_factory=GlmSettings)
     span_corruption: SpanCorruptionSettings = field(default_factory=SpanCorruptionSettings)
     mlm: MlmSettings = field(default_factory=MlmSettings)

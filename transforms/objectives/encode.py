@@ -41,7 +41,7 @@ class Encode:
             with output.tally.timing("encode"):
                 fates = self._encode(part, output)
             with output.tally.timing("write"):
-                self._record(part, fates, output)
+                self.record(part, fates, output)
 
     def _encode(self, part: Mapping[str, pa.Table], output: Output) -> Fates:
         fates, sender = Fates(), ExampleSender(self.recipe, self.routes, output)
@@ -62,7 +62,7 @@ class Encode:
         sender.flush()
         return fates
 
-    def _record(self, part: Mapping[str, pa.Table], fates: Fates, output: Output) -> None:
+    def record(self, part: Mapping[str, pa.Table], fates: Fates, output: Output) -> None:
         records = {
             "index": index_table(part, fates.tokens),
             "rejected": pa.concat_tables([part["rejects"], reject_table(fates.rejects)]),

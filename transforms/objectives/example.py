@@ -13,6 +13,11 @@ import pyarrow as pa
 
 from fimbeam.transforms.tokenize.base import Ids
 
+CONTEXT = "context"
+"""The layout of a file that is repeated before one that imports it. Another example covers it."""
+LEADING = "leading"
+"""The layout of a file that stays plain because its template rearranges only an example's last."""
+
 
 class Piece(NamedTuple):
     """The part of one document that an example covers. Offsets count the curated text's UTF-8 bytes."""

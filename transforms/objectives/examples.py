@@ -15,6 +15,7 @@ from fimbeam.transforms.objectives.example import Example, example_table
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.objectives.text import open_text
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenize.base import Tokenizer
 from fimbeam.transforms.tokenize.shipping import shipped_tokenizer
 from fimbeam.transforms.work.route import HASH, Route
 from fimbeam.transforms.work.task import Output
@@ -28,12 +29,16 @@ def load_objective(recipe: Recipe, tokenizer: str) -> Objective:
     return objective_class(recipe)(shipped_tokenizer(tokenizer), recipe)
 
 
+def audit(document: Document, name: str, tokenizer: Tokenizer) -> None:
+    if int(name[:8], 16) % _AUDIT_ONE_IN == 0:
+        tokenizer.audit(document.text[:_AUDIT_CHARACTERS])
+
+
 def examples_of(
     document: Document, name: str, copies: int, objective: Objective
 ) -> tuple[list[Example], list[Rejection]]:
     """All of a document's examples, and what of it was skipped. Raises `Rejection` if it has none."""
-    if int(name[:8], 16) % _AUDIT_ONE_IN == 0:
-        objective.tokenizer.audit(document.text[:_AUDIT_CHARACTERS])
+    audit(document, name, objective.tokenizer)
     examples: list[Example] = []
     for epoch in reversed(range(copies)):
         text = open_text(document, name, epoch, objective.tokenizer, objective.recipe.run.seed)

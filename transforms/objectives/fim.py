@@ -61,7 +61,7 @@ class Fim(Causal):
             if not (layout := self.layout(text, chunk)):
                 example = self.plain(text, start, end, chunk)
                 return self.with_mask(example, len(example.input_ids))
-            piece, ids, middle = self.rearranged(text, start, end, chunk, layout)
+            ids, middle = self.laid_out(text, piece := self.spanned(text, start, end, chunk, layout))
             return self.with_mask(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
 
         return chunked(text, self.limit, room, make)
@@ -75,10 +75,15 @@ class Fim(Causal):
             return ""
         return self.preset.spm_layout if draws.chance(self.spm_rate) else "psm"
 
-    def rearranged(self, text: Text, start: int, end: int, chunk: int, layout: str) -> tuple[Piece, Ids, int]:
-        """The chunk from its first sentinel to its middle, and how many of those ids are the middle."""
+    def spanned(self, text: Text, start: int, end: int, chunk: int, layout: str) -> Piece:
+        """The chunk with its middle chosen."""
         draws = text.draws("span", chunk)
-        kind, first, last = choose_span(draws.weighted(self.settings.span_weights), text, start, end, draws)
+        span = choose_span(draws.weighted(self.settings.span_weights), text, start, end, draws)
+        return text.piece(start, end, chunk, layout, *span)
+
+    def laid_out(self, text: Text, piece: Piece) -> tuple[Ids, int]:
+        """The piece from its first sentinel to its middle, and how many of those ids are the middle."""
+        _, start, end, _, layout, kind, first, last = piece
         if kind == "token" and first > 0:
             ids, ends = text.encode_with_ends(start, end)
             prefix, middle, suffix = np.split(ids, ends.searchsorted([first, last], "right"))
@@ -91,8 +96,7 @@ class Fim(Causal):
             middle, suffix = text.encode(first, last, continuation=True), text.encode(last, end, continuation=True)
         parts = {"prefix": prefix, "middle": middle, "suffix": suffix}
         runs = [[[self.tokenizer.role(role)], *map(parts.get, names)] for role, names in LAYOUTS[layout].items()]
-        piece = text.piece(start, end, chunk, layout, kind, first, last)
-        return piece, join(*(part for run in runs for part in run)), len(middle)
+        return join(*(part for run in runs for part in run)), len(middle)
 
     def with_mask(self, example: Example, learnt: int) -> Example:
         """The example with a loss on its last `learnt` tokens, if the recipe asks for a mask."""

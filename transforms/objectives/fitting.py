@@ -22,10 +22,11 @@ def given_tokenizer(recipe: Recipe) -> Shipment:
     if missing := _missing(tokenizer, recipe):
         if not recipe.tokenizer.add_sentinels:
             plain = " With --fim-rate 0 it needs no FIM sentinels." if "fim_prefix" in missing else ""
+            mode = "" if recipe.repo.mode == "file" else f" in {recipe.repo.mode} mode"
             raise RequestError(
                 f"The tokenizer {recipe.tokenizer.name} has no token for {_some(missing)}, which the "
-                f"{recipe.examples.objective} objective needs. Pass --add-sentinels to extend its vocabulary, or name "
-                f"tokens that it has with --set tokenizer.roles.{next(iter(missing))}=TOKEN.{plain}"
+                f"{recipe.examples.objective} objective needs{mode}. Pass --add-sentinels to extend its vocabulary, "
+                f"or name tokens that it has with --set tokenizer.roles.{next(iter(missing))}=TOKEN.{plain}"
             )
         before, tokenizer = tokenizer.size, tokenizer.extended(missing)
         notes += (
@@ -59,7 +60,8 @@ class TrainTokenizer:
 
 
 def _missing(tokenizer: Tokenizer, recipe: Recipe) -> dict[str, str]:
-    needs = objective_class(recipe).needs(recipe, tokenizer.roles)
+    detected = recipe.updated({"tokenizer.preset": tokenizer.preset.name})
+    needs = objective_class(recipe).needs(detected, tokenizer.roles)
     return {role: spelling for role, spelling in needs.items() if role not in tokenizer.roles}
 
 

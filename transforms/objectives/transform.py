@@ -26,6 +26,8 @@ class MakeExamples(beam.PTransform):
         super().__init__()
         if not recipe.tokenizer.name:
             raise RequestError("MakeExamples needs tokenizer.name. `fimbeam tokenizer train` makes a tokenizer.")
+        if recipe.repo.mode != "file":
+            raise RequestError("MakeExamples takes one file at a time. Leave repo.mode unset, or use `build`.")
         self.work = os.fspath(work)
         self.recipe = recipe
 

@@ -1,0 +1,1 @@
+"""Examples that hold several files of one repository."""

@@ -1,0 +1,1 @@
+"""Finds what a file imports, and which files of its repository that is."""
