@@ -1,6 +1,7 @@
 """One machine: Beam's batch engine in this process, and the tasks in a pool of worker processes."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from fimbeam.pipeline.runners.base import Runner
@@ -20,7 +21,10 @@ class LocalRunner(Runner):
         from apache_beam.options.pipeline_options import PipelineOptions
         from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
+        options = PipelineOptions([], pipeline_type_check=False)
+        # Beam asks for a view several times a transform, and builds an argument parser for each.
+        vars(options)["view_as"] = cache(options.view_as)
         # By name, since DirectRunner would try to download Prism and fall back without a word.
-        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False))
+        pipeline = beam.Pipeline(FnApiRunner(), options)
         construct(pipeline)
         pipeline.run().wait_until_finish()

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import apache_beam as beam
@@ -17,8 +19,24 @@ from fimbeam.transforms.work.slices import Slice
 from fimbeam.transforms.work.tally import Tally, total
 from fimbeam.transforms.work.task import Relay, Result, Task, run_task
 
+_PASSING, _PASSING_KEYS = "passing ", 1024
+_turns = count()
 
-class _InWorkFolder(beam.DoFn):
+
+class _Stateless(beam.DoFn):
+    def __dir__(self) -> list[str]:
+        # Beam searches each method that it finds here for state and timers, eight times over: a second for each job.
+        return ["process"]
+
+
+class Each(_Stateless):
+    """A `FlatMap`."""
+
+    def process(self, element: Any, function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterator[Any]:
+        yield from function(element, *arguments)
+
+
+class _InWorkFolder(_Stateless):
     def __init__(self, work: str) -> None:
         self.work = work
         self.launch = Launch.open.get(work)
@@ -47,8 +65,10 @@ class RunTask(_InWorkFolder):
         self._pool = Pool.open.get(self.work)
         self._groups: list[list[Slice]] = []
 
-    def process(self, element: tuple[str, Iterable[Slice]]) -> Iterator[Result]:
-        if self._pool:
+    def process(self, element: tuple[str, Iterable[Any]]) -> Iterator[Result]:
+        if element[0].startswith(_PASSING):
+            yield from element[1]
+        elif self._pool:
             self._groups.append(list(element[1]))
         elif self.launch:
             yield self.launch.run(self.task, list(element[1]))
@@ -63,7 +83,8 @@ class RunTask(_InWorkFolder):
 class Run(beam.PTransform):
     """Runs a task once for each key that it takes: each bucket of a route, or each key that starts with `name/`.
 
-    Other slices pass by, as do the earlier tallies, so that a job is one straight chain of steps.
+    Other slices pass by, as do the earlier tallies, so that a job is one straight chain of steps. They go
+    through the shuffle too: a way around it would have Flink connect each step to every later one.
     """
 
     def __init__(self, task: Task, work: str, *takes: Route | str) -> None:
@@ -76,17 +97,16 @@ class Run(beam.PTransform):
     def expand(self, results: Any) -> Any:
         for hops in reversed(range(max((route.passes for route in self.routes), default=1))):
             task = Relay(self.routes) if hops else self.task
-            keyed = results | f"Key {hops}" >> beam.FlatMap(_key, self.prefixes, hops).with_outputs("by", main="taken")
-            done = (
-                keyed.taken
+            results = (
+                results
+                | f"Key {hops}" >> beam.ParDo(Each(), _key, self.prefixes, hops)
                 | f"Group {hops}" >> beam.GroupByKey()
                 | f"Run {hops}" >> beam.ParDo(RunTask(type(task).__name__, task, self.work))
             )
-            results = (done, keyed.by) | f"Join {hops}" >> beam.Flatten()
         return results
 
 
-def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[Any]:
+def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[tuple[str, Any]]:
     passing = []
     for piece in result.slices:
         if piece.hops == hops and piece.key.startswith(prefixes):
@@ -94,7 +114,7 @@ def _key(result: Result, prefixes: tuple[str, ...], hops: int) -> Iterator[Any]:
         else:
             passing.append(piece)
     if passing or result.tally != Tally():
-        yield beam.pvalue.TaggedOutput("by", Result(passing, result.tally))
+        yield f"{_PASSING}{next(_turns) % _PASSING_KEYS}", Result(passing, result.tally)
 
 
 class Replay(beam.PTransform):
@@ -130,31 +150,24 @@ class Record(beam.PTransform):
         self.path = path
 
     def expand(self, results: Any) -> Any:
-        pages = results | beam.FlatMap(_paged) | beam.GroupByKey()
-        pages |= "Pages" >> beam.ParDo(_Call(self.work), _record_page, self.work)
-        tallies = (results | beam.Map(_tally), pages) | beam.Flatten()
-        summed = tallies | beam.CombineGlobally(SumTallies()).without_defaults()
-        return summed | "Ledger" >> beam.ParDo(_Call(self.work), _record, self.path)
-
-
-class SumTallies(beam.CombineFn):
-    def create_accumulator(self) -> Tally:
-        return Tally()
-
-    def add_input(self, accumulator: Tally, tally: Tally) -> Tally:
-        return accumulator.add(tally)
-
-    def merge_accumulators(self, accumulators: Iterable[Tally]) -> Tally:
-        return total(accumulators)
-
-    def extract_output(self, accumulator: Tally) -> Tally:
-        return accumulator
+        return (
+            results
+            | "Deal" >> beam.ParDo(Each(), _paged)
+            | "By page" >> beam.GroupByKey()
+            | "Pages" >> beam.ParDo(_Call(self.work), _record_page, self.work)
+            | "Together" >> beam.GroupByKey()
+            | "Ledger" >> beam.ParDo(_Call(self.work), _record, self.path)
+        )
 
 
 def _dealt(pipeline: Any, items: Sequence[Any]) -> Any:
     """The items, shared among the workers."""
-    numbered = pipeline | beam.Create(list(enumerate(items)), reshuffle=False)
-    return numbered | beam.GroupByKey() | beam.Values() | beam.FlatMap(list)
+    numbered = pipeline | beam.Impulse() | "Number" >> beam.ParDo(Each(), _numbered, list(items))
+    return numbered | beam.GroupByKey() | "Items" >> beam.ParDo(Each(), itemgetter(1))
+
+
+def _numbered(_: bytes, items: list[Any]) -> Iterable[tuple[int, Any]]:
+    return enumerate(items)
 
 
 def _chore(item: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
@@ -167,18 +180,23 @@ def _replay(page: str) -> Result:
     return Result(read_page(page))
 
 
-def _tally(result: Result) -> Tally:
-    return result.tally
+def _paged(result: Result) -> Iterator[tuple[int, Slice | Tally]]:
+    yield from ((hash64(piece.key) % PAGES, piece) for piece in result.slices)
+    yield next(_turns) % PAGES, result.tally
 
 
-def _paged(result: Result) -> Iterator[tuple[int, Slice]]:
-    return ((hash64(piece.key) % PAGES, piece) for piece in result.slices)
+def _record_page(page: tuple[int, Iterable[Slice | Tally]], work: str) -> tuple[str, Tally]:
+    slices, tally = [], Tally()
+    for item in page[1]:
+        if isinstance(item, Slice):
+            slices.append(item)
+        else:
+            tally.add(item)
+    if slices:
+        tally.sample("pages", [write_page(work, slices)])
+    return "", tally
 
 
-def _record_page(page: tuple[int, Iterable[Slice]], work: str) -> Tally:
-    return Tally(samples={"pages": [write_page(work, page[1])]})
-
-
-def _record(tally: Tally, path: str) -> str:
-    write_ledger(path, tally)
+def _record(pages: tuple[str, Iterable[Tally]], path: str) -> str:
+    write_ledger(path, total(pages[1]))
     return path
