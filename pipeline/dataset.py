@@ -10,6 +10,7 @@ from fimbeam.pipeline.shards import SHARDS, Row, Shard, open_shard
 from fimbeam.transforms.core.errors import RequestError
 
 _OPEN_SHARDS = 16
+"""Each holds its last row group."""
 
 
 class Dataset:
@@ -41,4 +42,36 @@ class Dataset:
         return shard.row(index - self._starts[number])
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self.__getitem__, range(len(self)))
+        return self.iterate()
+
+    def indices(self, rank: int = 0, world_size: int = 1, start: int = 0, even: bool = False) -> range:
+        """The rank's rows, without the first `start` of them. It serves as a `DataLoader`'s sampler.
+
+        The rows are shuffled already, so each rank reads one stretch. Stretches differ by a row at most; with `even`,
+        the longer ones leave out their last, so that all ranks take the same number of steps.
+        """
+        if not 0 <= rank < world_size or start < 0:
+            raise RequestError(f"There is no rank {rank} of {world_size} that starts at row {start}.")
+        rows = range(len(self) * rank // world_size, len(self) * (rank + 1) // world_size)
+        return rows[start : len(self) // world_size if even else None]
+
+    def iterate(
+        self,
+        rank: int = 0,
+        world_size: int = 1,
+        *,
+        start: int = 0,
+        even: bool = False,
+        worker: int = 0,
+        workers: int = 1,
+        batch_size: int = 1,
+    ) -> Iterator[Row]:
+        """The rows of `indices`, or one loader worker's share of them.
+
+        Workers take turns by batch, as a `DataLoader` asks them. So the rank sees one order whatever their number, and
+        resumes with the count of rows that it has consumed.
+        """
+        if not 0 <= worker < workers or batch_size < 1:
+            raise RequestError(f"There is no worker {worker} of {workers} with batches of {batch_size}.")
+        indices = enumerate(self.indices(rank, world_size, start, even))
+        return (self[index] for place, index in indices if place // batch_size % workers == worker)

@@ -72,6 +72,13 @@ class Tokenizer(ABC):
         """
         raise RequestError(f"The {self.family} family encodes whole files only.")
 
+    def encode_prose(self, text: str) -> Ids:
+        """For text that is not code, such as a description."""
+        return self.encode(text)
+
+    def decode_prose(self, ids: Iterable[int]) -> str:
+        return self.decode(ids)
+
     def extended(self, spellings: Mapping[str, str]) -> Self:
         """A tokenizer that also has these roles, with a new id for each spelling that the vocabulary lacks."""
         raise RequestError(f"The {self.family} family cannot be given the tokens {', '.join(spellings.values())}.")

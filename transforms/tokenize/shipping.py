@@ -43,13 +43,12 @@ class Shipment:
 
 
 def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ...]) -> Shipment:
-    multiple = settings.pad_multiple * settings.tensor_parallel
     facts = Facts(
         family=tokenizer.family,
         preset=tokenizer.preset.name,
         engine=tokenizer.engine,
         size=tokenizer.size,
-        padded_size=-(-tokenizer.size // multiple) * multiple,
+        padded_size=settings.padded(tokenizer.size),
         roles=dict(sorted(tokenizer.roles.items())),
         pad_id=tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
         loses=tokenizer.loses,

@@ -1,0 +1,133 @@
+"""The real trainers read a built data set, through the examples in the docs. `make test-consumers` runs these."""
+
+import contextlib
+import json
+import subprocess
+import sys
+from itertools import accumulate, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, DataCollatorForLanguageModeling, LlamaConfig
+
+from fimbeam.pipeline import Dataset, Recipe, build, collate
+from fimbeam.transforms.write.megatron import megatron_files
+from tests.built import records
+from tests.manual import blocks, run_example
+from tests.samples import corpus, rows_of, write_jsonl
+
+PAGE = "docs/training.md"
+LENGTH = 1200
+"""More than TRL's default limit."""
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("consumers")
+    settings = {"examples.sequence_length": LENGTH, "mix.validation": 0.15, "tokenizer.vocab_size": 600}
+    recipe = Recipe().updated(settings | {"output.formats": ["parquet", "tfrecord", "megatron"]})
+    source = write_jsonl(root / "rows.jsonl", rows_of(corpus(120)))
+    size = build(source, root / "data", recipe)["tokenizer"]["padded_size"]
+    build(source, root / "padded", recipe.updated({"pack.pad": True}))
+    torch.manual_seed(0)
+    config = LlamaConfig(
+        vocab_size=size, hidden_size=32, intermediate_size=64, num_hidden_layers=1, num_attention_heads=2
+    )
+    AutoModelForCausalLM.from_config(config).save_pretrained(root / "model")
+    with contextlib.chdir(root):
+        yield root
+
+
+@pytest.fixture(scope="module")
+def expected(root):
+    return records(root / "data", "train")
+
+
+def test_trainer_lowers_the_validation_loss(root):
+    history = run_example(PAGE, "Transformers")["trainer"].state.log_history
+    first, second, third = (entry["eval_loss"] for entry in history if "eval_loss" in entry)
+    assert first > second > third
+
+
+def test_trl_sees_whole_rows_with_their_end_tokens(root, expected):
+    batches = list(run_example(PAGE, "TRL")["trainer"].get_train_dataloader())
+    end = Dataset("data").manifest["tokenizer"]["roles"]["end"]
+    assert max(batch["input_ids"].shape[1] for batch in batches) > 1024
+    assert sum((batch["labels"] != -100).sum() for batch in batches) == sum(
+        len(row["input_ids"]) - len(row["seq_lengths"]) for row in expected
+    )
+    assert sum((batch["labels"] == end).sum() for batch in batches) == sum(
+        row["input_ids"].count(end) for row in expected
+    )
+
+
+def test_the_stock_collator_loses_the_end_tokens_that_ours_keeps(root, expected):
+    tokenizer = AutoTokenizer.from_pretrained("data/tokenizer")
+    tokenizer.pad_token, end, row = tokenizer.eos_token, tokenizer.eos_token_id, expected[0]
+    stock = DataCollatorForLanguageModeling(tokenizer, mlm=False)([row["input_ids"]])
+    assert (
+        (stock["labels"] == end).sum()
+        == 0
+        < row["input_ids"].count(end)
+        == (collate([row], pad_id=end)["labels"] == end).sum()
+    )
+
+
+@pytest.mark.parametrize("attention", ["eager", "sdpa"])
+def test_a_packed_row_gives_each_example_the_loss_that_it_has_alone(root, expected, attention):
+    model = AutoModelForCausalLM.from_pretrained("model", attn_implementation=attention)
+    for weights in model.parameters():
+        # Large enough that what an example attends to moves its loss.
+        torch.nn.init.normal_(weights, std=0.5)
+    row = max(expected, key=lambda row: len(row["seq_lengths"]))
+    batch, ids = collate([row, expected[0]], tensors="pt"), torch.tensor([row["input_ids"]])
+    spans = list(pairwise([0, *accumulate(row["seq_lengths"])]))
+
+    def losses(logits):
+        return [torch.nn.functional.cross_entropy(logits[a : b - 1], ids[0, a + 1 : b]).item() for a, b in spans]
+
+    alone = [model(ids[:, a:b], labels=ids[:, a:b]).loss.item() for a, b in spans]
+    assert len(spans) > 2
+    assert losses(model(**batch).logits[0]) == pytest.approx(alone, abs=1e-4)
+    assert losses(model(ids).logits[0]) != pytest.approx(alone, abs=1e-3)
+
+
+def test_pytorch_resumes_where_it_is_told(root, expected):
+    batch = run_example(PAGE, "PyTorch")["batch"]
+    for ids, row in zip(batch["input_ids"].tolist(), expected[8:12], strict=True):
+        assert ids[: len(row["input_ids"])] == row["input_ids"]
+
+
+def test_tensorflow_reads_the_rows_that_parquet_holds(root, expected):
+    # In a process of its own, since TensorFlow and PyTorch each bring a runtime that the other can trip over.
+    dump = """
+for row in rows.as_numpy_iterator():
+    print(json.dumps({name: values.tolist() for name, values in row.items()}, default=bytes.decode))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", blocks(PAGE, "python", "tf.data")[0] + dump], text=True)
+    assert [json.loads(line) for line in printed.splitlines()] == expected
+
+
+def test_megatron_reads_the_same_ids(root, expected):
+    assert [ids.tolist() for ids in run_example(PAGE, "Megatron")["rows"][:]] == [row["input_ids"] for row in expected]
+
+
+def test_megatron_reads_wide_ids(tmp_path):
+    from megatron.core.datasets.indexed_dataset import IndexedDataset
+
+    rows = [[151_664, 0, 65_536], [7]]
+    for suffix, data in zip((".bin", ".idx"), megatron_files(pa.table({"input_ids": rows}), 151_665), strict=True):
+        (tmp_path / f"wide{suffix}").write_bytes(data)
+    assert [ids.tolist() for ids in IndexedDataset(str(tmp_path / "wide"))[:]] == rows
+
+
+def test_each_of_megatrons_windows_is_one_padded_row(root):
+    from megatron.core.datasets.helpers import build_sample_idx
+    from megatron.core.datasets.indexed_dataset import IndexedDataset
+
+    rows = IndexedDataset("padded/train/part-00000")
+    order = np.arange(len(rows), dtype=np.int32)
+    windows = build_sample_idx(rows.sequence_lengths, order, LENGTH, 1, int(rows.sequence_lengths.sum()))
+    assert windows.tolist() == [[number, 0] for number in range(len(rows))]
