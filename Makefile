@@ -1,0 +1,57 @@
+# The interpreter that the project's environment is made from, and where that environment lives.
+BASE_PYTHON ?= python3
+VENV ?= .venv
+PYTHON := $(VENV)/bin/python
+
+# Cloud client libraries would otherwise look for credentials at a metadata address.
+export NO_GCE_CHECK := true
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: install demo test lint test-consumers benchmark
+
+install: $(VENV)/installed
+
+$(VENV)/installed: requirements.txt setup.py
+	$(BASE_PYTHON) -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --requirement requirements.txt
+	$(PYTHON) -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+demo: install
+	$(VENV)/bin/fimbeam build "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+		--recipe docs/demo.toml -o demo --overwrite
+	$(VENV)/bin/fimbeam verify demo
+	@echo "Now try: $(VENV)/bin/fimbeam inspect demo, or open demo/report.html"
+
+test: install
+	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(PYTEST_FLAGS)
+
+lint: install
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	mkdir -p build/typing/fimbeam
+	ln -sfn ../../../pipeline build/typing/fimbeam/pipeline
+	ln -sfn ../../../transforms build/typing/fimbeam/transforms
+	$(PYTHON) -m mypy --package fimbeam
+
+include cluster/cluster.mk
+
+CONSUMERS := $(FIMBEAM_TOOLS)/consumers
+PEER := $(FIMBEAM_TOOLS)/datatrove
+
+$(CONSUMERS)/installed: tests/consumers/requirements.txt setup.py
+	micromamba create --yes --quiet --prefix $(CONSUMERS) --channel conda-forge python=3.12 pytorch-cpu pip
+	$(CONSUMERS)/bin/python -m pip install --quiet --requirement $< --editable .
+	touch $@
+
+test-consumers: $(CONSUMERS)/installed
+	$(CONSUMERS)/bin/python -m pytest tests/consumers
+
+$(PEER)/installed: benchmarks/requirements.txt
+	$(BASE_PYTHON) -m venv --clear $(PEER)
+	$(PEER)/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+benchmark: install $(PEER)/installed
+	$(PYTHON) benchmarks/speed.py $(CORPUS) $(LARGE) $(TOKENIZERS) \
+		--peer-python $(PEER)/bin/python --scratch $(FIMBEAM_TOOLS)/benchmark $(if $(ONLY),--only $(ONLY))

@@ -1,0 +1,64 @@
+"""fimbeam installed outside its checkout, as users install it."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.built import rebuilt
+from tests.manual import ROOT
+from tests.samples import corpus, write_tree
+
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_builds_on_two_workers_beside_a_users_own_modules(tmp_path, source):
+    copy, site, home = tmp_path / "copy", tmp_path / "site", tmp_path / "home"
+    for name in ("pipeline", "transforms"):
+        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("setup.py", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, copy)
+    if source == "wheel":
+        subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, copy], check=True)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        for words in (["init"], ["add", "."], ["commit", "--message", "All"]):
+            subprocess.run(
+                [
+                    "git",
+                    "-c",
+                    "user.name=test",
+                    "-c",
+                    "user.email=test@example.com",
+                    *words,
+                    *["-q"] * (words[0] != "add"),
+                ],
+                cwd=copy,
+                check=True,
+            )
+        package = f"git+{copy.as_uri()}"
+    subprocess.run([*PIP, "install", *OFFLINE, "--no-compile", "--target", site, package], check=True)
+    assert sorted(path.name for path in (site / "fimbeam").iterdir()) == ["pipeline", "transforms"]
+    for name in ("pipeline", "transforms"):
+        installed, written = (
+            {path.relative_to(root) for path in (root / name).rglob("*.*") if path.suffix != ".pyc"}
+            for root in (site / "fimbeam", ROOT)
+        )
+        assert installed == written
+
+    repos = write_tree(home, corpus(8))
+    for name in ("pipeline", "transforms"):
+        (home / f"{name}.py").write_text("raise SystemExit('not fimbeam')")
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    where = subprocess.check_output(
+        [sys.executable, "-c", "import fimbeam.pipeline as p; print(p.__file__)"], env=environment, cwd=home
+    )
+    assert where.startswith(bytes(site))
+    subprocess.run(
+        [site / "bin/fimbeam", "build", *repos, "-o", "out", "--workers", "2"], cwd=home, env=environment, check=True
+    )
+    assert rebuilt(home / "out") == corpus(8)
