@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     show.add_argument("--tokenizer", action="append", metavar="NAME_OR_PATH", help=f"{_TOKENIZER}; repeatable")
 
     encode.add_argument("files", nargs="+", metavar="FILE", help="a source file, or - for standard input")
+    encode.add_argument("--commands", action="store_true", help="glm family: take [MASK] and the like for commands")
     decode.add_argument("files", nargs="*", default=["-"], metavar="FILE", help="the default is standard input")
     for action in (encode, decode):
         action.add_argument("--tokenizer", metavar="NAME_OR_PATH", help=_TOKENIZER)

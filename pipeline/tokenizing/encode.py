@@ -7,7 +7,7 @@ import sys
 from fimbeam.pipeline.recipe import recipe_from
 from fimbeam.pipeline.tokenizing.common import named_tokenizer, read_file, warn
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.core.errors import JobError, Rejection
+from fimbeam.transforms.core.errors import JobError, Rejection, RequestError
 from fimbeam.transforms.read.languages import language_of, normal_language
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode, normal_name, normal_text
@@ -16,13 +16,19 @@ from fimbeam.transforms.read.text import decode, normal_name, normal_text
 def run(arguments: argparse.Namespace) -> None:
     recipe = recipe_from(arguments, {"run.seed": arguments.seed})
     tokenizer, _ = named_tokenizer(recipe.tokenizer, arguments.tokenizer)
+    with_commands = getattr(tokenizer, "encode_with_commands", None) if arguments.commands else None
+    if arguments.commands and not with_commands:
+        raise RequestError(f"--commands is for the glm family, and this tokenizer is of the {tokenizer.family} family.")
     failures = 0
     for name in arguments.files:
         path = normal_name(name)
         try:
             text = _text(name, recipe.read)
             language = normal_language(arguments.language) or language_of(path, text)
-            ids = tokenizer.encode(text, language=language, seed=hash64(recipe.run.seed, text)).tolist()
+            seed = hash64(recipe.run.seed, text)
+            ids = (
+                with_commands(text) if with_commands else tokenizer.encode(text, language=language, seed=seed)
+            ).tolist()
         except Rejection as rejection:
             warn(f"{path} cannot be encoded: {rejection.reason} ({rejection.detail})")
             failures += 1

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -81,7 +82,10 @@ def test_a_run_killed_at_any_point_resumes_to_the_same_shards(tmp_path, job):
 )
 def test_a_death_is_an_error_and_leaves_no_process(tmp_path, job, victim, sent, status, message):
     words = [*job[2], "-o", tmp_path / "out", "--workers=2", "--skip=dedup", "--set=mix.epochs=1000"]
-    with subprocess.Popen([sys.executable, "-m", "fimbeam.pipeline", *words], stderr=subprocess.PIPE, text=True) as run:
+    # A shell's background job, as a test run may be, ignores Ctrl-C and passes that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = [sys.executable, "-m", "fimbeam.pipeline", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as run:
         assert "Encoding ...\n" in iter(run.stderr.readline, "")
         family = psutil.Process(run.pid).children(recursive=True)
         workers = [child for child in family if child.ppid() == run.pid and child.children()]

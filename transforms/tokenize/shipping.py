@@ -65,13 +65,12 @@ _loading = threading.Lock()
 def shipped_tokenizer(path: str) -> Tokenizer:
     """Built on first use, once in each process."""
     with _loading:
-        return _load(path)[0]
+        return _load(path)
 
 
 @lru_cache(maxsize=1)
-def _load(path: str) -> tuple[Tokenizer, object]:
-    # The folder lives as long as the tokenizer, which may read some of it late.
-    folder = tempfile.TemporaryDirectory(prefix="fimbeam-")
-    for name, data in Shipment.read(path).files.items():
-        storage.write(storage.join(folder.name, name), data)
-    return load_tokenizer(folder.name), folder
+def _load(path: str) -> Tokenizer:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in Shipment.read(path).files.items():
+            storage.write(storage.join(folder, name), data)
+        return load_tokenizer(folder)

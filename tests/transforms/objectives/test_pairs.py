@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fimbeam.transforms.core.errors import Rejection
+from tests.needs import shared_data
 
 PAIRS = {"examples.objective": "pairs"}
 
@@ -67,3 +68,18 @@ def test_one_long_function_does_not_cost_the_others(maker):
 def test_a_file_without_pairs_is_rejected(maker):
     with pytest.raises(Rejection, match="no documented function"):
         maker(PAIRS)("x = 1\n", parse=True)
+
+
+@pytest.mark.parametrize(
+    ("family", "code"),
+    [
+        ("tree", "def f(x):\n    return x + 1\n"),
+        ("lexical", "def f ( x ) : NEW_LINE INDENT return x + 1 NEW_LINE DEDENT"),
+    ],
+)
+def test_the_target_may_be_of_a_family_that_takes_only_code(maker, toy_tokenizer, family, code):
+    make = maker(PAIRS | {"tokenizer.family": family}, shared_data("codegen") if family == "lexical" else toy_tokenizer)
+    (example,) = make("def f(x):\n  return x+1\n", description="Add one (isn't hard).")
+    assert sides(make, example) == ("Add one (isn't hard).", code)
+    with pytest.raises(Rejection):
+        make("def f(x):\n  return 'x\n", description="Broken.")

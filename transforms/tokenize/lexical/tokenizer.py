@@ -94,6 +94,12 @@ class LexicalTokenizer(Tokenizer):
             "".join(pieces) if between else self._code(self._bpe.decode(pieces), language) for between, pieces in parts
         )
 
+    def encode_prose(self, text: str) -> Ids:
+        return self._bpe.encode(self._plain(text))
+
+    def decode_prose(self, ids: Iterable[int]) -> str:
+        return spell(self._unplain(self._bpe.decode(self.to_tokens(ids))))
+
     def tokenize(self, text: str, language: str = "") -> list[str]:
         """The lexer's tokens, before BPE. Raises `Rejection`."""
         return list(map(spell, self._lex(text, language)))
@@ -114,12 +120,18 @@ class LexicalTokenizer(Tokenizer):
             except Rejection:
                 if self._settings.plain_text == "never":
                     raise
-        return [text if self._settings.roberta else spread(text)] if text else []
+        return [self._plain(text)] if text else []
+
+    def _plain(self, text: str) -> str:
+        return text if self._settings.roberta else spread(text)
+
+    def _unplain(self, text: str) -> str:
+        return text if self._settings.roberta else restore(text.replace(" ", ""))
 
     def _code(self, text: str, language: str) -> str:
         mode, processed = self._settings.plain_text, self._literals.process
         if mode == "always" or (mode == "fallback" and is_plain_text(text, language, processed)):
-            code = text if self._settings.roberta else restore(text.replace(" ", ""))
+            code = self._unplain(text)
         else:
             code = detokenize(text, language, processed) if language in LANGUAGES else text
         if self._settings.one_line:
