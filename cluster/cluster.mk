@@ -22,7 +22,7 @@ flink-cluster: flink-tools  ## Run a Flink cluster of two task managers, until C
 cluster-tools: flink-tools $(SEAWEEDFS) worker-wheels  ## Fetch all that the cluster tests need
 
 test-cluster: cluster-tools  ## Test on Flink, S3, GCS and Dataflow's runner, with no network but loopback
-	$(PYTHON) cluster/isolated.py $(PYTHON) -m pytest tests/cluster
+	$(PYTHON) cluster/isolated.py $(PYTHON) -m pytest tests/cluster $(PYTEST_FLAGS)
 
 $(JOB_SERVER): cluster/job-server/pom.xml
 	rm -rf $@.build && mkdir -p $@.build && cp $< $@.build
@@ -30,7 +30,7 @@ $(JOB_SERVER): cluster/job-server/pom.xml
 	mv $@.build/target/flink-job-server.jar $@ && rm -rf $@.build
 
 # Flink's distribution is published as two Python packages: scripts in the one, and jars in the other.
-$(FLINK):
+$(FLINK): | install
 	rm -rf $@.build
 	$(CLUSTER_PIP) install --no-deps --no-compile --target $@.build \
 		--python-version 3.11 --only-binary apache-flink apache-flink==$(FLINK_VERSION)
@@ -47,7 +47,7 @@ $(SEAWEEDFS):
 	else echo "The S3 tests need SeaweedFS. Put its weed program on the PATH, or install micromamba."; fi
 
 # What a worker with no network installs from: the packages that the staged wheel pins. Fetched again when pins change.
-worker-wheels:
+worker-wheels: install
 	@mkdir -p $(WHEELS) && $(CLUSTER_PIP) freeze --exclude fimbeam > $(WHEELS)/pins.new
 	@cmp -s $(WHEELS)/pins.new $(WHEELS)/pins || { \
 		wheel=$$($(PYTHON) -c 'from fimbeam.pipeline.runners.staging import build_wheel as b; print(b("$(WHEELS)", ["gs"]))') && \

@@ -90,10 +90,18 @@ class ClusterRunner(Runner):
             except (RequestError, JobError):
                 raise
             except Exception as error:
-                raise reported(str(error)) or JobError(
-                    f"The {self.service} job {job_name} failed: {root_cause(str(error) or repr(error))}\n"
-                    "FIMBEAM_LOG=info shows the logs. Run the same command again to resume."
-                ) from error
+                raise self._explain(job_name, str(error) or repr(error)) from error
+
+    def _explain(self, job_name: str, text: str) -> Exception:
+        if "No module named 'fimbeam" in text:
+            return RequestError(
+                f"The workers on {self.service} do not have fimbeam. Install it there, or build their image from "
+                "fimbeam's Dockerfile."
+            )
+        return reported(text) or JobError(
+            f"The {self.service} job {job_name} failed: {root_cause(text)}\n"
+            "FIMBEAM_LOG=info shows the logs. Run the same command again to resume."
+        )
 
     def _wait(self, job_name: str, result: Any, refusal: str) -> None:
         finished: Future[str] = Future()

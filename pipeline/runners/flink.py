@@ -6,10 +6,11 @@ import os
 import re
 import urllib.request
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import apache_beam as beam
+import grpc
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
 from apache_beam.portability.api import beam_job_api_pb2
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
@@ -73,7 +74,8 @@ class FlinkRunner(ClusterRunner):
 
     def cancel(self, job_name: str, result: Any) -> None:
         # Beam's cancellation only stops the job server from waiting. An embedded Flink ends with that server.
-        result.cancel()
+        with suppress(grpc.RpcError):
+            result.cancel()
         for job in self._ask("jobs/overview")["jobs"] if self._master else ():
             if job["name"] == job_name and job["state"] not in ("FINISHED", "FAILED", "CANCELED"):
                 self._ask(f"jobs/{job['jid']}?mode=cancel", "PATCH")

@@ -44,7 +44,8 @@ def local(source, tmp_path_factory):
     """What a local run makes of the source."""
     succeeded(fimbeam(source, "-o", folder := tmp_path_factory.mktemp("local") / "out", *FLAGS))
     counts, files = built = data_set(folder)
-    assert sum(name.endswith(".tfrecord") for name in files) > 2 and len(counts["rejected"]) > 2 and counts["scrubbed"]
+    assert sum(name.endswith(".tfrecord") for name in files) > 2
+    assert counts["rejected"]["near_duplicate"] and counts["scrubbed"]
     return built
 
 

@@ -71,7 +71,9 @@ def test_a_worker_that_cannot_start(flink, source, tmp_path):
 
 def test_ctrl_c_cancels_the_job(flink, source, tmp_path):
     words = command(source, "-o", tmp_path / "out", *FLAGS, *flink.options)
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as launcher:
+    # A shell starts a background job with Ctrl-C ignored, and the launcher would inherit that.
+    in_foreground = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, **in_foreground) as launcher:
         until(lambda: flink.ask("overview")["jobs-running"])
         os.killpg(launcher.pid, signal.SIGINT)
         assert launcher.communicate()[1].splitlines()[-1].startswith("fimbeam: Interrupted.")

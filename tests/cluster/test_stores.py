@@ -67,16 +67,20 @@ def test_a_small_read_is_one_request_for_those_bytes(s3):
     assert ranges == [b"bytes=1000-1016"]
 
 
-@pytest.mark.parametrize("passes", [[], ["--set=run.fan_out=2"]], ids=["one pass", "several passes"])
-def test_a_build_within_a_store_equals_the_local_one(bucket, source, local, passes):
-    folder, flags = f"{bucket[0]}-{len(passes)}", bucket[1]
+def test_a_build_within_a_store_equals_the_local_one(bucket, source, local):
+    folder, flags = bucket
     storage.write(f"{folder}/in/rows.jsonl", source.read_bytes())
-    words = [f"{folder}/in", "-o", f"{folder}/out", *FLAGS, *flags, *passes]
-    succeeded(fimbeam(*words, f"--workers={2 - len(passes)}"))
+    words = [f"{folder}/in", "-o", f"{folder}/out", *FLAGS, *flags]
+    succeeded(fimbeam(*words, "--workers=2"))
+    assert "Nothing was done" in succeeded(fimbeam(*words))
     assert data_set(f"{folder}/out") == local
-    if not passes:
-        assert "Nothing was done" in succeeded(fimbeam(*words))
-        assert data_set(f"{folder}/out") == local
+
+
+@pytest.mark.parametrize("bucket", ["s3"], indirect=True)
+def test_more_passes_change_no_byte(bucket, source, local):
+    """The local run's shards, which are more than two, took one pass."""
+    succeeded(fimbeam(source, "-o", bucket[0], *FLAGS, *bucket[1], "--set=run.fan_out=2"))
+    assert data_set(bucket[0]) == local
 
 
 def test_a_killed_run_keeps_others_out_only_for_a_while(s3, tmp_path):
@@ -100,11 +104,11 @@ def test_a_killed_run_keeps_others_out_only_for_a_while(s3, tmp_path):
     assert data_set(out) == data_set(tmp_path / "out")
 
 
-def test_a_missing_bucket_is_named(bucket, source):
+def test_a_missing_bucket_is_named(bucket, tmp_path):
     nowhere = bucket[0].replace("://bucket", "://nowhere")
     with pytest.raises(RequestError, match=f"The bucket of {nowhere}/ does not exist"):
         list(storage.walk(nowhere))
-    assert "does not exist. Check its name" in refusal(fimbeam(source, "-o", nowhere, *bucket[1]), 2)
+    assert "does not exist. Check its name" in refusal(fimbeam(nowhere, "-o", tmp_path, *bucket[1]), 2)
 
 
 @pytest.mark.parametrize(

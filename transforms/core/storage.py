@@ -20,6 +20,7 @@ from fimbeam.transforms.core.stores.base import Entry as Entry
 
 T = TypeVar("T")
 _EXTRAS = {"s3": "aws", "gs": "gcp"}
+_BUCKET = re.compile(r"[^\W_]([\w.-]*[^\W_])?", re.ASCII)
 _options: dict[str, Any] = {}
 _stores: dict[str, Store] = {}
 _connecting = threading.Lock()
@@ -162,7 +163,7 @@ def _concurrently(function: Callable[[T], None], items: Iterable[T]) -> None:
 
 def _store(path: str) -> Store:
     scheme = path.partition("://")[0]
-    if scheme not in _EXTRAS:
+    if scheme not in _EXTRAS or not _BUCKET.fullmatch(split(path)[0]):
         raise RequestError(f"fimbeam cannot use {path}. It takes local paths, s3://BUCKET/... and gs://BUCKET/...")
     with _connecting:
         if scheme not in _stores:

@@ -1,10 +1,12 @@
 """What the cluster runners share, with Beam's own engine in a cluster's place."""
 
 import os
+import shutil
 import signal
 import zipfile
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from importlib import metadata
+from importlib import import_module, metadata
 
 import apache_beam as beam
 import pytest
@@ -74,6 +76,47 @@ def test_a_task_s_failure_keeps_its_kind_and_its_words(tmp_path, error, kind, me
 def test_a_worker_with_other_code_does_no_work(tmp_path, name):
     with pytest.raises(RequestError, match=rf"{name} is .+ here and 0\.1 on the launcher"):
         run(str(tmp_path), Fail(None), lambda launch: replace(launch, versions=launch.versions | {name: "0.1"}))
+
+
+def test_a_worker_without_fimbeam(tmp_path):
+    runner = Nearby()
+    with runner.session(work := str(tmp_path), lambda *_: None), pytest.raises(RequestError, match="not have fimbeam"):
+        runner.execute("phase", work, lambda start: start | beam.Create(["fimbeam_"]) | beam.Map(import_module))
+
+
+def test_workers_need_no_file_that_the_recipe_names(tmp_path, monkeypatch, toy_recipe, toy_tokenizer):
+    documents = corpus(6)
+    source = write_jsonl(tmp_path / "rows.jsonl", rows_of(documents))
+    (private := tmp_path / "launcher").mkdir()
+    task = {"task_id": "0", "prompt": documents["repo1", "src/m5.py"], "canonical_solution": ""}
+    recipe = toy_recipe.updated(
+        {
+            "tokenizer.name": shutil.copy(toy_tokenizer, private),
+            "decontaminate.files": [str(write_jsonl(private / "tasks.jsonl", [task]))],
+            "run.skip": ["dedup", "grammar"],
+        }
+    )
+    runner = Nearby()
+    runner.connected = lambda: nullcontext(shutil.rmtree(private))
+    monkeypatch.setattr(job, "choose_runner", lambda *_: runner)
+    counts = build(source, tmp_path / "out", recipe)["counts"]
+    assert counts["kept"] == 5 and counts["splits"]["train"]["tokens"]
+
+
+def test_the_graph_does_not_grow_with_the_inputs(tmp_path, monkeypatch, toy_recipe):
+    real = [write_jsonl(tmp_path / f"{n}.jsonl", rows_of(corpus(1))) for n in range(200)]
+    sizes = []
+
+    def measure(pipeline):
+        sizes.append(pipeline.to_runner_api().ByteSize())
+        raise JobError("Measured.")
+
+    monkeypatch.setattr(beam.Pipeline, "run", measure)
+    monkeypatch.setattr(job, "choose_runner", lambda *_: Nearby())
+    for inputs in (real[:1], [*real, *(f"/shared/{n}.jsonl" for n in range(20_000))]):
+        with pytest.raises(JobError, match="Measured"):
+            build(inputs, tmp_path / "out", toy_recipe.updated({"output.formats": ["documents"], "tokenizer.name": ""}))
+    assert abs(sizes[1] - sizes[0]) < 1000
 
 
 def test_workers_publish_and_clear_a_large_run(tmp_path, monkeypatch, toy_recipe):

@@ -86,8 +86,10 @@ def test_only_a_missing_object_can_pass_for_an_unreadable_file(status, kind):
     assert type(http_error("s3://b/k", status, "", bucket_is_missing=False)) is kind
 
 
-@pytest.mark.parametrize("path", ["hdfs://host/file", "https://example.com/a.zip", "S3://bucket/key"])
-def test_other_schemes_are_refused(path):
+@pytest.mark.parametrize(
+    "path", ["hdfs://host/file", "https://example.com/a.zip", "S3://bucket/key", "gs://", "s3:///key", "gs://*/key"]
+)
+def test_other_schemes_and_bad_buckets_are_refused(path):
     with pytest.raises(RequestError, match="takes local paths, s3://"):
         storage.is_file(path)
 

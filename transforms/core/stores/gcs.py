@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError, RequestRangeNotSatisfiable
+from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError, NotFound, RequestRangeNotSatisfiable
 from google.auth.exceptions import DefaultCredentialsError, GoogleAuthError, RefreshError
 from google.cloud import storage
 from google.cloud.storage.exceptions import DataCorruption
@@ -53,7 +53,9 @@ class Gcs:
                         self._blob(path).delete()
             except (GoogleAPICallError, RequestException):
                 # A batch is not retried, and fails for an object that is gone already.
-                self._client.bucket(split(paths[0])[0]).delete_blobs(map(self._blob, paths), on_error=lambda _: None)
+                for path in paths:
+                    with suppress(NotFound):
+                        self._blob(path).delete()
 
     def entry(self, path: str) -> Entry:
         with _errors(path):
@@ -95,5 +97,3 @@ def _errors(path: str, names_only_a_bucket: bool = False) -> Iterator[None]:
         ) from None
     except (GoogleAPIError, GoogleAuthError, DataCorruption, RequestException) as error:
         raise unreachable(path, error) from None
-    except (ValueError, IndexError):
-        raise RequestError(f"{path} is not a valid location. Write it as gs://BUCKET/FOLDER.") from None
