@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,11 @@ def hub_model(name):
     if not os.environ.get("FIMBEAM_TEST_HUB"):
         lacking(f"downloads {name}: set FIMBEAM_TEST_HUB=1")
     return name
+
+
+def program(name):
+    """Its path."""
+    return shutil.which(name) or lacking(f"needs the program {name}")
 
 
 def module(name):

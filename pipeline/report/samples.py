@@ -11,7 +11,7 @@ from fimbeam.transforms.objectives.example import Example
 
 _SAMPLES = 4
 _CANDIDATES = 48
-_END_LINES = 5
+_END_LINES = 4
 _LISTED_PIECES = 4
 
 
