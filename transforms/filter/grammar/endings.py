@@ -43,7 +43,8 @@ def _open_comment(parsed: Parse) -> int | None:
     token = parsed.root.descendant_for_byte_range(start, start + 1) if start >= 0 else None
     if token is None or (token.start_byte < start and not token.is_error):
         return None
-    return start if "comment" in token.type or parsed.is_code(start, start + 1) else None
+    opens_comment = "comment" in token.type and token.end_byte >= start + 2  # not the last slash of Rust's `///*`
+    return start if opens_comment or parsed.is_code(start, start + 1) else None
 
 
 def _looks_whole(parsed: Parse, end: int) -> bool:

@@ -84,6 +84,7 @@ def test_macros_and_new_syntax_are_kept(language, text):
         ("shell", 'rm build/*\necho "{{ name }}" ${HOME} # {% if %}\ncat <<END\n@VERSION@\nEND\n'),
         ("scala", 'val a = s"${b} {{ c }}"\n'),
         ("javascript", "<!-- hide from old browsers\nvar all = 'src/*';\n// -->\n"),
+        ("rust", "///* A list item\nfn a() {}\n"),
         ("java", "class A {}\n// reads src/*\n"),
         ("php", "<!DOCTYPE html>\n<p><?= $name ?></p>\n"),
     ],
