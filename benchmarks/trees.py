@@ -1,6 +1,6 @@
 """The tree family on a folder of Python or Java: round trips, prefixes, random edits and throughput.
 
-    python benchmarks/trees.py python FOLDER --tokenizer NAME_OR_PATH [--sample N]
+    python benchmarks/trees.py python FOLDER --tokenizer NAME_OR_PATH [--sample N] [--edited N]
 
 The judge of a round trip is the language's own parser: CPython's `ast.dump`, or javac's tree (which needs a JDK).
 Files that it cannot parse do not count.
@@ -26,7 +26,7 @@ from fimbeam.transforms.tokenize.families import create_tokenizer, load_tokenize
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
 from fimbeam.transforms.tokenize.tree.source import find_source
 
-EDITED_FILES, EDITS_A_FILE, LONGEST_EDITED = 100, 200, 1500
+EDITS_A_FILE, LONGEST_EDITED = 200, 1500
 JAVAC = """
 import com.sun.source.util.JavacTask;
 import java.nio.charset.StandardCharsets;
@@ -79,7 +79,7 @@ def read(path):
 
 
 def round_trips(tokenizer, paths, dump):
-    """Returns some of the short sequences."""
+    """Returns the short sequences."""
     counts, short, seconds = Counter(), [], 0
     for path in paths:
         text = read(path)
@@ -106,7 +106,7 @@ def round_trips(tokenizer, paths, dump):
         counts["prefixes"] += len(ids)
         counts["prefixes accepted"] += sum(checker.advance([index]) for index in ids)
         counts["complete at the end"] += checker.is_complete
-        if 50 <= len(ids) <= LONGEST_EDITED and len(short) < EDITED_FILES:
+        if 50 <= len(ids) <= LONGEST_EDITED:
             short.append(ids)
     show(counts)
     print(f"round trips: {counts['same tree'] / counts['files']:.2%}")
@@ -143,6 +143,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tokenizer", required=True, help="the BPE tokenizer for the leaves")
     parser.add_argument("--sample", type=int, help="this many files, chosen by a hash of their paths")
+    parser.add_argument("--edited", type=int, default=100, help="how many short files get random edits")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     language, folder = arguments.language, arguments.folder
@@ -155,7 +156,7 @@ def main():
         if isinstance(dump, Javac):
             dump.process.communicate()
     grammar = json.loads(bytes(find_source(language).grammar))
-    random_edits(tokenizer, load_tokenizer(arguments.tokenizer), grammar, short)
+    random_edits(tokenizer, load_tokenizer(arguments.tokenizer), grammar, short[: arguments.edited])
 
 
 if __name__ == "__main__":
