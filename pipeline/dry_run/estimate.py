@@ -132,5 +132,7 @@ def _finish(survivors: list[tuple[Document, float]], request: Request, work: str
     seconds = sum(spent for name, spent in tally.effort.items() if name.startswith("seconds/") and name != _TRAINING)
     result.work_seconds += seconds * by_size
     result.start_seconds += time.perf_counter() - start - seconds
+    if recipe.repo.mode != "file" and result.tokens:
+        result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
     if rehearsal.plan.trains and by_size > 1:
         result.notes.append("The tokenizer was trained on this very sample. The real one will need more tokens.")

@@ -21,7 +21,8 @@ from fimbeam.transforms.write.tasks import WriteShards
 class Rehearsal:
     def __init__(self, request: Request, work: str) -> None:
         tokenizer = store(work, request.tokenizer.pack()) if request.tokenizer else ""
-        self.plan = Plan(request.recipe, "", work, "", input_weights=request.input_weights, tokenizer=tokenizer)
+        recipe = request.recipe.updated({"repo.mode": "file"})
+        self.plan = Plan(recipe, "", work, "", input_weights=request.input_weights, tokenizer=tokenizer)
         self.spilt: set[tuple[str, int, int]] = set()
         self._slices: list[Slice] = []
 

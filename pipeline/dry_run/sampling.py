@@ -55,7 +55,9 @@ class Sampler:
         # In order of size, so that large files and small ones get their due.
         self._files = sorted(files, key=lambda entry: entry[0])
         containers = [source for source in sources if source.container]
-        drawn = spread(containers, [max(source.size, 1) for source in containers], _CONTAINERS, self._draws)
+        stored = [max(source.size, 1) for source in containers]
+        count = max(_CONTAINERS, len(containers) * budget / max(sum(stored), 1))
+        drawn = spread(containers, stored, count, self._draws)
         self._containers = [(list(self._pieces(source)), weight) for source, weight in drawn]
         size = sum(max(size, LEAST_WEIGHT) for size, *_ in files)
         size += sum(piece.size * weight for pieces, weight in self._containers for piece in pieces)

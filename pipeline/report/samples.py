@@ -33,13 +33,15 @@ def samples(built: Built) -> list[Sample]:
     placed = islice(whole_examples(enumerate(shard), objective.columns(built.recipe)), _CANDIDATES)
     chosen = _varied([example for example, _ in placed], built.manifest["counts"]["spans"])
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
-    return [
+    shown = (
         Sample(
             [caption(piece, documents) for piece in example.pieces[-_LISTED_PIECES:]],
             shortened(objective.segments(example), _END_LINES),
         )
         for example in chosen
-    ]
+    )
+    # Those of a like height stand side by side.
+    return sorted(shown, key=lambda sample: -sum(text.count("\n") for _, text in sample.segments))
 
 
 def _varied(examples: list[Example], spans: dict[str, int]) -> list[Example]:

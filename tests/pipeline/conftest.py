@@ -38,9 +38,10 @@ def data_set(tmp_path_factory, toy_tokenizer, kept_files):
         {"examples.objective": "mlm"},
         {"examples.objective": "pairs", "pairs.target_length": 150},
         {"examples.objective": "causal", "tokenizer.family": "tree", "tokenizer.grammar": "python"},
+        {"repo.mode": "repository", "repo.metadata_rate": 1},
         {"output.formats": ["documents"]},
     ],
-    ids=["formats", "concatenate", "megatron", "glm", "span-corruption", "mlm", "pairs", "tree", "documents"],
+    ids=["formats", "concatenate", "megatron", "glm", "span-corruption", "mlm", "pairs", "tree", "repo", "documents"],
 )
 def any_data_set(request, data_set):
     return data_set(request.param)

@@ -67,7 +67,8 @@ class Objective(ABC):
         return self.spell(example.input_ids)
 
     def spell(self, ids: Ids, kind: str = "text") -> list[Segment]:
-        controls = set(self.tokenizer.roles.values())
+        # A tree's code can only be printed with the tokens that close its nodes.
+        controls = {index for role, index in self.tokenizer.roles.items() if role != "reduce"}
         return [
             Segment("control", "".join(self.tokenizer.to_tokens(run)))
             if is_control

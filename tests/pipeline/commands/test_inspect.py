@@ -140,11 +140,11 @@ def test_a_damaged_file_is_named(fimbeam, data_set, tmp_path, name):
     assert status == 1 and f"{name} cannot be read" in error
 
 
-def test_looking_needs_neither_beam_nor_an_encoder(data_set):
+def test_looking_imports_nothing_slow(data_set):
     script = f"""
 import sys
 from fimbeam.pipeline.cli import main
 assert main(["inspect", {str(data_set())!r}]) == main(["verify", {str(data_set())!r}]) == 0
-assert not sys.modules.keys() & {{"apache_beam", "transformers", "gigatoken", "tree_sitter", "jinja2"}}
+assert not sys.modules.keys() & {{"apache_beam", "transformers", "tree_sitter", "jinja2"}}
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

@@ -106,11 +106,11 @@ def test_the_figures(data_set):
 
 def test_of_a_large_data_set_only_first_shards_are_read_and_the_page_says_so(data_set):
     built = Built.open(str(data_set()))
-    built.manifest["counts"]["rejected"] = {"duplicate": 20, "empty": 9, "binary": 1}
+    built.manifest["counts"] |= {"read": 43, "rejected": {"duplicate": 20, "empty": 9, "binary": 1}}
     built.manifest["files"] += [{"path": f"{folder}/part-00099.parquet"} for folder in ("rejected", "train", "index")]
     html = report(built)
     assert cells(html, "clusters")[0][1] == "about 20" and cells(html, "reasons")[2][3] == "None is in the sample."
-    assert "Estimated from a sample of 3 of the" in html
+    assert "Estimated from a sample of 3 of the 30 rejected files" in html
 
 
 def test_reasons_fall_in_their_steps_of_the_funnel():

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -56,12 +56,13 @@ class Surface:
         return bytes.fromhex(byte[1]) if byte else token.replace(SPACE_MARK, " ").encode()
 
     def text(self, tokens: Iterable[str], continuation: bool) -> str:
-        text = b"".join(map(self._spelt.__getitem__, tokens)).decode(errors="replace")
+        text = b"".join(map(self._spelt, tokens)).decode(errors="replace")
         return text.removeprefix(" ") if self._leads and not continuation else text
 
     @cached_property
-    def _spelt(self) -> dict[str, bytes]:
-        return {token: self.spell(token) for token in self.definition.vocabulary}
+    def _spelt(self) -> Callable[[str], bytes]:
+        """Token by token, since a reader of a few rows meets few of them."""
+        return cache(self.spell)
 
     @cached_property
     def lengths(self) -> Offsets:
