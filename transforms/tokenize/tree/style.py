@@ -11,6 +11,7 @@ _STATEMENT = re.compile(
     r"|static_initializer|constructor_invocation|_case|_rule)$"
 )
 _DEFINITION = re.compile(r"(function|method|constructor|class|interface|decorated)_(definition|declaration)")
+_WORD = re.compile(rb"[\w\x80-\xff]")
 _OPENERS = frozenset([b"(", b"[", b"{"])
 _CLOSERS = frozenset([b")", b"]", b"}"])
 _ENDERS = _CLOSERS | {b",", b";", b":"}
@@ -70,6 +71,6 @@ class Spacing:
             spaced = not (self._after_prefix and (is_word or token in _OPENERS))
         self._last = token if fixed else b""
         self._after_operand = token in _CLOSERS or closes_angle if fixed else not token[:1].isdigit()
-        self._after_prefix = fixed and leads and not token[-1:].isalnum() and token not in _ENDERS
+        self._after_prefix = fixed and leads and not _WORD.search(token) and token not in _ENDERS
         self._after_tight = fixed and tight
         return spaced

@@ -55,6 +55,7 @@ def test_added_roles_come_after_the_symbols_and_are_saved(python, tmp_path):
         ("", ""),
         ("# only", "# only\n"),
         ("\ufeffif  x :\r\n\ty( a,b = 1 )  # c\r\n", "if x:\n    y(a, b=1)  # c\n"),
+        ("match a:\n case _ as b: pass", "match a:\n    case _ as b:\n        pass\n"),
         ("a and not b", "a and not b\n"),
         ("x = 1 .real + \\\n  2", "x = 1 .real + 2\n"),
         ("x = 'a' \\\n 'b'", "x = 'a' 'b'\n"),
