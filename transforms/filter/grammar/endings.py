@@ -43,8 +43,10 @@ def _open_comment(parsed: Parse) -> int | None:
     token = parsed.root.descendant_for_byte_range(start, start + 1) if start >= 0 else None
     if token is None or (token.start_byte < start and not token.is_error):
         return None
-    opens_comment = "comment" in token.type and token.end_byte >= start + 2  # not the last slash of Rust's `///*`
-    return start if opens_comment or parsed.is_code(start, start + 1) else None
+    holder = parsed.root.descendant_for_byte_range(start, start + 2)
+    if holder and "comment" in holder.type and holder.start_byte < start:
+        return None  # Rust's `///*` is a line comment, with nodes inside it.
+    return start if "comment" in token.type or parsed.is_code(start, start + 1) else None
 
 
 def _looks_whole(parsed: Parse, end: int) -> bool:
