@@ -29,7 +29,7 @@ def curate(inputs: Any, plan: Plan) -> Any:
         list_files(inputs, plan)
         | Run(SplitContainers(plan.recipe.read), plan.work, "container")
         | Run(Screen(plan.curation, plan.benchmarks), plan.work, "stream")
-        | Run(Curate(plan.curation, plan.benchmarks), plan.work, "source")
+        | Run(Curate(plan.curation, plan.benchmarks, plan.outlines), plan.work, "source")
     )
 
 

@@ -40,6 +40,11 @@ class Plan:
         )
 
     @property
+    def outlines(self) -> bool:
+        """Curated documents always have them, since any later build may read those."""
+        return self.recipe.uses_syntax or "documents" in self.recipe.output.formats
+
+    @property
     def staged_files(self) -> int:
         return self._count("staged/files")
 

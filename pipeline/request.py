@@ -34,7 +34,9 @@ class Request:
 
     def digest(self, listing: int) -> str:
         """Changes with the recipe, any file that it names, and the listing of the inputs."""
-        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([self, str(listing)], order="sorted"))
+        # The weights by number follow from the recipe and the inputs.
+        request = [replace(self, input_weights={}), str(listing)]
+        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(request, order="sorted"))
 
 
 def absolute(path: str) -> str:

@@ -17,6 +17,7 @@ from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
 from fimbeam.transforms.objectives.settings import (
+    SYNTAX_SPANS,
     ExampleSettings,
     FimSettings,
     GlmSettings,
@@ -71,6 +72,13 @@ class Recipe:
     pairs: PairSettings = field(default_factory=PairSettings)
     pack: PackSettings = field(default_factory=PackSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
+
+    @property
+    def uses_syntax(self) -> bool:
+        """Whether examples are made from outlines, which add a quarter to a parse."""
+        objective = self.examples.objective
+        spans = objective == "fim" and self.fim.rate and any(map(self.fim.span_weights.get, SYNTAX_SPANS))
+        return bool(spans) or objective == "pairs"
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:

@@ -49,7 +49,7 @@ class Rehearsal:
 
     def _curate(self, batch: Batch, output: Output) -> None:
         apply_scrub(batch, output.tally, self.plan.recipe)
-        apply_grammars(batch, output.tally, self.plan.recipe)
+        apply_grammars(batch, output.tally, self.plan.recipe, self.plan.outlines)
         stage(batch, self.plan.recipe, output.name, output)
 
     def _step(self, task: Task, kinds: Iterable[str]) -> None:

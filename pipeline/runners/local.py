@@ -27,4 +27,9 @@ class LocalRunner(Runner):
         # By name, since DirectRunner would try to download Prism and fall back without a word.
         pipeline = beam.Pipeline(FnApiRunner(), options)
         construct(pipeline)
-        pipeline.run().wait_until_finish()
+        try:
+            pipeline.run().wait_until_finish()
+        except BaseException:
+            if (pool := Pool.open.get(work)) and pool.failure:
+                raise pool.failure from None
+            raise

@@ -4,7 +4,7 @@ import sys
 
 import apache_beam as beam
 import pytest
-from apache_beam.testing.test_pipeline import TestPipeline
+from apache_beam.testing import test_pipeline
 from apache_beam.testing.util import assert_that, equal_to
 
 from fimbeam import pipeline, transforms
@@ -34,7 +34,7 @@ def test_a_users_pipeline_writes_the_shard_that_build_does(tmp_path, toy_recipe)
     }
     repos, work = write_tree(tmp_path / "src", corpus(12) | extra), tmp_path / "work"
     recipe = toy_recipe.updated({"output.shard_bytes": 1 << 20})
-    with TestPipeline(runner="FnApiRunner") as root:
+    with test_pipeline.TestPipeline(runner="FnApiRunner") as root:
         curated = root | ReadCode(repos) | FilterCode() | ScrubCode() | ParseCode() | Deduplicate(work)
         reasons = curated | beam.FlatMap(lambda record: [record.reason] if isinstance(record, Reject) else [])
         assert_that(reasons, equal_to(["duplicate", "syntax"]))

@@ -92,10 +92,10 @@ def apply_scrub(batch: Batch, tally: Tally, recipe: Recipe) -> None:
             batch.rejects = list(map(scrubbed_reject, batch.rejects))
 
 
-def apply_grammars(batch: Batch, tally: Tally, recipe: Recipe) -> None:
+def apply_grammars(batch: Batch, tally: Tally, recipe: Recipe, outlines: bool) -> None:
     if recipe.run.runs("grammar"):
         with tally.timing("parse"):
-            batch.apply(lambda document: judge(document, recipe.grammar, True) if has_grammar(document) else None)
+            batch.apply(lambda document: judge(document, recipe.grammar, outlines) if has_grammar(document) else None)
 
 
 @dataclass(frozen=True)
@@ -120,13 +120,15 @@ class Screen:
 
 @dataclass(frozen=True)
 class Curate(Screen):
+    outlines: bool
+
     def __call__(self, slices: list[Slice], output: Output) -> None:
         if slices[0].stream == "sources":
             screened = self.screened(slices, 2 * self.recipe.read.batch_bytes, output.tally)
         else:
             screened = map(batch_in, by_part(slices).values())
         for number, batch in enumerate(screened):
-            apply_grammars(batch, output.tally, self.recipe)
+            apply_grammars(batch, output.tally, self.recipe, self.outlines)
             stage(batch, self.recipe, f"{output.name}-{number}", output)
 
 

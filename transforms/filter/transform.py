@@ -35,7 +35,7 @@ class ParseCode(beam.PTransform):
         self.recipe = recipe or Recipe()
 
     def expand(self, records: Any) -> Any:
-        return records | beam.FlatMap(curated, apply_grammars, self.recipe)
+        return records | beam.FlatMap(curated, apply_grammars, self.recipe, True)
 
 
 def in_batches(recipe: Recipe) -> Any:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 import pyarrow as pa
 import xxhash
@@ -20,8 +21,8 @@ from fimbeam.transforms.tokenize.shipping import shipped_tokenizer
 from fimbeam.transforms.work.route import HASH, Route
 from fimbeam.transforms.work.task import Output
 
-_AUDIT_ONE_IN = 256
-_AUDIT_CHARACTERS = 8 * KIB
+_AUDIT_ONE_IN = 512
+_AUDIT_CHARACTERS = 4 * KIB
 _HELD_TOKENS = 8 * MIB
 
 
@@ -41,7 +42,7 @@ def examples_of(
     audit(document, name, objective.tokenizer)
     examples: list[Example] = []
     for epoch in reversed(range(copies)):
-        text = open_text(document, name, epoch, objective.tokenizer, objective.recipe.run.seed)
+        text = open_text(document, name, epoch, objective.tokenizer, objective.recipe)
         examples += objective.examples(text)
     if not examples:
         raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")
@@ -51,7 +52,9 @@ def examples_of(
 def placed_table(examples: Sequence[Example], recipe: Recipe) -> pa.Table:
     """The examples, each with its place in the global shuffle and what breaks a tie there."""
     lasts = ((example.pieces[-1], example.epoch) for example in examples)
-    places = (hash64(recipe.run.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
+    drawn = (hash64(recipe.run.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
+    # In order, so that each shard's share is one stretch of the table.
+    places, examples = zip(*sorted(zip(drawn, examples, strict=True), key=itemgetter(0)), strict=True)
     ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
     table = example_table(examples, objective_class(recipe).columns(recipe))
     return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))

@@ -9,6 +9,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Share, Weight, setting
 
 SpanKind = Literal["char", "token", "line", "lines", "line_rest", "node", "siblings", "function"]
+SYNTAX_SPANS = ("node", "siblings", "function")
 
 
 @dataclass(frozen=True, kw_only=True)

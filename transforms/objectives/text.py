@@ -12,6 +12,7 @@ from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar.outline import Outline
 from fimbeam.transforms.objectives.example import Example, Piece
+from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenize.base import Ids, Offsets, Tokenizer
 
 _BREAK_REACH = 0.02
@@ -22,12 +23,13 @@ _LONGEST_CLUSTER = 64
 class Text:
     """Positions are offsets in the text's UTF-8 bytes."""
 
-    def __init__(self, document: Document, name: str, epoch: int, tokenizer: Tokenizer, seed: int) -> None:
+    def __init__(self, document: Document, name: str, epoch: int, tokenizer: Tokenizer, recipe: Recipe) -> None:
         self.document = document
         self.id = name
         self.epoch = epoch
         self.tokenizer = tokenizer
-        self.seed = seed
+        self.recipe = recipe
+        self.seed = recipe.run.seed
         self.data = document.text.encode()
         self.skipped: list[Rejection] = []
         """Parts of it that an objective could not use, though it used the rest."""
@@ -38,7 +40,8 @@ class Text:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline.unpack(self.document.outline)
+        # One that is there only for `documents/` must not move a cut.
+        return Outline.unpack(self.document.outline if self.recipe.uses_syntax else b"")
 
     def draws(self, purpose: str, chunk: int) -> Draws:
         return Draws(self.seed, purpose, self.id, chunk, self.epoch)
@@ -129,8 +132,8 @@ class TokenText(Text):
         return min(self.length, start + max(room, 1))
 
 
-def open_text(document: Document, name: str, epoch: int, tokenizer: Tokenizer, seed: int) -> Text:
-    return (Text if tokenizer.cuts_text else TokenText)(document, name, epoch, tokenizer, seed)
+def open_text(document: Document, name: str, epoch: int, tokenizer: Tokenizer, recipe: Recipe) -> Text:
+    return (Text if tokenizer.cuts_text else TokenText)(document, name, epoch, tokenizer, recipe)
 
 
 def chunked(

@@ -22,6 +22,8 @@ _RESERVED = 16
 _LONGEST_NAME = 4096
 _LEAST_CHUNK = 1 / 16
 """Of a row. A long file does not begin in less room than this."""
+_WIDEST_GAP = 1 / 4
+"""Of a row. Rather than leave so much empty, even a file that would fit the next example whole is cut."""
 
 
 class Unfit(Rejection):
@@ -64,7 +66,7 @@ class Composer:
         self._name_tokens = (fim.limit - _RESERVED) // 3
 
     def together(self, texts: Iterable[Text]) -> Iterator[Example]:
-        """The files in their order. One that fits an example of its own is never cut to fill another."""
+        """The files in their order."""
         draft = None
         for text in texts:
             if not (draft and self._append(draft, text)):
@@ -107,14 +109,15 @@ class Composer:
         return draft
 
     def _append(self, draft: Draft, text: Text) -> bool:
-        """Adds the file, or its first chunk if it must be cut anyway. False if it should begin a new example."""
+        """Adds the file, or its first chunk if that is worth a cut. False if it should begin a new example."""
         if not (self.template.joins_files and text.document.repo):
             return False
         last = followed = draft.stretches[-1]
         if self.template.rearranges == "last":
             followed = self._plain(draft, draft.last, Piece(*last.piece[:4], LEADING), last=False)
         room = draft.room + len(last.ids) - len(followed.ids)
-        may_cut = room >= self.fim.limit * _LEAST_CHUNK and text.cut(0, self.fim.limit) < text.length
+        share = room / self.fim.limit
+        may_cut = share >= _WIDEST_GAP or (share >= _LEAST_CHUNK and text.cut(0, self.fim.limit) < text.length)
         if not may_cut and text.cut(0, room) < text.length:
             return False
         stretch = self._fitted(draft, text, 0, 0, room)
@@ -155,8 +158,8 @@ class Composer:
         outside, inside = (heading, "") if self.template.prefix_holds == "code" else ("", heading)
         whole = _framed(text, piece, inside + code)
         shift = whole.length - piece.byte_end
-        middle = {"middle_start": piece.middle_start + shift, "middle_end": piece.middle_end + shift}
-        ids, learnt = self.fim.laid_out(whole, piece._replace(byte_start=1, byte_end=whole.length, **middle))
+        span = (piece.span_kind, piece.middle_start + shift, piece.middle_end + shift)
+        ids, learnt = self.fim.laid_out(whole, whole.piece(1, whole.length, piece.chunk, piece.layout, *span))
         return Stretch(piece, join(self.before, self._encode(outside), ids, self.after), bool(heading), True, learnt)
 
     def _example(self, draft: Draft) -> Example:
@@ -203,4 +206,4 @@ def prefix_start(fim: Fim, ids: Ids, piece: Piece) -> int:
 def _framed(text: Text, piece: Piece, content: str) -> Text:
     """The content from offset 1, since at 0 a SentencePiece tokenizer would put a space before it."""
     document = replace(text.document, text=f" {content}", outline=b"")
-    return Text(document, f"{text.id}/{piece.chunk}", text.epoch, text.tokenizer, text.seed)
+    return Text(document, f"{text.id}/{piece.chunk}", text.epoch, text.tokenizer, text.recipe)

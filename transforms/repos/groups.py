@@ -52,7 +52,7 @@ def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
 
 def _add_epoch(own: list[Member], members: Sequence[Member], epoch: int, objective: RepoFim, made: Made) -> None:
     settings, seed = objective.recipe.repo, objective.recipe.run.seed
-    texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, seed) for it in members}
+    texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, objective.recipe) for it in members}
     if epoch and settings.order == "random":
         own = sorted(own, key=lambda member: hash64(seed, "order", member.id, epoch))
     if settings.mode == "repository":

@@ -5,6 +5,7 @@ network interface and hangs when a worker dies. So a local run keeps Beam in one
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -35,6 +36,8 @@ class Pool:
         self.work = work
         self.workers = workers or machine_workers()
         self._small = 0 if workers else _SMALL_STEP
+        self.failure: BaseException | None = None
+        """What a task raised. Beam passes on only a copy, of another type and with its own words added."""
         self._progress = progress
         self._options = dict(options)
         self._children: list[Child] = []
@@ -53,10 +56,14 @@ class Pool:
         done, size = 0, sum(map(_size, groups))
         self._progress(step, done, size)
         # The largest go first, so that the workers finish together.
-        for group, result in self._results(task, sorted(groups, key=_size, reverse=True)):
-            done += _size(group)
-            self._progress(step, done, size)
-            yield result
+        try:
+            for group, result in self._results(task, sorted(groups, key=_size, reverse=True)):
+                done += _size(group)
+                self._progress(step, done, size)
+                yield result
+        except (Exception, KeyboardInterrupt) as error:
+            self.failure = error
+            raise
 
     def _results(self, task: Task, groups: list[list[Slice]]) -> Iterator[tuple[list[Slice], Result]]:
         small = len(groups) == 1 or sum(map(_size, groups)) < self._small
@@ -90,6 +97,8 @@ class Pool:
 
 
 def run_configured(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
+    # Arrow imports pandas wherever it is installed, which takes each worker half a second and is of no use here.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     storage.configure(options)
     return run_task(task, work, group)
 

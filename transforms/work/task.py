@@ -61,13 +61,14 @@ class Output:
         hops = route.passes - 1 if hops is None else hops
         width = route.width(hops)
         groups = route.bucket(table[HASH].to_numpy()) // np.uint64(width)
-        order = np.argsort(groups, kind="stable")
-        found, starts = np.unique(groups[order], return_index=True)
         table = table.combine_chunks()
-        for group, rows in zip(found.tolist(), np.split(order, starts[1:]), strict=True):
+        if (groups[:-1] > groups[1:]).any():
+            table = table.take(np.argsort(groups, kind="stable"))
+        found, counts = np.unique(groups, return_counts=True)
+        for group, end, count in zip(found.tolist(), counts.cumsum().tolist(), counts.tolist(), strict=True):
             # A group of several buckets is shared among as many tasks, so that none gets more than a bucket's bytes.
             lanes = min(width, route.buckets - group * width)
-            self.put(route.key(group, hash64(self.name, group) % lanes), stream, table.take(rows), hops=hops)
+            self.put(route.key(group, hash64(self.name, group) % lanes), stream, table[end - count : end], hops=hops)
 
     def forward(self, piece: Slice, key: str) -> None:
         """Passes a slice on, unread, to the task that gets `key`."""

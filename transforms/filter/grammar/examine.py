@@ -9,6 +9,7 @@ from fimbeam.transforms.filter.grammar.fault import Fault
 from fimbeam.transforms.filter.grammar.indentation import misindented
 from fimbeam.transforms.filter.grammar.languages import GRAMMARS
 from fimbeam.transforms.filter.grammar.limits import too_deep
+from fimbeam.transforms.filter.grammar.outline import pack_rows
 from fimbeam.transforms.filter.grammar.outliner import outline_of
 from fimbeam.transforms.filter.grammar.parse import Lost, Parse, better_parse, parse
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
@@ -22,7 +23,7 @@ _NEGLIGIBLE = 0.005
 
 
 def examine(source: bytes, language: str, path: str, settings: GrammarSettings, outline: bool) -> tuple[str, bytes]:
-    """The file's language and its packed outline. Raises `Rejection`."""
+    """The file's language and its packed outline, which has no rows unless it is asked for. Raises `Rejection`."""
     if fault := _first(_faults_of_text(source, language), settings):
         raise fault.rejection(source)
     if language == "c" and not path.endswith(".c"):
@@ -43,7 +44,7 @@ def examine(source: bytes, language: str, path: str, settings: GrammarSettings, 
                 parsed, fault = other, None
     if fault:
         raise fault.rejection(source)
-    return parsed.language, outline_of(parsed) if outline else b""
+    return parsed.language, outline_of(parsed) if outline else pack_rows([], [], [], [])
 
 
 def _header_language(source: bytes) -> str:

@@ -26,7 +26,7 @@ def hang(*arguments):
 
 
 def test_a_kept_document_gains_its_language_and_outline():
-    assert judge(HEADER, GrammarSettings(), outline=False) == replace(HEADER, language="c++")
+    assert judge(HEADER, GrammarSettings(), outline=False) == replace(HEADER, language="c++", outline=Outline().pack())
     outlined = judge(HEADER, GrammarSettings(), outline=True)
     assert Outline.unpack(outlined.outline).functions.tolist() == [[0, 44, 33, 42, 0, 0]]
 
