@@ -59,7 +59,7 @@ class Sampler:
         count = max(_CONTAINERS, len(containers) * budget / max(sum(stored), 1))
         drawn = spread(containers, stored, count, self._draws)
         self._containers = [(list(self._pieces(source)), weight) for source, weight in drawn]
-        size = sum(max(size, LEAST_WEIGHT) for size, *_ in files)
+        size: float = sum(max(size, LEAST_WEIGHT) for size, *_ in files)
         size += sum(piece.size * weight for pieces, weight in self._containers for piece in pieces)
         self.share = min(1.0, budget / max(size, 1))
         self.heads_only = False

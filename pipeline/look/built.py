@@ -54,7 +54,7 @@ class Built:
     def shards(self, split: str) -> Iterator[list[Shard]]:
         """Each shard of rows in all its formats, the quickest to read first."""
         listed = set(self.names(split))
-        for stem in sorted({name.rpartition(".")[0] for name in listed}):
+        for stem in sorted({stem for stem, _, suffix in (name.rpartition(".") for name in listed) if suffix in SHARDS}):
             names = (f"{stem}.{suffix}" for suffix in SHARDS)
             yield [open_shard(self.folder, name, self.manifest) for name in names if name in listed]
 
@@ -73,7 +73,8 @@ class Built:
 
     def documents(self, ids: Collection[str]) -> dict[str, Record]:
         """The index's names for these ids. The shards in which their hashes place them are read first."""
-        names, wanted, found = self.names("index"), set(ids), {}
+        names, wanted = self.names("index"), set(ids)
+        found: dict[str, Record] = {}
         places = set(Route("index", len(names)).bucket(np.array(list(map(hash64, wanted)), np.uint64)).tolist())
         for number in sorted(range(len(names)), key=lambda number: number not in places):
             if len(found) == len(wanted):

@@ -31,7 +31,8 @@ def _show_rows(built: Built, screen: Screen, wanted: Wanted, split: str, start: 
     documents = built.documents({piece.document_id for piece in pieces})
     for found in rows:
         lengths = found.shard.row(found.row)["seq_lengths"]
-        facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", f"examples: {len(lengths):,}"]
+        examples = f"{len(lengths):,} example{'s' * (len(lengths) > 1)}"
+        facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", examples]
         screen.title(f"== {split} row {found.number:,}", facts)
         for example, place in found.examples:
             first, last = (found.number - found.row + row for row in (place[0], place[-1]))

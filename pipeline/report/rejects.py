@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fimbeam.pipeline.look.built import Built, Record, full_name
 from fimbeam.pipeline.look.fates import original_of
 
-EXAMPLES = 3
+_EXAMPLES = 3
 _CLUSTERS = 8
 
 
@@ -26,21 +26,22 @@ class Rejects:
 
 def sample_rejects(built: Built) -> Rejects:
     """From the first shard. Shards are ranges of a hash and hold about 100,000 rows at most, so it is a fair sample."""
-    by_reason, by_original = defaultdict(list), defaultdict(list)
+    by_reason: dict[str, list[Record]] = defaultdict(list)
+    by_original: dict[str, list[str]] = defaultdict(list)
     counts = built.manifest["counts"]["rejected"]
     name = next(iter(built.names("rejected")), "")
     rows = next((file["rows"] for file in built.manifest["files"] if file["path"] == name), 0)
     share = rows / max(sum(counts.values()), 1)
     # The rows are sorted by name, so examples are taken at even steps and not from the top.
-    steps = {reason: max(1, int(count * share) // EXAMPLES) for reason, count in counts.items()}
+    steps = {reason: max(1, int(count * share) // _EXAMPLES) for reason, count in counts.items()}
     seen: Counter[str] = Counter()
     for reject in built.records_in(name) if name else ():
         reason = reject["reason"]
-        if seen[reason] % steps[reason] == steps[reason] // 2 and len(by_reason[reason]) < EXAMPLES:
+        if seen[reason] % steps[reason] == steps[reason] // 2 and len(by_reason[reason]) < _EXAMPLES:
             by_reason[reason].append(reject | {"name": full_name(reject)})
         seen[reason] += 1
         if original := original_of(reject):
             by_original[original].append(full_name(reject))
     largest = sorted(by_original.items(), key=lambda pair: (-len(pair[1]), pair[0]))[:_CLUSTERS]
-    clusters = [Cluster(kept, round(len(names) / share), names[:EXAMPLES]) for kept, names in largest]
+    clusters = [Cluster(kept, round(len(names) / share), names[:_EXAMPLES]) for kept, names in largest]
     return Rejects(rows, by_reason, clusters)

@@ -1,7 +1,9 @@
 """The checks, in order. Each relies on those before it, so one fault is not told again as its many consequences."""
 
 import hashlib
+import io
 from collections.abc import Iterator
+from typing import cast
 
 from fimbeam.pipeline.look.built import Built
 from fimbeam.pipeline.manifest import NAME, total
@@ -55,7 +57,7 @@ def _check_files(built: Built, findings: Findings) -> None:
 
 def _sha256(path: str) -> str:
     with storage.open_file(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
 
 
 def _passed(built: Built) -> Iterator[str]:

@@ -47,7 +47,7 @@ class _Checker:
         found: Counter[str] = Counter()
         objective = self.built.objective
         for shards in self.built.shards(split):
-            with self.findings.reading(split + "/" if not shards else shards[0].name):
+            with self.findings.reading(shards[0].name):
                 for example, rows in whole_examples(self._rows(shards, found), objective.columns(objective.recipe)):
                     self.layouts.update(piece.layout for piece in example.pieces)
                     self.spans.update(piece.span_kind for piece in example.pieces if piece.span_kind)

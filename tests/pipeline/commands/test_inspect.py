@@ -37,7 +37,7 @@ def test_an_example_is_told_apart_with_and_without_colour(fimbeam, built):
     folder = built({("r", "a.py"): "\nx = '<fim_middle>'\n\n"}, {"fim.rate": 1, "fim.spm_rate": 0, "fim.spans": "line"})
     tokens = len(Dataset(folder)[0]["input_ids"])
     assert fimbeam("inspect", folder)[1].splitlines() == [
-        f"== train row 0  train/part-00000.parquet row 0, {tokens} tokens, examples: 1",
+        f"== train row 0  train/part-00000.parquet row 0, {tokens} tokens, 1 example",
         "",
         f"r/a.py  python, bytes 0 to 21, psm, line span, {tokens} tokens",
         "│ ⟦<fim_prefix>⟧",
@@ -145,6 +145,6 @@ def test_looking_imports_nothing_slow(data_set):
 import sys
 from fimbeam.pipeline.cli import main
 assert main(["inspect", {str(data_set())!r}]) == main(["verify", {str(data_set())!r}]) == 0
-assert not sys.modules.keys() & {{"apache_beam", "transformers", "tree_sitter", "jinja2"}}
+assert not sys.modules.keys() & {{"apache_beam", "transformers", "gigatoken", "tree_sitter", "jinja2"}}
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

@@ -1,10 +1,14 @@
 import hashlib
 import json
 import shutil
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from fimbeam.transforms.core import storage
+from tests.memory_store import MemoryStore
 
 FORMATS = {"output.formats": ["parquet", "tfrecord", "megatron", "documents"], "mix.validation": 0.3, "mix.epochs": 2}
 SHARD = "train/part-00001.parquet"
@@ -54,6 +58,14 @@ def flip(path, at):
 def test_every_kind_of_data_set_is_sound(fimbeam, any_data_set):
     status, output, _ = fimbeam("verify", any_data_set)
     assert (status, output.splitlines()[-1]) == (0, f"{any_data_set} is sound.")
+
+
+def test_a_data_set_in_an_object_store(fimbeam, data_set, monkeypatch):
+    monkeypatch.setattr(storage, "_stores", {"s3": (store := MemoryStore())})
+    for path in filter(Path.is_file, data_set().rglob("*")):
+        store.put(f"s3://bucket/set/{path.relative_to(data_set())}", path.read_bytes())
+    assert fimbeam("verify", "s3://bucket/set")[0] == 0
+    assert fimbeam("inspect", "s3://bucket/set/") == fimbeam("inspect", data_set())
 
 
 def test_a_flipped_byte_in_any_file_is_caught(copy, faults):

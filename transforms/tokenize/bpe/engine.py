@@ -2,8 +2,8 @@
 
 import threading
 from importlib.metadata import version
+from typing import Any
 
-import gigatoken
 import numpy as np
 
 from fimbeam.transforms.tokenize.base import Ids
@@ -29,7 +29,7 @@ class Engine:
         self._surface = surface
         self._adapter = adapter
         self._lock = threading.Lock()
-        self._backend: gigatoken.Tokenizer | None = None
+        self._backend: Any = None
         self._seen = 0
         self._refused = False
 
@@ -45,6 +45,9 @@ class Engine:
         return None if ids is None or ids.max(initial=0) >= adapter.limit else ids
 
     def _run(self, text: str) -> Ids | None:
+        # Here, so that what only decodes never loads it.
+        import gigatoken
+
         with self._lock:
             if self._seen > self._adapter.renewal:
                 self._backend = None
