@@ -26,6 +26,8 @@ from fimbeam.transforms.work.transform import Spread
 _log = logging.getLogger("fimbeam")
 _PHASES = {"list_files": "Listing", "curate": "Curating", "choose": "Choosing", "encode": "Encoding"}
 _POLL_SECONDS = 2
+_NO_REASON = ", Error:\nNone"
+"""How Beam's message ends when Dataflow has given none."""
 
 
 class ClusterRunner(Runner):
@@ -56,9 +58,11 @@ class ClusterRunner(Runner):
     def session(self, work: str, progress: Progress) -> Iterator[None]:
         self._progress = progress
         libraries = {name: installed(name) for name in versions() if name != "python"}
-        launch = Launch(work, storage.join(work, "launches", uuid.uuid4().hex), self.options.for_storage, libraries)
+        tokens = storage.join(work, "launches")
+        launch = Launch(work, storage.join(tokens, uuid.uuid4().hex), self.options.for_storage, libraries)
         progress(f"Starting {self.service}", 0, 0)
         with self.connected(), ExitStack() as stack:
+            storage.delete_folder(tokens)
             storage.write(launch.token)
             Launch.open[work] = launch
             stack.callback(Launch.open.pop, work)
@@ -99,7 +103,7 @@ class ClusterRunner(Runner):
                 "fimbeam's Dockerfile."
             )
         return reported(text) or JobError(
-            f"The {self.service} job {job_name} failed: {root_cause(text)}\n"
+            f"The {self.service} job {job_name} failed: {root_cause(text.removesuffix(_NO_REASON))}\n"
             "FIMBEAM_LOG=info shows the logs. Run the same command again to resume."
         )
 

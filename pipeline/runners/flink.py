@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import apache_beam as beam
-import grpc
+import grpc  # type: ignore[import-untyped]
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
 from apache_beam.portability.api import beam_job_api_pb2
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
@@ -24,7 +24,8 @@ from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.work.pool import machine_workers
 
 _EMBEDDED = ("[auto]", "[local]")
-_RETRIES = {"number_of_execution_retries": "3", "execution_retry_delay": "5000"}
+# Flink keeps giving work to a lost task manager for up to 50 seconds, so the retries have to outlast that.
+_RETRIES = {"number_of_execution_retries": "5", "execution_retry_delay": "15000"}
 _ENVIRONMENTS = ("DOCKER", "EXTERNAL", "PROCESS", "LOOPBACK")
 
 
@@ -87,14 +88,14 @@ class FlinkRunner(ClusterRunner):
         if version not in FlinkRunnerOptions.PUBLISHED_FLINK_VERSIONS and "flink_job_server_jar" not in given:
             supported = ", ".join(FlinkRunnerOptions.PUBLISHED_FLINK_VERSIONS)
             raise RequestError(f"{self._master} runs Flink {version}, and this Beam works with {supported}.")
-        if not free and "parallelism" not in given:
-            raise JobError(
-                f"The Flink cluster at {self._master} has no free slot. Start a task manager or, if the cluster "
-                "starts them on demand, set --parallelism."
-            )
         # A job can restart after the loss of a task manager only if that many slots are spare.
         spare = overview["slots-total"] // managers if managers > 1 else 0
-        return {"flink_version": version, "parallelism": max(1, free - spare)}
+        if free <= spare and "parallelism" not in given:
+            raise JobError(
+                f"The Flink cluster at {self._master} has {free} free slots, and none to spare. Start a task manager, "
+                "wait for its other jobs or cancel them, or set --parallelism."
+            )
+        return {"flink_version": version, "parallelism": free - spare}
 
     def _ask(self, path: str, method: str = "GET") -> Any:
         try:

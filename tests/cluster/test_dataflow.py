@@ -46,7 +46,9 @@ def image(wheels, tmp_path_factory):
     for step, words in re.findall(r"^(COPY|RUN) (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
         if step == "RUN":
             path = f"{pip.parent}:{os.environ['PATH']}"
-            subprocess.run(words, shell=True, check=True, cwd=workdir, env=os.environ | {"PATH": path})
+            subprocess.run(
+                words, shell=True, check=True, cwd=workdir, env=os.environ | {"PATH": path, "PIP_QUIET": "1"}
+            )
             continue
         *patterns, target = words.split()
         for path in (path for pattern in patterns for path in ROOT.glob(pattern) if path.name in sent):

@@ -77,7 +77,8 @@ def is_file(path: str) -> bool:
     if not is_remote(path):
         return os.path.isfile(path)
     with suppress(FileNotFoundError):
-        return bool(split(path)[1] and entry(path))
+        store = _store(path)
+        return bool(split(path)[1] and store.entry(path))
     return False
 
 

@@ -33,7 +33,7 @@ class Launch:
 
     work: str
     token: str
-    """A file in the work folder that only this run writes."""
+    """A file in the work folder that only this run writes. The next run deletes it, which stops a job left behind."""
     storage_options: dict[str, Any]
     versions: dict[str, str]
 
@@ -51,16 +51,20 @@ class Launch:
                         f"{name} is {found} here and {wanted} on the launcher, so the rows could differ. "
                         "Give the workers the launcher's packages, or build their image again."
                     )
-            if not storage.is_file(self.token):
-                raise RequestError(
-                    f"{self.work} is not the folder that the launcher sees. "
-                    "Write to s3://, gs://, or a folder that every machine mounts at the same path."
-                )
+            self._check_token()
 
     def run(self, task: Task, slices: list[Slice]) -> Result:
         """In a process of its own, since a runner puts its slots on the threads of one interpreter."""
         with reporting(self._refuse), _idle_process() as child:
+            self._check_token()
             return child.call(run_configured, self.storage_options, task, self.work, slices)
+
+    def _check_token(self) -> None:
+        if not storage.is_file(self.token):
+            raise RequestError(
+                f"{self.work} is not the folder that the launcher sees. "
+                "Write to s3://, gs://, or a folder that every machine mounts at the same path."
+            )
 
     def _refuse(self, report: str) -> None:
         with suppress(OSError, RequestError, JobError):

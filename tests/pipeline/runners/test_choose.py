@@ -8,7 +8,7 @@ from fimbeam.pipeline.runners.flink import FlinkRunner
 from fimbeam.pipeline.runners.local import LocalRunner
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import JobError, RequestError
 
 FLINK = "--runner=FlinkRunner --job_server_java_launcher=/bin/sh"
 DATAFLOW = "--runner=DataflowRunner --project=my-project --region=europe-west4"
@@ -112,7 +112,7 @@ def test_flink_stages_only_where_its_task_managers_can_look(options, output, sta
     assert (runner.needs_wheel(), runner._settings.get("artifacts_dir")) == (bool(staged), staged)
 
 
-@pytest.mark.parametrize(("managers", "free", "parallelism"), [(1, 4, 4), (2, 8, 4), (10, 40, 36), (10, 2, 1)])
+@pytest.mark.parametrize(("managers", "free", "parallelism"), [(1, 4, 4), (2, 8, 4), (10, 40, 36), (10, 5, 1)])
 def test_flink_leaves_a_task_manager_spare_and_retries(monkeypatch, managers, free, parallelism):
     overview = {
         "flink-version": "1.20.3",
@@ -124,7 +124,15 @@ def test_flink_leaves_a_task_manager_spare_and_retries(monkeypatch, managers, fr
     runner = choose(f"{FLINK} --flink_master=host:8081 --environment_type=LOOPBACK --execution_retry_delay=9")
     options = runner.pipeline("job", {}).options.get_all_options(retain_unknown_options=True)
     names = ("parallelism", "flink_version", "number_of_execution_retries", "execution_retry_delay")
-    assert [options[name] for name in names] == [parallelism, "1.20", "3", "9"]
+    assert [options[name] for name in names] == [parallelism, "1.20", "5", "9"]
+
+
+def test_a_busy_flink_is_not_given_a_job_that_would_crawl(monkeypatch):
+    overview = {"flink-version": "2.0.2", "taskmanagers": 10, "slots-total": 40, "slots-available": 4}
+    monkeypatch.setattr(FlinkRunner, "_ask", lambda *_: overview)
+    with pytest.raises(JobError, match="4 free slots, and none to spare"):
+        choose(options := f"{FLINK} --flink_master=host:8081 --environment_type=LOOPBACK")
+    assert type(choose(f"{options} --parallelism=8")) is FlinkRunner
 
 
 def test_options_for_the_job_server_keep_their_values():

@@ -17,7 +17,7 @@ from fimbeam.pipeline.runners.cluster import ClusterRunner, root_cause
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.work.launch import Launch
+from fimbeam.transforms.work.launch import Launch, reported
 from fimbeam.transforms.work.ledger import write_page
 from fimbeam.transforms.work.pool import Pool
 from fimbeam.transforms.work.slices import Slice
@@ -76,6 +76,14 @@ def test_a_task_s_failure_keeps_its_kind_and_its_words(tmp_path, error, kind, me
 def test_a_worker_with_other_code_does_no_work(tmp_path, name):
     with pytest.raises(RequestError, match=rf"{name} is .+ here and 0\.1 on the launcher"):
         run(str(tmp_path), Fail(None), lambda launch: replace(launch, versions=launch.versions | {name: "0.1"}))
+
+
+def test_a_new_run_stops_the_job_that_a_killed_one_left(tmp_path):
+    with Nearby().session(work := str(tmp_path), lambda *_: None):
+        (left := Launch.open[work]).join()
+    with Nearby().session(work, lambda *_: None), pytest.raises(RuntimeError) as caught:
+        left.run(Fail(None), [])
+    assert "is not the folder that the launcher sees" in str(reported(str(caught.value)))
 
 
 def test_a_worker_without_fimbeam(tmp_path):

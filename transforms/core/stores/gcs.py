@@ -7,9 +7,9 @@ from typing import Any
 
 from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError, NotFound, RequestRangeNotSatisfiable
 from google.auth.exceptions import DefaultCredentialsError, GoogleAuthError, RefreshError
-from google.cloud import storage
-from google.cloud.storage.exceptions import DataCorruption
-from google.cloud.storage.retry import DEFAULT_RETRY
+from google.cloud.storage import Client  # type: ignore[import-untyped]
+from google.cloud.storage.exceptions import DataCorruption  # type: ignore[import-untyped]
+from google.cloud.storage.retry import DEFAULT_RETRY  # type: ignore[import-untyped]
 from requests import RequestException
 from requests.adapters import HTTPAdapter
 
@@ -22,10 +22,10 @@ class Gcs:
 
     def __init__(self) -> None:
         if os.environ.get("STORAGE_EMULATOR_HOST"):
-            self._client = storage.Client.create_anonymous_client()
+            self._client = Client.create_anonymous_client()
         else:
             with _errors("gs://"):
-                self._client = storage.Client(project=None)
+                self._client = Client(project=None)
         self._client._http.mount("https://", HTTPAdapter(pool_maxsize=CONNECTIONS))
 
     def get(self, path: str, offset: int, length: int) -> bytes:

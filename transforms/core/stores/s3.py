@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import boto3
-from boto3.s3.transfer import TransferConfig
-from botocore import exceptions
-from botocore.config import Config
+import boto3  # type: ignore[import-untyped]
+from boto3.s3.transfer import TransferConfig  # type: ignore[import-untyped]
+from botocore import exceptions  # type: ignore[import-untyped]
+from botocore.config import Config  # type: ignore[import-untyped]
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.stores.base import CONNECTIONS, Entry, http_error, split, unreachable
