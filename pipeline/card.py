@@ -1,6 +1,5 @@
 """The data set card, whose header also tells `datasets.load_dataset` where the splits are."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -67,9 +66,8 @@ def _sections(manifest: Manifest) -> Iterator[str]:
         )
         yield from (_fenced(_LOAD, "python"), _TRAINERS)
     yield "## Sources"
-    # Base names, since a card gets published and whole paths tell of the machine.
     more = manifest["input_count"] - len(manifest["inputs"])
-    yield _fenced("\n".join([*map(os.path.basename, manifest["inputs"]), *[f"and {more:,} more"] * (more > 0)]))
+    yield _fenced("\n".join([*manifest["inputs"], *[f"and {more:,} more"] * (more > 0)]))
     kept = sorted(counts["languages"].items(), key=lambda item: -item[1]["bytes"])
     yield _fenced(
         "\n".join(

@@ -1,5 +1,6 @@
 """Drafts the manifest of a finished job, and names the final place of each of its files."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
@@ -27,7 +28,8 @@ def draft_manifest(request: Request, plan: Plan) -> tuple[Manifest, dict[str, st
         "format_version": FORMAT_VERSION,
         "versions": versions(),
         "request": request.digest(tally.counts["listing"]),
-        "inputs": request.inputs[:_LISTED_INPUTS],
+        # Base names, since a data set gets published and whole paths tell of the machine.
+        "inputs": list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])),
         "input_count": len(request.inputs),
         "recipe": recipe.to_dict(),
         "tokenizer": asdict(shipment.facts) if shipment else None,
