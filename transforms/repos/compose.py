@@ -20,10 +20,8 @@ from fimbeam.transforms.tokenize.base import Ids, Offsets
 _RESERVED = 16
 """Tokens that names never take: the control tokens and one character."""
 _LONGEST_NAME = 4096
-_LEAST_CHUNK = 1 / 16
-"""Of a row. A long file does not begin in less room than this."""
-_WIDEST_GAP = 1 / 4
-"""Of a row. Rather than leave so much empty, even a file that would fit the next example whole is cut."""
+_WIDEST_GAP = 1 / 8
+"""Of a row. Rather than leave so much empty, the next file is cut: few examples are short enough to fill such gaps."""
 
 
 class Unfit(Rejection):
@@ -116,8 +114,7 @@ class Composer:
         if self.template.rearranges == "last":
             followed = self._plain(draft, draft.last, Piece(*last.piece[:4], LEADING), last=False)
         room = draft.room + len(last.ids) - len(followed.ids)
-        share = room / self.fim.limit
-        may_cut = share >= _WIDEST_GAP or (share >= _LEAST_CHUNK and text.cut(0, self.fim.limit) < text.length)
+        may_cut = room >= self.fim.limit * _WIDEST_GAP
         if not may_cut and text.cut(0, room) < text.length:
             return False
         stretch = self._fitted(draft, text, 0, 0, room)

@@ -10,6 +10,8 @@ from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.repos.imports.links import Links
 
+RECORD_BYTES = 500
+"""What a file weighs in its group beside its text."""
 _BYTES_PER_TOKEN = 6
 """More than code has, so that a file of more bytes than this to each token of a row is too long to be context."""
 _CANDIDATES = 256
@@ -64,7 +66,7 @@ def groups_of(files: Listing, recipe: Recipe, most_bytes: int) -> Iterator[Group
             context = _context(files, links, number, row_bytes) if links and settings.mode == "cross_file" else []
             group.own[number] = context
             for needed in (number, *context):
-                group.size += files.size[needed] * (needed not in group.places)
+                group.size += (files.size[needed] + RECORD_BYTES) * (needed not in group.places)
                 group.places[needed] = places[needed]
         yield group
 

@@ -58,7 +58,7 @@ class Language(ABC):
         """The file's imports, each as one line that only `resolve` needs to understand."""
 
     @staticmethod
-    def package(path: str) -> str | None:
+    def package(path: str, imports: str) -> str | None:
         """The package that the file is imported with, where a whole folder can be imported."""
         return None
 

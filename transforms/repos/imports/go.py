@@ -13,7 +13,11 @@ from fimbeam.transforms.repos.imports.base import Language, Sources, Tree, folde
 
 _DECLARATION = re.compile(r"^import\b[ \t]*+(\((?:[^()/]++|//.*+|/)*+|.*+)", re.MULTILINE | re.ASCII)
 _PATH = re.compile(r'//.*+|["`]([^"`\s]++)["`]', re.ASCII)
+_CLAUSE = re.compile(r"/\*(?s:.*?)(?:\*/|\Z)|//.*+|\bpackage[ \t]++(\S++)", re.ASCII)
+_BODY = re.compile(r"^(?:func|type|var|const)\b", re.MULTILINE | re.ASCII)
 _FILES = "/*.go"
+_PROGRAM = "package main"
+"""The first line for a file that cannot be imported."""
 
 
 class Module(NamedTuple):
@@ -38,11 +42,19 @@ class Go(Language):
 
     @staticmethod
     def scan(text: str) -> Iterator[str]:
-        return (path for declaration in _DECLARATION.findall(text) for path in _PATH.findall(declaration) if path)
+        # Imports come before all other declarations, whose strings may hold whole programs.
+        clause = next((match for match in _CLAUSE.finditer(text) if match[1]), None)
+        start = clause.end() if clause else 0
+        body = _BODY.search(text, start)
+        if clause and clause[1] == "main":
+            yield _PROGRAM
+        for declaration in _DECLARATION.findall(text, start, body.start() if body else len(text)):
+            yield from filter(None, _PATH.findall(declaration))
 
     @staticmethod
-    def package(path: str) -> str | None:
-        return None if path.endswith("_test.go") else folder_of(path) + _FILES
+    def package(path: str, imports: str) -> str | None:
+        """A generator often lies in a package's folder. Taken as a part of it, it would close false cycles."""
+        return None if path.endswith("_test.go") or imports.startswith(_PROGRAM) else folder_of(path) + _FILES
 
     def resolve(self, path: str, line: str) -> Iterator[str | None]:
         claim = self._claim(path, line)

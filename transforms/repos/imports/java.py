@@ -14,7 +14,7 @@ class Java(Language):
         return _IMPORT.findall(text)
 
     @staticmethod
-    def package(path: str) -> str:
+    def package(path: str, imports: str) -> str:
         return f"{folder_of(path)}/*.java"
 
     def resolve(self, path: str, line: str) -> Iterator[str | None]:
