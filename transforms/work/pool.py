@@ -5,7 +5,6 @@ network interface and hangs when a worker dies. So a local run keeps Beam in one
 """
 
 import os
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -97,8 +96,6 @@ class Pool:
 
 
 def run_configured(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
-    # Arrow imports pandas wherever it is installed, which takes each worker half a second and is of no use here.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     storage.configure(options)
     return run_task(task, work, group)
 
