@@ -6,9 +6,12 @@ vocabulary. Run nothing else meanwhile.
 
 import argparse
 import os
+import re
 import shutil
 import statistics
+import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +20,7 @@ from measure import measure
 from same_ids import same_ids
 
 from fimbeam.pipeline import load_tokenizer
+from fimbeam.pipeline.manifest import read_manifest, total
 
 HERE = Path(__file__).parent
 PLAIN = ("--skip", "all", "--fim-rate", "0")
@@ -41,6 +45,32 @@ class Benchmark:
 
     def default(self):
         compare("default recipe", self.build(self.corpus / "jsonl"), "datatrove's tokenizing", self.peer("qwen2.5"))
+
+    def syntax(self):
+        plain = self.build(self.corpus / "jsonl", "--set", "fim.spans=char")
+        compare("default recipe", self.build(self.corpus / "jsonl"), "without syntax spans", plain)
+
+    def resume(self):
+        whole = self.build(self.corpus / "jsonl")
+        command = [sys.executable, "-m", "fimbeam.pipeline", "build", self.corpus / "jsonl", "-o", self.fresh("ours")]
+        with suppress(subprocess.TimeoutExpired):
+            subprocess.run(command, timeout=0.8 * whole.seconds, capture_output=True)
+            sys.exit("The build ended before it could be killed.")
+        compare("rerun after SIGKILL at 80%", measure(*command), "a whole run", whole)
+
+    def families(self):
+        """On one of the corpus's eight files. The lexical and tree families reject what is not in their languages."""
+        for family, name in [
+            ("wordpiece", "google-bert/bert-base-cased"),
+            ("glm", self.vocabulary("gpt2")),
+            ("lexical", self.tokenizers.parent / "codegen"),
+            ("tree", self.tokenizers / "santacoder"),
+        ]:
+            words = ("--tokenizer", name, "--set", f"tokenizer.family={family}", "--objective", "causal")
+            ours = self._build(self.corpus / "jsonl/0.jsonl", "--skip", "all", *words)
+            size = total(read_manifest(str(self.scratch / "ours")), "bytes") / 1e6
+            encoding = float(re.search(r"^  encode +(\S+)", ours.output, re.MULTILINE)[1])
+            print(f"{family}: {size:.1f} MB kept in {ours}; {size / encoding:.2f} MB/s a core while encoding")
 
     def dedup(self):
         ours = self.build(self.corpus / "jsonl", "--skip", "quality,grammar,scrub", "--format", "documents")
@@ -121,7 +151,20 @@ def compare(job, ours, other, theirs):
     )
 
 
-PARTS = ["tokenize", "default", "dedup", "tokenizer_floor", "parser_floor", "growth", "workers", "small", "awkward"]
+PARTS = [
+    "tokenize",
+    "default",
+    "syntax",
+    "resume",
+    "families",
+    "dedup",
+    "tokenizer_floor",
+    "parser_floor",
+    "growth",
+    "workers",
+    "small",
+    "awkward",
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -67,7 +67,7 @@ class Folder:
         for entry in self._contents():
             name = entry.path.removeprefix(self.path).lstrip("/")
             top = name.partition("/")[0]
-            if name in ours or name.endswith((".partial", "/")):
+            if name in ours or name.endswith("/") or storage.PARTIAL.search(entry.path):
                 continue
             if not overwrite and not manifest:
                 raise RequestError(
@@ -91,7 +91,7 @@ class Folder:
         self._add(manifest, "README.md", card(manifest).encode())
         tokenizer = shipped_tokenizer(self._rebased(journal["tokenizer"])) if journal["tokenizer"] else None
         self._add(manifest, "report.html", report(Built(self.path, manifest, tokenizer)).encode())
-        self._remove_empty_folders(journal["stale"])
+        self._tidy(journal["stale"])
         write_manifest(self.path, manifest)
         delete_from_runs(self.work, "done", self._runner)
         storage.delete([self._journal])
@@ -123,9 +123,11 @@ class Folder:
     def _rebased(self, work_file: str) -> str:
         return self.work + work_file.rpartition(WORK)[2]
 
-    def _remove_empty_folders(self, names: list[str]) -> None:
+    def _tidy(self, deleted: list[str]) -> None:
+        """Removes the files that a killed run left half written, and the folders that the old data set left empty."""
         if not storage.is_remote(self.path):
-            for parent in {os.path.dirname(name) for name in names} - {""}:
+            storage.delete([entry.path for entry in self._contents() if storage.PARTIAL.search(entry.path)])
+            for parent in {os.path.dirname(name) for name in deleted} - {""}:
                 with suppress(OSError):
                     os.removedirs(os.path.join(self.path, parent))
 

@@ -125,9 +125,9 @@ class _Job:
         finally:
             self.folder.clear_work()
         if manifest["request"] != self.request.digest(self.plan.tally.counts.get("listing", 0)):
-            same_recipe = manifest["recipe"] == self.request.recipe.to_dict()
+            how = "from other input" if manifest["recipe"] == self.request.recipe.to_dict() else "by another recipe"
             raise RequestError(
-                f"{self.folder.path} holds a data set built {'from other input' if same_recipe else 'by another recipe'}. "
+                f"{self.folder.path} holds a data set built {how}. "
                 "Choose another folder, or pass --overwrite to replace it."
             )
 

@@ -57,6 +57,10 @@ def read(path: str, offset: int = 0, length: int = -1) -> bytes:
         return file.read(length)
 
 
+PARTIAL = re.compile(r"/\.[0-9a-f]{32}\.partial\Z")
+"""Matches the path of a file that `write` has not finished."""
+
+
 def write(path: str, *chunks: Any) -> None:
     """Writes the buffers as one file, which appears whole or not at all."""
     if is_remote(path):
