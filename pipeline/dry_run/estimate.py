@@ -16,20 +16,22 @@ from fimbeam.pipeline.folder import Folder
 from fimbeam.pipeline.manifest import counts_of
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.choose import choose_runner
+from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
-from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.filter.curate import Batch, apply_rules
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.shipping import Shipment
 from fimbeam.transforms.work.pool import machine_workers
 from fimbeam.transforms.work.tally import Tally
 
 READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB
+_BANDED_BYTES = 6 * KIB
+"""The work files of near-deduplication for each text, whose sketch goes to every band."""
 _TRAINING = "seconds/train"
 
 
@@ -128,11 +130,14 @@ def _finish(survivors: list[tuple[Document, float]], request: Request, work: str
     result.final_bytes = sum(file.size * (by_files if file.folder == "index" else by_size) for file in tally.files)
     result.work_bytes = sum(length for *_, length in rehearsal.spilt) * by_size
     if rehearsal.plan.tokenizer:
-        result.final_bytes += sum(map(len, Shipment.read(rehearsal.plan.tokenizer).files.values()))
+        size = storage.entry(rehearsal.plan.tokenizer).size
+        result.final_bytes, result.work_bytes = result.final_bytes + size, result.work_bytes + size
+    if recipe.run.runs("dedup") and recipe.dedup.near:
+        result.work_bytes += result.kept * _BANDED_BYTES
     seconds = sum(spent for name, spent in tally.effort.items() if name.startswith("seconds/") and name != _TRAINING)
     result.work_seconds += seconds * by_size
     result.start_seconds += time.perf_counter() - start - seconds
     if recipe.repo.mode != "file" and result.tokens:
         result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
     if rehearsal.plan.trains and by_size > 1:
-        result.notes.append("The tokenizer was trained on this very sample. The real one will need more tokens.")
+        result.notes.append("The tokenizer was trained on this very sample, so the tokens are a rough guess.")

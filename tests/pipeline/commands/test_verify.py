@@ -7,8 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fimbeam.transforms.core import storage
-from tests.memory_store import MemoryStore
+from tests.memory_store import install
 
 FORMATS = {"output.formats": ["parquet", "tfrecord", "megatron", "documents"], "mix.validation": 0.3, "mix.epochs": 2}
 SHARD = "train/part-00001.parquet"
@@ -61,7 +60,7 @@ def test_every_kind_of_data_set_is_sound(fimbeam, any_data_set):
 
 
 def test_a_data_set_in_an_object_store(fimbeam, data_set, monkeypatch):
-    monkeypatch.setattr(storage, "_stores", {"s3": (store := MemoryStore())})
+    store = install(monkeypatch)
     for path in filter(Path.is_file, data_set().rglob("*")):
         store.put(f"s3://bucket/set/{path.relative_to(data_set())}", path.read_bytes())
     assert fimbeam("verify", "s3://bucket/set")[0] == 0

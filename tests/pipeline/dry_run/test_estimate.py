@@ -5,6 +5,7 @@ import pytest
 
 from fimbeam.pipeline import build
 from fimbeam.pipeline.dry_run import estimate as dry_run
+from fimbeam.pipeline.folder import WORK, Folder
 from fimbeam.pipeline.manifest import total
 from tests.samples import corpus, rows_of, write_jsonl, write_tree
 
@@ -18,14 +19,18 @@ def estimate(source, recipe):
     [{"mix.epochs": 2, "mix.validation": 0.2}, {"tokenizer.name": ""}, {"output.formats": ["documents"]}],
     ids=["given", "trained", "documents"],
 )
-def test_a_small_input_is_foretold_exactly(tmp_path, toy_recipe, settings):
+def test_a_small_input_is_foretold_exactly(tmp_path, toy_recipe, settings, monkeypatch):
+    # The work files stay, to be measured.
+    monkeypatch.setattr(Folder, "clear_work", lambda _: None)
     files = corpus(20) | {("r", "empty.py"): "", ("r", "cut.py"): "def f(a):\n    return g(a, [\n"}
     source, recipe = write_jsonl(tmp_path / "a.jsonl", rows_of(files)), toy_recipe.updated(settings)
     result, manifest = estimate(source, recipe), build(source, tmp_path / "out", recipe)
     assert (result.read, result.kept, result.rejected) == (22, 20, manifest["counts"]["rejected"])
     assert (result.text_bytes, result.tokens) == (total(manifest, "bytes"), total(manifest, "tokens"))
     data = sum(file["size"] for file in manifest["files"] if "/" in file["path"])
-    assert result.final_bytes == pytest.approx(data, rel=0.02) and result.work_bytes > 0
+    assert result.final_bytes == pytest.approx(data, rel=0.02)
+    work = sum(path.stat().st_size for path in (tmp_path / "out" / WORK).glob("*/data/*/*"))
+    assert result.work_bytes == pytest.approx(work, rel=0.25)
 
 
 def test_a_sample_comes_close(tmp_path, toy_recipe, monkeypatch):

@@ -2,7 +2,7 @@
 
 import threading
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from fimbeam.transforms.tokenize.bpe.adapters import Adapter, adapt
 from fimbeam.transforms.tokenize.bpe.definition import Definition
 from fimbeam.transforms.tokenize.bpe.reference import Reference, failing_as
 from fimbeam.transforms.tokenize.bpe.surface import Surface
+
+if TYPE_CHECKING:
+    import gigatoken
 
 PROBE = (
     "def größe(x1,\ty_2=0x7F, *z):  # It's WE'LL don't ’em\r\n\n\n"
@@ -29,7 +32,7 @@ class Engine:
         self._surface = surface
         self._adapter = adapter
         self._lock = threading.Lock()
-        self._backend: Any = None
+        self._backend: gigatoken.Tokenizer | None = None
         self._seen = 0
         self._refused = False
 
