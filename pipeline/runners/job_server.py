@@ -3,9 +3,11 @@
 import logging
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,11 +55,10 @@ def job_server(settings: dict[str, Any]) -> Iterator[Any]:
         last_lines: deque[str] = deque(maxlen=200)
         (reader := threading.Thread(target=_relay, args=(process.stdout, last_lines), daemon=True)).start()
         try:
-            options = [("grpc.max_reconnect_backoff_ms", 250), ("grpc.max_receive_message_length", -1)]
-            with grpc.insecure_channel(endpoint, [*options, ("grpc.enable_http_proxy", 0)]) as channel:
-                if not _comes_up(process, channel):
-                    reader.join()
-                    raise JobError(f"Beam's job server for Flink did not start: {root_cause(''.join(last_lines))}")
+            if not _comes_up(process, int(endpoint.rpartition(":")[2])):
+                reader.join()
+                raise JobError(f"Beam's job server for Flink did not start: {root_cause(''.join(last_lines))}")
+            with grpc.insecure_channel(endpoint, [("grpc.enable_http_proxy", 0)]) as channel:
                 yield beam_job_api_pb2_grpc.JobServiceStub(channel)
         finally:
             _stop(process)
@@ -74,13 +75,11 @@ def _command(settings: dict[str, Any]) -> tuple[list[Any], str]:
     return command, endpoint
 
 
-def _comes_up(process: "subprocess.Popen[str]", channel: Any) -> bool:
-    ready = grpc.channel_ready_future(channel)
+def _comes_up(process: "subprocess.Popen[str]", port: int) -> bool:
     while process.poll() is None:
-        with suppress(grpc.FutureTimeoutError):
-            ready.result(0.2)
+        with suppress(OSError), socket.create_connection(("localhost", port)):
             return True
-    ready.cancel()
+        time.sleep(0.2)
     return False
 
 
