@@ -81,7 +81,8 @@ class GroupRepoFiles:
         with output.tally.timing("order"):
             files = gather(slices, "files")
             assert files is not None
-            places = self._places(files.sort_by([(name, "ascending") for name in _ORDER]), output)
+            files = files.sort_by([(name, "ascending") for name in _ORDER])
+            places = self._places(files, output)
             while batch := list(islice(places, _HELD_PLACES)):
                 output.scatter(self.parts, "places", pa.table(list(zip(*batch, strict=True)), schema=PLACES))
 

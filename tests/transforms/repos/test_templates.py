@@ -257,3 +257,13 @@ def test_a_file_that_cannot_fit_is_rejected_and_its_neighbours_are_kept(objectiv
     examples, tokens, rejects = made(objective, documents)
     assert [objective.texts(example) for example in examples] == [["x", "y"]]
     assert (list(tokens), [(it.path, it.reason) for it in rejects]) == ([0, 3], [("c", "empty"), ("b", "too_long")])
+
+
+def test_each_epoch_has_its_own_random_order_of_the_files_with_that_many_copies(objective):
+    objective = objective("starcoder2", {"repo.order": "random"})
+    documents = [Document("repo", f"m{number}.py", "x\n") for number in range(8)]
+    members = [Member(row, it, it.id, 3 if row else 1, row, []) for row, it in enumerate(documents)]
+    orders = [[piece.document_id for piece in it.pieces] for it in group_examples(members, objective).examples]
+    assert orders[0] == [it.id for it in documents]
+    assert sorted(orders[1]) == sorted(orders[2]) == sorted(orders[0][1:])
+    assert orders[0][1:] != orders[1] != orders[2]

@@ -33,8 +33,9 @@ class Tree:
         key = suffix[::-1]
         # "0" is the character after the slash.
         found = self._backwards[bisect_left(self._backwards, f"{key}/") : bisect_left(self._backwards, f"{key}0")]
-        if found:
-            found = self._endings[suffix] = sorted(name[::-1] for name in found)
+        found = sorted(name[::-1] for name in found)
+        if len(found) > 1:
+            self._endings[suffix] = found
         return found
 
     def find(self, suffixes: Iterable[str], importer: str) -> str | None:
@@ -69,9 +70,11 @@ class Language(ABC):
 
 def nearest(names: list[str], importer: str) -> str | None:
     """Of sorted names, one that shares the most folders with the importer."""
+    if len(names) < 2:
+        return names[0] if names else None
     place = bisect_left(names, importer)
     neighbours = names[max(place - 1, 0) : place + 1]
-    return max(neighbours, key=lambda name: (commonpath([name, importer]).count("/"), -len(name)), default=None)
+    return max(neighbours, key=lambda name: (commonpath([name, importer]).count("/"), -len(name)))
 
 
 def folder_of(path: str) -> str:

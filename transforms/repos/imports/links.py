@@ -46,7 +46,7 @@ class Links:
         ]
         units: dict[str, list[int]] = defaultdict(list)
         for number, (path, kind) in enumerate(zip(self._paths, self._kinds, strict=True)):
-            for name in filter(None, [path, kind and kind.package(path, imports[number])]):
+            for name in filter(None, [path, kind.package(path, imports[number]) if kind else None]):
                 units[name].append(number)
         self.units = dict(units)
         """The files that each name stands for. A package has one name, so that to import it is one link."""
