@@ -6,6 +6,8 @@ PYTHON := $(VENV)/bin/python
 # Cloud client libraries would otherwise look for credentials at a metadata address.
 export NO_GCE_CHECK := true
 export AWS_EC2_METADATA_DISABLED := true
+# Every worker would otherwise compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint test-consumers benchmark
 

@@ -50,9 +50,10 @@ class ParquetShard(Shard):
         if (group := self._group)[0] != number:
             with storage.open_file(self.path) as file:
                 group = self._group = number, pq.ParquetFile(file).read_row_group(number, use_threads=False)
+        # By DLPack, since `to_numpy` imports pandas.
         values = {name: group[1][name][index - self._starts[number]].values for name in group[1].column_names}
         return {
-            name: column.to_pylist() if pa.types.is_string(column.type) else column.to_numpy().copy()
+            name: column.to_pylist() if pa.types.is_string(column.type) else np.from_dlpack(column).copy()
             for name, column in values.items()
         }
 

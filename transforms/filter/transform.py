@@ -46,7 +46,8 @@ def in_batches(recipe: Recipe) -> Any:
 def curated(record: Document | Reject, step: Callable[..., None], *arguments: Any) -> Iterator[Document | Reject]:
     batch = Batch([], [record]) if isinstance(record, Reject) else Batch([record], [])
     step(batch, Tally(), *arguments)
-    yield from (*batch.documents, *batch.rejects)
+    yield from batch.documents
+    yield from batch.rejects
 
 
 def _rules(batch: Batch, tally: Tally, recipe: Recipe, benchmarks: bytes) -> None:

@@ -41,7 +41,7 @@ class Causal(Objective):
         return ids[len(self.start) :]
 
     def only_text(self, ids: Ids) -> Ids:
-        if np.isin(ids, self._controls).any():
+        if (ids == self._controls[:, None]).any():
             raise Malformed("a control token stands inside its text")
         return ids
 

@@ -136,7 +136,7 @@ class Fim(Causal):
         if name not in LAYOUTS:
             raise Malformed(f"its layout {name!r} is unknown")
         sentinels = [self.tokenizer.role(role) for role in LAYOUTS[name]]
-        places = np.flatnonzero(np.isin(ids, sentinels))
+        places = np.flatnonzero((ids == np.array(sentinels)[:, None]).any(0))
         if ids[places].tolist() != sentinels or places[0] != 0 or ids[-1] != self.middle_end:
             raise Malformed(f"its control tokens are not those of the {name} layout")
         runs = np.split(ids[:-1], places[1:])
