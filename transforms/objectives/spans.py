@@ -82,11 +82,9 @@ SPANS: dict[str, Callable[[Text, int, int, Draws], Span | None]] = {
     "siblings": _siblings,
     "function": _function,
 }
-_FALLBACKS = {"function": "node", "siblings": "node", "node": "lines"}
 
 
 def choose_span(kind: str, text: Text, start: int, end: int, draws: Draws) -> tuple[str, int, int]:
     """The kind that was found, which is the one asked for where the chunk has it, and the span."""
-    while (span := SPANS[kind](text, start, end, draws)) is None:
-        kind = _FALLBACKS[kind]
-    return kind, *span
+    spans = ((name, SPANS[name](text, start, end, draws)) for name in (kind, "node", "siblings", "lines"))
+    return next((name, *span) for name, span in spans if span)
