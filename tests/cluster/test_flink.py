@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, refusal, succeeded, until
+from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, listens, refusal, succeeded, until
 
 ONCE = "--number_of_execution_retries=0"
 
@@ -109,6 +109,19 @@ def test_a_misspelt_option_of_the_job_server(embedded, source, tmp_path):
 def test_a_jar_that_is_not_one(embedded, source, tmp_path):
     message = refusal(fimbeam(source, "-o", tmp_path / "out", embedded[0], f"--flink_job_server_jar={source}"), 1)
     assert "did not start" in message and "Invalid or corrupt jarfile" in message
+
+
+def test_a_jar_that_cannot_be_fetched(embedded, source, tmp_path):
+    jar = [f"--flink_job_server_jar=http://127.0.0.1:{free_port()}/a.jar", f"--jar_cache_dir={tmp_path}"]
+    assert "Could not fetch" in refusal(fimbeam(source, "-o", tmp_path / "out", embedded[0], *jar), 1)
+
+
+def test_the_job_server_ends_with_a_killed_launcher(embedded, source, tmp_path):
+    words = command(source, "-o", tmp_path / "out", *embedded, f"--job_port={(port := free_port())}")
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL, env=os.environ | {"TMPDIR": str(tmp_path)}) as launcher:
+        until(lambda: listens(port))
+        launcher.kill()
+    until(lambda: not listens(port), 60)
 
 
 def test_a_master_that_is_not_there(embedded, source, tmp_path):
