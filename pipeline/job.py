@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import xxhash
@@ -23,6 +22,7 @@ from fimbeam.transforms.core.child import Child
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.read.tasks import put_inputs
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.work.launch import installed
 from fimbeam.transforms.work.ledger import write_page
 from fimbeam.transforms.work.pool import Progress
 from fimbeam.transforms.work.task import Output, store
@@ -89,7 +89,9 @@ class _Job:
         self.request = request
         self.folder = folder
         self.runner = runner
-        work = storage.join(folder.work, _code_digest())
+        # Work is resumed only by the code and the libraries that began it.
+        code = xxhash.xxh3_64_hexdigest(repr([versions(), installed("fimbeam")]).encode())
+        work = storage.join(folder.work, code)
         self.plan = Plan(
             request.recipe,
             folder.path,
@@ -163,11 +165,3 @@ def _with_tokenizer_and_beam(request: Request) -> Request:
             return prepared.result()
         finally:
             child.kill()
-
-
-def _code_digest() -> str:
-    """Work is resumed only by the code and the libraries that began it."""
-    digest = xxhash.xxh3_64(repr(versions()).encode())
-    for path in sorted((Path(__file__).parents[1] / "transforms").rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()

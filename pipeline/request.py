@@ -34,8 +34,8 @@ class Request:
 
     def digest(self, listing: int) -> str:
         """Changes with the recipe, any file that it names, and the listing of the inputs."""
-        # The weights by number follow from the recipe and the inputs.
-        request = [replace(self, input_weights={}), str(listing)]
+        # Read back, so that 1 and 1.0 are the same. The weights by number follow from the recipe and the inputs.
+        request = [replace(self, recipe=Recipe().updated(self.recipe.to_dict()), input_weights={}), str(listing)]
         return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(request, order="sorted"))
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from fimbeam.pipeline import build, job
+from fimbeam.pipeline import Recipe, build, job
 from fimbeam.pipeline.folder import Folder
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.built import rebuilt
@@ -40,7 +40,8 @@ def test_the_manifest_lists_every_file_and_no_shard_is_empty(tmp_path, recipe):
 def test_a_finished_folder_is_left_alone(tmp_path, source, recipe):
     build(source, out := tmp_path / "out", recipe)
     before = contents(out)
-    assert not job.run_build([str(source)], str(out), recipe, 0, False, []).built
+    read_back = Recipe().updated(recipe.to_dict())
+    assert not job.run_build([str(source)], str(out), read_back, 0, False, []).built
     with pytest.raises(RequestError, match=r"another recipe.*--overwrite"):
         build(source, out, recipe.updated({"run.seed": 1}))
     write_jsonl(source, rows_of(corpus(21)))
