@@ -11,7 +11,9 @@ from fimbeam.transforms.objectives.registry import objective_class
 
 
 def records(folder, name):
-    return pq.read_table(folder / name).to_pylist() if (folder / name).exists() else []
+    """The rows of a Parquet file, or of those in a folder."""
+    paths = [folder / name] if name.endswith(".parquet") else sorted((folder / name).glob("*.parquet"))
+    return [row for path in paths for row in pq.read_table(path).to_pylist()]
 
 
 def shard_hashes(folder, under=("train", "validation", "index", "rejected", "documents")):

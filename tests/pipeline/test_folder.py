@@ -121,3 +121,10 @@ def test_a_damaged_container_is_named_or_quarantined(tmp_path, source, recipe):
         build([source, cut], tmp_path / "out", recipe)
     manifest = build([source, cut], tmp_path / "out", recipe.updated({"read.quarantine": True}))
     assert [name.endswith("cut.jsonl.gz") for name in manifest["quarantined"]] == [True]
+
+
+def test_an_input_that_is_empty_on_the_workers_is_no_success(tmp_path, source, recipe, monkeypatch):
+    (unmounted := tmp_path / "mount").mkdir()
+    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: None)
+    with pytest.raises(RequestError, match="mount holds no files"):
+        build([source, unmounted], tmp_path / "out", recipe)

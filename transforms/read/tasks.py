@@ -7,6 +7,7 @@ import msgspec
 import pyarrow as pa
 import xxhash
 
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import Source, split_source
@@ -33,9 +34,12 @@ class ListInputs:
     def __call__(self, slices: list[Slice], output: Output) -> None:
         with output.tally.timing("list"):
             for number, name in zip(*slices[0].table().to_pydict().values(), strict=True):
+                source = None
                 for source in list_input(name, number, self.settings, skip=self.output_folder):
                     digest = _put("container" if source.container else "source", source, output)
                     output.tally.count("listing", int(digest[:10], 16))
+                if source is None:
+                    raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
 
 @dataclass(frozen=True)

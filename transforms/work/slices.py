@@ -1,6 +1,7 @@
 """A slice is a reference to one table in a work file. Slices are all that a runner ever shuffles."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -30,6 +31,7 @@ class Slice:
         return pa.ipc.open_stream(storage.read(self.file, self.offset, self.length), options=_READ).read_all()
 
 
+_REMOTE_READS_AT_ONCE = 16
 _READ = pa.ipc.IpcReadOptions(use_threads=False)
 
 
@@ -43,5 +45,10 @@ def serialize(table: pa.Table, compress: bool) -> pa.Buffer:
 
 def gather(slices: Iterable[Slice], stream: str) -> pa.Table | None:
     """All rows of one stream, or None if it has no slice. The order of the rows means nothing: sort them."""
-    tables = [piece.table() for piece in slices if piece.stream == stream]
-    return pa.concat_tables(tables) if tables else None
+    wanted = [piece for piece in slices if piece.stream == stream]
+    if not wanted:
+        return None
+    if not storage.is_remote(wanted[0].file):
+        return pa.concat_tables(map(Slice.table, wanted))
+    with ThreadPoolExecutor(_REMOTE_READS_AT_ONCE) as threads:
+        return pa.concat_tables(threads.map(Slice.table, wanted))
