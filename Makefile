@@ -39,6 +39,7 @@ lint: install
 include cluster/cluster.mk
 
 CONSUMERS := $(FIMBEAM_TOOLS)/consumers
+PLAIN := $(FIMBEAM_TOOLS)/plain
 PEER := $(FIMBEAM_TOOLS)/datatrove
 
 $(CONSUMERS)/installed: tests/consumers/requirements.txt setup.py
@@ -54,6 +55,12 @@ $(PEER)/installed: benchmarks/requirements.txt
 	$(PEER)/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-benchmark: install $(PEER)/installed
-	$(PYTHON) benchmarks/speed.py $(CORPUS) $(LARGE) $(TOKENIZERS) \
+# As a user installs it: the cloud extras and the tests' packages would slow every import of Beam and Arrow.
+$(PLAIN)/installed: requirements.txt setup.py
+	$(BASE_PYTHON) -m venv --clear $(PLAIN)
+	$(PLAIN)/bin/python -m pip install --quiet --constraint requirements.txt psutil --editable .
+	touch $@
+
+benchmark: $(PLAIN)/installed $(PEER)/installed
+	$(PLAIN)/bin/python benchmarks/speed.py $(CORPUS) $(LARGE) $(TOKENIZERS) \
 		--peer-python $(PEER)/bin/python --scratch $(FIMBEAM_TOOLS)/benchmark $(if $(ONLY),--only $(ONLY))

@@ -66,5 +66,5 @@ setup(
             "setuptools",
         ],
     },
-    entry_points={"console_scripts": ["fimbeam = fimbeam.pipeline.cli:main"]},
+    entry_points={"console_scripts": ["fimbeam = fimbeam.pipeline.cli:console"]},
 )

@@ -1,5 +1,5 @@
 import sys
 
-from fimbeam.pipeline.cli import main
+from fimbeam.pipeline.cli import console
 
-sys.exit(main())
+sys.exit(console())

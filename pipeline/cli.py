@@ -1,12 +1,14 @@
 """The `fimbeam` command."""
 
 import argparse
+import gc
 import importlib
 import logging
 import os
 import sys
 from collections.abc import Sequence
 
+from fimbeam.transforms.core.child import collect_rarely
 from fimbeam.transforms.core.errors import JobError, RequestError, printable
 
 COMMANDS = {
@@ -16,6 +18,15 @@ COMMANDS = {
     "verify": "check a data set against its manifest",
     "tokenizer": "train, show, encode or decode with a tokenizer",
 }
+
+
+def console() -> int:
+    """`main`, as a process of its own."""
+    collect_rarely()
+    status = main()
+    # Or the interpreter would search all of Beam for cycles on its way out.
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,6 +3,7 @@
 `multiprocessing` would either fork a process that has threads or run the user's main script again.
 """
 
+import gc
 import os
 import signal
 import subprocess
@@ -69,7 +70,13 @@ def _stop(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
     connection.close()
 
 
+def collect_rarely() -> None:
+    """Imports and vocabularies make millions of objects that stay, and searching them for cycles costs seconds."""
+    gc.set_threshold(200_000)
+
+
 def serve(descriptor: int) -> None:
+    collect_rarely()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     connection = Connection(descriptor)
     try:

@@ -28,7 +28,7 @@ class Adapter:
 
     separator = -1
     """The id to take out, if any."""
-    renewal = 12 * MIB
+    renewal = 32 * MIB
     """gigatoken remembers every word, without limit, so it is built anew after this much text. SentencePiece's words
     run from space to space and seldom recur: their cache grows faster than the text."""
 
@@ -45,7 +45,7 @@ class Adapter:
 class ByteLevel(Adapter):
     """For one regular expression, such as GPT-2's or Qwen's."""
 
-    renewal = 96 * MIB
+    renewal = 1024 * MIB
 
     def __init__(self, definition: Definition) -> None:
         super().__init__(definition)
@@ -95,7 +95,7 @@ class DeepSeekWords(Adapter):
     Latin-1 characters, with the real spaces as 0xFF, which UTF-8 never uses.
     """
 
-    renewal = 64 * MIB
+    renewal = 256 * MIB
 
     def __init__(self, definition: Definition) -> None:
         super().__init__(definition)
