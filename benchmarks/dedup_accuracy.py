@@ -1,6 +1,6 @@
 """Measures deduplication against exact Jaccard similarity, on the Python files in folders that overlap.
 
-    python benchmarks/dedup_accuracy.py ~/.pyenv/versions/3.1[123]*/lib/python3.*
+    python benchmarks/dedup_accuracy.py STDLIB_3_11 STDLIB_3_12 STDLIB_3_13
 
 It fails unless 95% of the pairs at 0.85 or above lose a member, and no file goes for a match below 0.6.
 """

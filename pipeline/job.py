@@ -18,7 +18,7 @@ from fimbeam.pipeline.request import Request, absolute, check_output, checked_re
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.child import Child
+from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.read.tasks import put_inputs
 from fimbeam.transforms.recipe import Recipe
@@ -163,5 +163,7 @@ def _with_tokenizer_and_beam(request: Request) -> Request:
             prepared = thread.submit(child.call, with_tokenizer, request)
             importlib.import_module("fimbeam.pipeline.graph")
             return prepared.result()
+        except ChildDied as death:
+            raise RequestError(f"Loading {request.recipe.tokenizer.name} crashed ({death}). Check its files.") from None
         finally:
             child.kill()

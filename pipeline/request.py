@@ -15,6 +15,7 @@ from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.read.inputs import check_input
+from fimbeam.transforms.read.text import without_surrogates
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenize.families import check_trainable, family_class
 from fimbeam.transforms.tokenize.shipping import Shipment
@@ -40,7 +41,10 @@ class Request:
 
 
 def absolute(path: str) -> str:
-    return path.rstrip("/") if storage.is_remote(path) else os.path.abspath(path)
+    path = path.rstrip("/") if storage.is_remote(path) else os.path.abspath(path)
+    if without_surrogates(path) != path:
+        raise RequestError(f"The name {path} is not UTF-8. Rename it, or give a link to it.")
+    return path
 
 
 def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:

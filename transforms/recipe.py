@@ -37,7 +37,7 @@ from fimbeam.transforms.write.settings import OutputSettings
 class RunSettings:
     """The run as a whole."""
 
-    seed: int = setting(0, "Every random choice follows from it.")
+    seed: Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] = setting(0, "Every random choice follows from it.")
     skip: tuple[Literal["quality", "grammar", "dedup", "scrub", "all"], ...] = setting(
         (), "Stages to leave out: any of quality, grammar, dedup and scrub, or all."
     )
