@@ -15,7 +15,7 @@ install: $(VENV)/installed
 
 $(VENV)/installed: requirements.txt setup.py
 	$(BASE_PYTHON) -m venv $(VENV)
-	$(PYTHON) -m pip install --quiet --requirement requirements.txt
+	$(PYTHON) -m pip install --quiet --no-deps --requirement requirements.txt
 	$(PYTHON) -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 

@@ -63,7 +63,7 @@ setup(
             "pytest",
             "pytest-xdist",
             "ruff",
-            "setuptools",
+            "setuptools>=70.1",
         ],
     },
     entry_points={"console_scripts": ["fimbeam = fimbeam.pipeline.cli:console"]},
