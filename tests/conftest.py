@@ -3,6 +3,7 @@ import os
 # Cloud client libraries would otherwise look for credentials at a metadata address.
 os.environ["NO_GCE_CHECK"] = "true"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import pytest
 from hypothesis import settings

@@ -111,7 +111,8 @@ for row in rows.as_numpy_iterator():
 
 
 def test_megatron_reads_the_same_ids(root, expected):
-    assert [ids.tolist() for ids in run_example(PAGE, "Megatron")["rows"][:]] == [row["input_ids"] for row in expected]
+    rows = run_example(PAGE, "Megatron")["rows"]
+    assert [ids.tolist() for ids in rows[:]] == [row["input_ids"] for row in expected]
 
 
 def test_megatron_reads_wide_ids(tmp_path):
@@ -120,7 +121,9 @@ def test_megatron_reads_wide_ids(tmp_path):
     rows = [[151_664, 0, 65_536], [7]]
     for suffix, data in zip((".bin", ".idx"), megatron_files(pa.table({"input_ids": rows}), 151_665), strict=True):
         (tmp_path / f"wide{suffix}").write_bytes(data)
-    assert [ids.tolist() for ids in IndexedDataset(str(tmp_path / "wide"))[:]] == rows
+    # Its arrays are views of a mapping that ends with it.
+    wide = IndexedDataset(str(tmp_path / "wide"))
+    assert [ids.tolist() for ids in wide[:]] == rows
 
 
 def test_each_of_megatrons_windows_is_one_padded_row(root):
