@@ -35,13 +35,12 @@ class Benchmark:
         self.peer = cache(self._peer)
         self.qwen = ("--tokenizer", self.tokenizers / "qwen2.5")
 
-    def tokenize(self):
-        for name in VOCABULARIES:
-            theirs = self.peer(name)
-            ours = self.median(self.corpus / "jsonl", "--tokenizer", self.vocabulary(name), *PLAIN)
-            same, different = same_ids(self.corpus / "jsonl", self.scratch / "ours", self.scratch / f"peer-{name}/ids")
-            compare(f"tokenize, {name}", ours, "datatrove", theirs)
-            print(f"  the same ids for {same:,} files, and not for {len(different)}: {different[:5]}")
+    def tokenize(self, name):
+        theirs = self.peer(name)
+        ours = self.median(self.corpus / "jsonl", "--tokenizer", self.vocabulary(name), *PLAIN)
+        same, different = same_ids(self.corpus / "jsonl", self.scratch / "ours", self.scratch / f"peer-{name}/ids")
+        compare(f"tokenize, {name}", ours, "datatrove", theirs)
+        print(f"  the same ids for {same:,} files, and not for {len(different)}: {different[:5]}")
 
     def default(self):
         compare("default recipe", self.build(self.corpus / "jsonl"), "datatrove's tokenizing", self.peer("qwen2.5"))
@@ -111,8 +110,9 @@ class Benchmark:
         print(f"tokenize, 500,000 tiny files: {self.build(tiny, *self.qwen, *PLAIN)}")
 
     def median(self, *words):
-        """Of three, for jobs short enough to repeat."""
-        return statistics.median_low(self._build(*words) for _ in range(3))
+        """Of three, for jobs of under 18 s."""
+        first = self._build(*words)
+        return statistics.median_low([first, *(self._build(*words) for _ in range(2 * (first.seconds < 18)))])
 
     def vocabulary(self, name):
         return "openai-community/gpt2" if name == "gpt2" else self.tokenizers / name
@@ -152,7 +152,7 @@ def compare(job, ours, other, theirs):
 
 
 PARTS = [
-    "tokenize",
+    *VOCABULARIES,
     "default",
     "syntax",
     "resume",
@@ -179,4 +179,4 @@ if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
     benchmark = Benchmark(arguments)
     for part in arguments.only:
-        getattr(benchmark, part)()
+        benchmark.tokenize(part) if part in VOCABULARIES else getattr(benchmark, part)()

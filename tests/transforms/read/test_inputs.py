@@ -10,7 +10,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.inputs import check_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import read_source
-from tests.memory_store import MemoryStore
+from tests.memory_store import install
 from tests.transforms.read.helpers import jsonl, names, parquet, pieces, read, reasons, write, write_tree, zipped
 
 SHARD = jsonl([{"repo": "r", "path": "row.py", "text": "x"}])
@@ -140,7 +140,7 @@ def test_a_wrong_input_is_refused_before_the_job(tmp_path, files, spec, keys, me
 
 
 def test_an_object_store_gives_what_a_disk_does(tmp_path, monkeypatch):
-    monkeypatch.setitem(storage._stores, "s3", MemoryStore())
+    install(monkeypatch)
     rows = [{"path": f"{n}.py", "text": "x" * n} for n in range(1, 9)]
     files = {"p/a.py": "x", "p/[s].py": "y", "p/lib/.git/x": "x", "p/lib/b.py": "x", "p/old/manifest.json": MANIFEST}
     files |= {
