@@ -45,7 +45,7 @@ def join(folder: str, *names: str) -> str:
 
 def open_file(path: str) -> BinaryIO:
     """The file's bytes as stored, seekable. A missing object shows at the first read."""
-    return io.BufferedReader(Reader(_store(path), path)) if is_remote(path) else open(path, "rb")
+    return io.BufferedReader(Reader(_store(path), path), 8192) if is_remote(path) else open(path, "rb")
 
 
 def read(path: str, offset: int = 0, length: int = -1) -> bytes:

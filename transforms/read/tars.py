@@ -45,6 +45,7 @@ def _members(source: Source, settings: ReadSettings) -> Iterator[tuple[tarfile.T
                     cast(Any, archive).members.clear()
                     if not member.isdir():
                         yield archive, member
+                    tape.held = 0
         except (ValueError, IndexError, RecursionError):
             raise Damage(f"the header before byte {tape.tell()} is malformed") from None
         tape.finish()
@@ -62,6 +63,8 @@ class _Tape:
         self._settings = settings
         self._position = 0
         self._last = b""
+        self.held = 0
+        """The bytes that the library has asked for since it last moved on."""
 
     def tell(self) -> int:
         return self._position
@@ -70,18 +73,18 @@ class _Tape:
         return True
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= max(self._settings.max_record_bytes, MIB):
-            raise Damage(f"the header before byte {self._position} claims {size} bytes")
-        self._last = self._stream.read(size)
-        self._position += len(self._last)
-        self._check_limit(self._position)
-        return self._last
+        # Summed, since newer Pythons read a long header piece by piece.
+        self.held += size
+        if size < 0 or self.held > max(self._settings.max_record_bytes, MIB):
+            raise Damage(f"the header before byte {self._position} claims {self.held} bytes or more")
+        return self._take(size)
 
     def seek(self, position: int) -> None:
         if position < self._position:
             raise Damage(f"the header before byte {self._position} points backwards")
         self._check_limit(position)
-        while self._position < position and self.read(min(position - self._position, MIB)):
+        self.held = 0
+        while self._position < position and self._take(min(position - self._position, MIB)):
             pass
 
     def finish(self) -> None:
@@ -92,7 +95,13 @@ class _Tape:
         while block:
             if block.strip(b"\0"):
                 raise Damage(f"what follows byte {end - tarfile.BLOCKSIZE} is neither a member nor the end")
-            block = self.read(MIB)
+            block = self._take(MIB)
+
+    def _take(self, size: int) -> bytes:
+        self._last = self._stream.read(size)
+        self._position += len(self._last)
+        self._check_limit(self._position)
+        return self._last
 
     def _check_limit(self, position: int) -> None:
         if position > self._settings.max_archive_bytes:
