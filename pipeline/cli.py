@@ -6,6 +6,7 @@ import importlib
 import logging
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from fimbeam.transforms.core.child import collect_rarely
@@ -23,6 +24,8 @@ COMMANDS = {
 def console() -> int:
     """`main`, as a process of its own."""
     collect_rarely()
+    # Beam's threads die noisily when a finished job hangs up on them. Ours hand their failures to the main thread.
+    threading.excepthook = lambda death: logging.getLogger("fimbeam").info("A thread died: %r", death.exc_value)
     status = main()
     # Or the interpreter would search all of Beam for cycles on its way out.
     gc.freeze()

@@ -40,16 +40,20 @@ class _InWorkFolder(_Stateless):
     def __init__(self, work: str) -> None:
         self.work = work
         self.launch = Launch.open.get(work)
+        self._joined = False
 
-    def setup(self) -> None:
-        if self.launch:
+    def join(self) -> None:
+        """Not in `setup`: after a failure there, Flink may wait minutes for the worker and lose the cause."""
+        if self.launch and not self._joined:
             self.launch.join()
+            self._joined = True
 
 
 class _Call(_InWorkFolder):
     """A `Map` whose function reads or writes work files."""
 
     def process(self, element: Any, function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+        self.join()
         with reporting() if self.launch else nullcontext():
             result = function(element, *arguments)
         yield result
@@ -71,6 +75,7 @@ class RunTask(_InWorkFolder):
         elif self._pool:
             self._groups.append(list(element[1]))
         elif self.launch:
+            self.join()
             yield self.launch.run(self.task, list(element[1]))
         else:
             yield run_task(self.task, self.work, list(element[1]))
