@@ -17,9 +17,8 @@ from statistics import mean
 import damage
 
 from fimbeam.transforms.core.child import Child, ChildDied
-from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws, hash64
-from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.filter.grammar.languages import parser_for
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
@@ -73,17 +72,14 @@ def damaged(document: Document, row: str, others: list[list[Document]]) -> dict[
     }
 
 
-def verdicts(document: Document, row: str, child: Child) -> tuple[Rejection | None, bool]:
+def verdicts(document: Document, row: str, child: Child) -> tuple[Reject | None, bool]:
     """Ours, and that of `has_error`, which is given the right grammar and the credit for a hang."""
     try:
         has_error = child.call(damage.has_error, document.text.encode(), row, seconds=SETTINGS.timeout_seconds)
     except ChildDied:
         has_error = True
-    try:
-        judge(document, SETTINGS, outline=False)
-    except Rejection as rejection:
-        return rejection, has_error
-    return None, has_error
+    (judged,) = judge([document], SETTINGS, outline=False)
+    return judged if isinstance(judged, Reject) else None, has_error
 
 
 def measure(row: str, files: dict[str, list[Document]], damage_count: int, list_mistakes: bool) -> list[str]:

@@ -11,9 +11,9 @@ import sys
 import threading
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, Pipe
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 _BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
@@ -33,18 +33,25 @@ class Child:
 
     def call(self, function: Callable[..., T], *arguments: Any, seconds: float = 0) -> T:
         """What the importable function returns or raises in the child, which dies if it takes over `seconds`."""
-        if self._connection.closed:
-            self._start()
-        try:
-            self._connection.send((function, arguments, seconds))
-            failed, value = self._connection.recv()
-        except (EOFError, OSError):
-            status = self._process.wait()
-            self.close()
-            raise ChildDied(status) from None
-        if failed:
-            raise value
-        return cast(T, value)
+        (answer,) = self.map(function, [arguments], seconds)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Exception]:
+        """`call` for each tuple of arguments, with errors returned. The child never waits for its next call."""
+        answers: list[T | Exception] = []
+        while len(answers) < len(calls):
+            if self._connection.closed:
+                self._start()
+            try:
+                self._connection.send((function, calls[len(answers) :], seconds))
+                while len(answers) < len(calls):
+                    answers.append(self._connection.recv())
+            except (EOFError, OSError):
+                answers.append(ChildDied(self._process.wait()))
+                self.close()
+        return answers
 
     def kill(self) -> None:
         """Ends the process, from any thread. A call in progress raises `ChildDied`."""
@@ -81,19 +88,24 @@ def serve(descriptor: int) -> None:
     connection = Connection(descriptor)
     try:
         while True:
-            connection.send(_answer(*connection.recv()))
+            _answer_all(connection, *connection.recv())
     except (EOFError, ConnectionError):
         os._exit(0)
 
 
-def _answer(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> tuple[bool, Any]:
+def _answer_all(connection: Connection, function: Callable[..., Any], calls: list[Any], seconds: float) -> None:
+    for arguments in calls:
+        connection.send(_answer(function, arguments, seconds))
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
     # Nothing handles the alarm, so it ends even native code that never returns to Python.
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        return False, function(*arguments)
+        return function(*arguments)
     except Exception as error:
         error.add_note("".join(traceback.format_tb(error.__traceback__)))
-        return True, error
+        return error
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 

@@ -12,7 +12,7 @@ from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.dedup.fingerprint import fingerprints
-from fimbeam.transforms.filter.grammar.judge import has_grammar, judge
+from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.select import select
@@ -35,6 +35,12 @@ class Batch:
     documents: list[Document] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
+    def add(self, record: Document | Reject) -> None:
+        if isinstance(record, Reject):
+            self.rejects.append(record)
+        else:
+            self.documents.append(record)
+
     def apply(self, step: Callable[[Document], Document | None]) -> None:
         """Keeps, changes or rejects each document. Those that an earlier run curated are left as they are."""
         kept = []
@@ -53,10 +59,7 @@ def record_size(record: Document | Reject) -> int:
 def batches(records: Iterable[Document | Reject], limit: int) -> Iterator[Batch]:
     batch, size = Batch(), 0
     for record in records:
-        if isinstance(record, Reject):
-            batch.rejects.append(record)
-        else:
-            batch.documents.append(record)
+        batch.add(record)
         if (size := size + record_size(record)) >= limit:
             yield batch
             batch, size = Batch(), 0
@@ -95,7 +98,9 @@ def apply_scrub(batch: Batch, tally: Tally, recipe: Recipe) -> None:
 def apply_grammars(batch: Batch, tally: Tally, recipe: Recipe, outlines: bool) -> None:
     if recipe.run.runs("grammar"):
         with tally.timing("parse"):
-            batch.apply(lambda document: judge(document, recipe.grammar, outlines) if has_grammar(document) else None)
+            documents, batch.documents = batch.documents, []
+            for record in judge(documents, recipe.grammar, outlines):
+                batch.add(record)
 
 
 @dataclass(frozen=True)

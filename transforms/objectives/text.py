@@ -1,5 +1,6 @@
 """A document on its way to examples: where it may be cut, and the ids of any stretch of it."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -13,11 +14,14 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar.outline import Outline
 from fimbeam.transforms.objectives.example import Example, Piece
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Offsets, Tokenizer
+from fimbeam.transforms.tokenize.base import SEAM, Ids, Offsets, Tokenizer
 
 _BREAK_REACH = 0.02
 """How much of a chunk is given up to end it between definitions. What is given up is mostly a gap in its row."""
 _LONGEST_CLUSTER = 64
+_OUTER_SEAMS = re.compile(f"(?s)(.*?{SEAM}).*{SEAM}".encode())
+_LEAST_REUSED = 512
+"""A shorter stretch is encoded sooner than its two margins are."""
 
 
 class Text:
@@ -50,8 +54,20 @@ class Text:
         return Piece(self.id, start, end, chunk, *layout)
 
     def encode(self, start: int, end: int, continuation: bool = False) -> Ids:
-        if (start, end, continuation) == (0, self.length, False) and "_whole" in vars(self):
-            return self._whole[0]
+        """The ids of this text on its own. Between its first seam and its last they are those of the whole file."""
+        if "_whole" in vars(self):
+            ids, ends = self._whole
+            if (start, end, continuation) == (0, self.length, False):
+                return ids
+            reuses = self.tokenizer.has_seams and end - start >= _LEAST_REUSED
+            if reuses and (seams := _OUTER_SEAMS.match(self.data, start, end)):
+                first, last = seams.end(1), seams.end()
+                low, high = ends.searchsorted((first, last), "right")
+                if ends[low - 1] == first and ends[high - 1] == last:
+                    return join(self._encode(start, first, continuation), ids[low:high], self._encode(last, end, True))
+        return self._encode(start, end, continuation)
+
+    def _encode(self, start: int, end: int, continuation: bool) -> Ids:
         text = self.data[start:end].decode()
         return self.tokenizer.encode(text, continuation=continuation or start > 0, seed=self._dropout_seed + start)
 

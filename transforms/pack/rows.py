@@ -12,7 +12,7 @@ from fimbeam.transforms.pack.fit import best_fit
 
 EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
 """Only where examples are cut: how many tokens of each lie in earlier rows."""
-_LONG_LIST = 100
+_LONG_LIST_BYTES = 400
 
 
 def pack(examples: pa.Table, order: Any, columns: Sequence[Column], mode: str, capacity: int) -> pa.Table:
@@ -23,7 +23,7 @@ def pack(examples: pa.Table, order: Any, columns: Sequence[Column], mode: str, c
     rows = best_fit(lengths, capacity) if mode == "best_fit" else np.arange(len(lengths))
     by_row = np.argsort(rows, kind="stable")
     firsts = _run_bounds(rows[by_row])
-    return pa.table({column.name: _merged(_taken(examples[column.name], order[by_row]), firsts) for column in columns})
+    return pa.table({column.name: _merged(_taken(examples, column, order[by_row]), firsts) for column in columns})
 
 
 def padded(rows: pa.Table, columns: Sequence[Column], capacity: int, pad_id: int) -> pa.Table:
@@ -63,12 +63,12 @@ def _concatenated(examples: pa.Table, lengths: Any, columns: Sequence[Column], c
     return pa.table(rows)
 
 
-def _taken(lists: pa.ChunkedArray, order: Any) -> pa.ChunkedArray:
-    """`take`, which joins the chunks first and then copies value by value: several times the work, for long lists."""
-    chunks = [flat(pa.chunked_array([chunk])) for chunk in lists.chunks]
-    if lists.type.value_type == pa.string() or sum(len(values) for _, values in chunks) < _LONG_LIST * len(lists):
+def _taken(examples: pa.Table, column: Column, order: Any) -> pa.ChunkedArray:
+    lists = examples[column.name]
+    if column.per != "token" or lists.nbytes < _LONG_LIST_BYTES * len(lists):
         return lists.take(order)
-    arrays = [(offsets.tolist(), values.to_numpy()) for offsets, values in chunks]
+    # `take` joins the chunks first and then copies value by value: several times the work, for long lists.
+    arrays = [(chunk.offsets.to_pylist(), chunk.values.to_numpy()) for chunk in lists.chunks]
     views = [values[start:end] for offsets, values in arrays for start, end in pairwise(offsets)]
     taken = [views[index] for index in order.tolist()]
     return pa.chunked_array([_lists(np.cumsum([0, *map(len, taken)]), np.concatenate(taken))])

@@ -16,6 +16,9 @@ from fimbeam.transforms.tokenize.settings import TokenizerSettings
 Ids = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 
+SEAM = "[0-9A-Za-z,](?= )"
+"""What comes just before a seam: a place where the words of every common tokenizer end, whatever lies around it."""
+
 
 class Tokenizer(ABC):
     """Text to ids and back. Text never becomes a control token: those are added by id, and found by role."""
@@ -34,6 +37,8 @@ class Tokenizer(ABC):
     """What computes the ids, with its version."""
     loses: str = ""
     """What decoding does not give back; empty if it gives back everything."""
+    has_seams: bool = False
+    """Whether a text has the ids of its parts, where those meet at a `SEAM`."""
     notes: tuple[str, ...] = ()
     """What the user should be told once, such as that saved truncation was switched off."""
 

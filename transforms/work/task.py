@@ -45,9 +45,9 @@ class Output:
     def put(self, key: str, stream: str, table: pa.Table, *, part: str = "", size: int = 0, hops: int = 0) -> None:
         """Sends a whole table to the task that gets `key`."""
         # Text is worth compressing. Ids are read back once, and soon.
-        buffer = serialize(table, compress="text" in table.column_names)
+        buffer = serialize(table, compress := "text" in table.column_names)
         digest = xxhash.xxh3_128_hexdigest(buffer)
-        size = size or table.nbytes
+        size = size or (table.nbytes if compress else buffer.size)
         self._waiting.append(Slice(key, stream, part, digest, "", self._offset, buffer.size, size, hops))
         self._buffers.append(buffer)
         self._offset += buffer.size

@@ -23,7 +23,7 @@ class Maker:
     def __call__(self, text, path="a.py", parse=False, copies=1, **fields):
         document = Document("repo", path, text, **{"language": "python"} | fields)
         if parse:
-            document = judge(document, self.recipe.grammar, True)
+            (document,) = judge([document], self.recipe.grammar, True)
         examples, self.skipped = examples_of(document, document.id, copies, self.objective)
         return examples
 

@@ -1,21 +1,20 @@
-"""Hands each document to a parser in a child process, so that a crash or a hang costs that file alone."""
+"""Which documents a grammar judges, and what becomes of them."""
 
-import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
-from fimbeam.transforms.core.child import Child, ChildDied
-from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.filter.grammar.examine import examine
+from fimbeam.transforms.filter.grammar.guard import guarded
 from fimbeam.transforms.filter.grammar.languages import GRAMMARS
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 
-_thread = threading.local()
-
 
 def has_grammar(document: Document) -> bool:
-    return document.language in GRAMMARS and not document.fragment
+    """What an earlier run curated has a split, and was judged then."""
+    return document.language in GRAMMARS and not (document.fragment or document.split)
 
 
 def check_grammars() -> None:
@@ -25,18 +24,17 @@ def check_grammars() -> None:
         raise RequestError(f"Some grammars are not installed. Run: pip install {wheels}")
 
 
-def judge(document: Document, settings: GrammarSettings, outline: bool) -> Document:
-    """The document, with the language whose grammar fits it and, if asked, its outline. Raises `Rejection`.
+def judge(documents: Sequence[Document], settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
+    """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection.
 
     A header that proves to be Objective-C comes back unparsed, under that name, for which there is no grammar.
     """
-    if not hasattr(_thread, "child"):
-        _thread.child = Child()
-    request = document.text.encode(), document.language, document.path, settings, outline
-    try:
-        language, packed = _thread.child.call(examine, *request, seconds=settings.timeout_seconds)
-    except ChildDied as death:
-        if death.timed_out:
-            raise Rejection("parser_timeout", f"no result after {settings.timeout_seconds} s") from None
-        raise Rejection("parser_crash", str(death)) from None
-    return replace(document, language=language, outline=packed)
+    calls = [(it.text.encode(), it.language, it.path, settings, outline) for it in documents if has_grammar(it)]
+    answers = iter(guarded(examine, calls, settings.timeout_seconds))
+    for document in documents:
+        if not has_grammar(document):
+            yield document
+        elif isinstance(answer := next(answers), Rejection):
+            yield document.rejected(answer.reason, answer.detail)
+        else:
+            yield replace(document, language=answer[0], outline=answer[1])

@@ -18,6 +18,9 @@ from fimbeam.transforms.tokenize.bpe.surface import BYTE_SYMBOLS, MARK_SPACES, N
 # gigatoken's Unicode is newer than the reference's, so it has letters that the reference does not know. The case of ʕ
 # differs between versions too, and a pattern that ignores case may take ſ for an s.
 _DISPUTED = r"[\p{Cn}ʕſ]"
+_DIGIT_AFTER_SPACES = re.compile(r"[0-9](?<=\s\s.)", re.ASCII)
+_SHORT = 2000
+"""Below this many characters, a pattern is done before NumPy has started."""
 _CJK = "[一-龥ࠀ-一가-퟿]"
 _DEEPSEEK_WORDS = ["[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _CJK + "+"]
 _LETTER, _PUNCTUATION, _IN_CJK, _SPACE, _ALONE, _IN_DISPUTE = (1 << bit for bit in range(6))
@@ -36,6 +39,9 @@ class Adapter:
         self.definition = definition
         self.limit = definition.size
         """Other ids from here up stand for bytes that the vocabulary lacks."""
+        self.lacks_bytes = definition.is_byte_level and not all(
+            map(definition.pieces.__contains__, BYTE_SYMBOLS.values())
+        )
 
     def prepare(self, text: str) -> str | None:
         """What to give gigatoken, or None if only the reference can be trusted with the text."""
@@ -76,8 +82,12 @@ class SingleDigits(ByteLevel):
         ).with_options(merges=[pair for pair in definition.merges if not has_digit(pair[0] + pair[1])])
 
     def prepare(self, text: str) -> str | None:
+        if "\0" in text:
+            return None
+        if len(text) < _SHORT and text.isascii():
+            return _DIGIT_AFTER_SPACES.sub(lambda digit: "\0" + digit[0], text)
         flags = self._classes.flags(text)
-        if "\0" in text or (not text.isascii() and (flags & 1).any()):
+        if not text.isascii() and (flags & 1).any():
             return None
         spaces, digits = flags & 2 != 0, flags & 4 != 0
         cuts = (spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2

@@ -9,7 +9,7 @@ import numpy as np
 from fimbeam.transforms.tokenize.base import Ids
 from fimbeam.transforms.tokenize.bpe.adapters import Adapter, adapt
 from fimbeam.transforms.tokenize.bpe.definition import Definition
-from fimbeam.transforms.tokenize.bpe.reference import Reference, failing_as
+from fimbeam.transforms.tokenize.bpe.reference import NOT_FAILURES, Reference
 from fimbeam.transforms.tokenize.bpe.surface import Surface
 
 if TYPE_CHECKING:
@@ -41,30 +41,34 @@ class Engine:
         adapter = self._adapter
         if self._refused or self._surface.changes(text):
             return None
-        prepared = adapter.prepare(" " + text if self._surface.leads(text, continuation) else text)
-        ids = None if prepared is None else self._run(prepared)
-        if ids is not None and adapter.separator >= 0:
+        text = " " + text if self._surface.leads(text, continuation) else text
+        if (prepared := adapter.prepare(text)) is None or (ids := self._run(prepared)) is None:
+            return None
+        if prepared is not text:
             ids = ids.compress(ids != adapter.separator)
-        return None if ids is None or ids.max(initial=0) >= adapter.limit else ids
+        return None if adapter.lacks_bytes and ids.max(initial=0) >= adapter.limit else ids
 
     def _run(self, text: str) -> Ids | None:
-        # Here, so that what only decodes never loads it.
-        import gigatoken
-
         with self._lock:
-            if self._seen > self._adapter.renewal:
-                self._backend = None
             try:
-                with failing_as(RuntimeError, "{error}"):
-                    if self._backend is None:
-                        self._backend = gigatoken.Tokenizer.from_json(self._adapter.definition.to_json())
-                        self._seen = 0
-                    self._seen += len(text)
-                    return self._backend.encode(text).view(np.int32)
-            except RuntimeError:
+                if self._backend is None or self._seen > self._adapter.renewal:
+                    self._backend = None
+                    self._backend, self._seen = _built(self._adapter.definition), 0
+                self._seen += len(text)
+                return self._backend.encode(text).view(np.int32)
+            except NOT_FAILURES:
+                raise
+            except BaseException:
                 # A definition that was refused will be refused again. A panic may have left the cache half written.
                 self._refused, self._backend = self._backend is None, None
                 return None
+
+
+def _built(definition: Definition) -> "gigatoken.Tokenizer":
+    # Here, so that what only decodes never loads it.
+    import gigatoken
+
+    return gigatoken.Tokenizer.from_json(definition.to_json())
 
 
 def _engine(surface: Surface) -> Engine | None:

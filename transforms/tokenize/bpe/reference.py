@@ -12,14 +12,15 @@ from fimbeam.transforms.tokenize.base import Ids, Offsets
 from fimbeam.transforms.tokenize.bpe.definition import Definition
 
 NAME = f"tokenizers {tokenizers.__version__}"
+NOT_FAILURES = (KeyboardInterrupt, SystemExit, MemoryError)
+"""Whatever else a Rust library raises is its own failure. Its panics are not even `Exception`s."""
 
 
 @contextmanager
-def failing_as(kind: type[Exception], *arguments: str) -> Iterator[None]:
-    """Turns whatever a Rust library raises into one kind of error. Its panics are not even `Exception`s."""
+def _failing_as(kind: type[Exception], *arguments: str) -> Iterator[None]:
     try:
         yield
-    except (KeyboardInterrupt, SystemExit, MemoryError):
+    except NOT_FAILURES:
         raise
     except BaseException as error:
         *first, last = arguments
@@ -28,7 +29,7 @@ def failing_as(kind: type[Exception], *arguments: str) -> Iterator[None]:
 
 class Reference:
     def __init__(self, definition: Definition) -> None:
-        with failing_as(RequestError, "This is not a tokenizer that Hugging Face's tokenizers can load: {error}"):
+        with _failing_as(RequestError, "This is not a tokenizer that Hugging Face's tokenizers can load: {error}"):
             self._tokenizer = tokenizers.Tokenizer.from_buffer(definition.to_json())
         # The library numbers added tokens in order, so leaving out the control tokens moves those after them.
         given = {self._tokenizer.token_to_id(token.content): token.id for token in definition.added_tokens}
@@ -58,7 +59,7 @@ class Reference:
         return str(decoder.decode(tokens)) if decoder else " ".join(tokens)
 
     def _encoding(self, text: str) -> Any:
-        with failing_as(Rejection, "tokenizer_failed", "the tokenizer raised {error.__class__.__name__}"):
+        with _failing_as(Rejection, "tokenizer_failed", "the tokenizer raised {error.__class__.__name__}"):
             return self._tokenizer.encode(text, add_special_tokens=False)
 
     def _ids(self, encoding: Any) -> Ids:

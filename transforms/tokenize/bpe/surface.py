@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from fimbeam.transforms.tokenize.base import Ids, Offsets
+from fimbeam.transforms.tokenize.base import SEAM, Ids, Offsets
 from fimbeam.transforms.tokenize.bpe.definition import SPACE_MARK, Definition, steps
 
 _VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -49,6 +49,13 @@ class Surface:
         """Whether the normalizer may change more than spaces. Python's Unicode is newer than the reference's."""
         return self._normalizes or (self._composes and not unicodedata.is_normalized("NFC", text))
 
+    def spans_seams(self) -> bool:
+        """Whether a token may hold both sides of a seam."""
+        if self.definition.option("ignore_merges") and not self._byte_level:
+            return True
+        pieces = "\0".join(self.definition.pieces).replace(BYTE_SYMBOLS[0x20] if self._byte_level else SPACE_MARK, " ")
+        return any(re.search(SEAM, token.replace(SPACE_MARK, " ")) for token in (pieces, *self._added))
+
     def spell(self, token: str) -> bytes:
         if self._byte_level:
             return token.encode() if token in self._added else unspell(token)
@@ -78,12 +85,12 @@ class Surface:
         return lengths
 
     def ends(self, text: str, ids: Ids, continuation: bool) -> Offsets | None:
-        """Where each id ends, or None if the ids do not spell the text.
+        """Where each id ends in a text that the normalizer does not change, or None if the ids do not spell it.
 
         Past the checks here, a token can only stand for more bytes than its length (a dropped byte, a literal space
         mark), never for fewer. So if the total is right, every end is.
         """
-        if self.leads_everywhere or self.changes(text):
+        if self.leads_everywhere:
             return None
         ends: Offsets = self.lengths.take(ids).cumsum()
         if self.leads(text, continuation):

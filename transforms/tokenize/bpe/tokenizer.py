@@ -1,6 +1,7 @@
 """Any Hugging Face tokenizer, behind the common interface."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import groupby
@@ -11,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.tokenize.base import Ids, Offsets, Tokenizer
+from fimbeam.transforms.tokenize.base import SEAM, Ids, Offsets, Tokenizer
 from fimbeam.transforms.tokenize.bpe import engine as fast
 from fimbeam.transforms.tokenize.bpe import reference
 from fimbeam.transforms.tokenize.bpe.controls import Controls, find_controls
@@ -24,6 +25,8 @@ from fimbeam.transforms.tokenize.bpe.source import NOTES, read_tokenizer
 from fimbeam.transforms.tokenize.bpe.surface import Surface, has_surface
 from fimbeam.transforms.tokenize.presets import detect, named_preset
 from fimbeam.transforms.tokenize.settings import TokenizerSettings
+
+_AUDITED_SEAMS = 16
 
 
 class BpeTokenizer(Tokenizer):
@@ -89,11 +92,15 @@ class BpeTokenizer(Tokenizer):
     def encode_with_ends(
         self, text: str, *, continuation: bool = False, seed: int | None = None
     ) -> tuple[Ids, Offsets]:
+        drops = seed is not None and self._settings.dropout
+        spelt = self._surface if self._surface and not self._surface.changes(text) else None
+        if not (spelt or drops):
+            return self._reference(continuation).encode_with_ends(text)
         ids = self.encode(text, continuation=continuation, seed=seed)
-        if self._surface and (ends := self._surface.ends(text, ids, continuation)) is not None:
+        if spelt and (ends := spelt.ends(text, ids, continuation)) is not None:
             return ids, ends
         whole, ends = self._reference(continuation).encode_with_ends(text)
-        if self._surface and seed is not None and self._settings.dropout:
+        if self._surface and drops:
             ends = self._surface.moved_ends(ids, whole, ends)
         return ids, ends
 
@@ -110,8 +117,11 @@ class BpeTokenizer(Tokenizer):
         return "".join(parts)
 
     def audit(self, text: str) -> None:
-        ids = self._engine.encode(text, continuation=False) if self._engine else None
-        if ids is not None and not np.array_equal(ids, self._reference(continuation=False).encode(text)):
+        if not self._engine:
+            return
+        first, *others = re.split(f"(?<={SEAM})", text, maxsplit=_AUDITED_SEAMS) if self.has_seams else [text]
+        ids = np.concatenate([self.encode(first), *(self.encode(part, continuation=True) for part in others)])
+        if not np.array_equal(ids, self._reference(continuation=False).encode(text)):
             raise JobError(
                 f"{self.engine} and {reference.NAME} give different ids for a file. "
                 "Run again with --set tokenizer.engine=reference."
@@ -128,6 +138,11 @@ class BpeTokenizer(Tokenizer):
     @cached_property
     def engine(self) -> str:  # type: ignore[override]
         return fast.name() if self._engine and not self._settings.dropout else reference.NAME
+
+    @cached_property
+    def has_seams(self) -> bool:  # type: ignore[override]
+        # The fast engine takes only the common ways of splitting text into words.
+        return bool(self._engine and not self._settings.dropout and not Surface(self._text).spans_seams())
 
     @cached_property
     def loses(self) -> str:  # type: ignore[override]

@@ -15,6 +15,7 @@ from fimbeam.transforms.tokenize.settings import TokenizerSettings
 
 # The trainer's time grows with the square of a word's length.
 _LONG_RUN = re.compile(r"(\S{256}|\s{256})")
+_HALF_A_RUN = re.compile(r"\S{128}|\s{128}")
 
 
 def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
@@ -26,7 +27,7 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
         raise RequestError(f"tokenizer.vocab_size must be at least {least}: the bytes, control and added tokens.")
     learnt = learn(
         byte_level_bpe([DIGITS] * settings.split_digits + [byte_level()]),
-        [part for text in texts for part in _LONG_RUN.split(text)],
+        [part for text in texts for part in _without_long_words(text)],
         controls,
         settings.vocab_size - len(added),
         settings.min_frequency,
@@ -39,3 +40,9 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
             )
     learnt = learnt.with_added([*learnt.added_tokens, *(Added(0, token) for token in added)])
     return BpeTokenizer(*Controls(preset.name, {}, {}).assign(learnt, roles), settings)
+
+
+def _without_long_words(text: str) -> list[str]:
+    # A look at every 128th character finds any such run, and spares most texts the slow search.
+    suspect = any(_HALF_A_RUN.match(text, start) for start in range(0, len(text), 128))
+    return _LONG_RUN.split(text) if suspect else [text]

@@ -46,6 +46,7 @@ class GlmTokenizer(Tokenizer):
     preset = _of_text("preset")
     engine = _of_text("engine")
     loses = _of_text("loses")
+    has_seams = _of_text("has_seams")
 
     def __init__(self, text: Tokenizer, numbering: _Numbering, settings: TokenizerSettings) -> None:
         if unknown := [role for role in settings.command_strip if role not in numbering.strings]:

@@ -1,20 +1,18 @@
-"""Source code to items. The parser runs in a child process, so that a crash or a hang costs one file."""
+"""Source code to items."""
 
 import re
-import threading
 from dataclasses import dataclass
 from functools import cache
 
 from tree_sitter import Node, Parser
 
-from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.filter.grammar.guard import guarded
 from fimbeam.transforms.tokenize.tree.alphabet import REDUCE, Alphabet, Item
 from fimbeam.transforms.tokenize.tree.wheel import Wheel, kinds, load
 
 TIMEOUT_SECONDS = 120
 _LAYOUT = re.compile(rb"(?:\s|\\\r?\n|\xef\xbb\xbf)*+")
-_thread = threading.local()
 
 
 @dataclass(frozen=True)
@@ -24,15 +22,10 @@ class Lineariser:
 
     def items(self, source: bytes) -> list[Item]:
         """Raises `Rejection`."""
-        if not hasattr(_thread, "child"):
-            _thread.child = Child()
-        child: Child = _thread.child
-        try:
-            return child.call(_linearise, self, source, seconds=TIMEOUT_SECONDS)
-        except ChildDied as death:
-            if death.timed_out:
-                raise Rejection("parser_timeout", f"no result after {TIMEOUT_SECONDS} s") from None
-            raise Rejection("parser_crash", str(death)) from None
+        (answer,) = guarded(_linearise, [(self, source)], TIMEOUT_SECONDS)
+        if isinstance(answer, Rejection):
+            raise answer
+        return answer
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.filter.grammar import judge as module
 from fimbeam.transforms.filter.grammar.judge import check_grammars, has_grammar, judge
 from fimbeam.transforms.filter.grammar.languages import GRAMMARS
@@ -17,53 +17,57 @@ from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 HEADER = Document("shop", "box.h", "template <class T> T same(T a) { return a; }\n", "c", stars=3)
 
 
-def crash(*arguments):
-    os.kill(os.getpid(), signal.SIGKILL)
+def judged(document, outline=True):
+    return next(judge([document], GrammarSettings(), outline))
 
 
-def hang(*arguments):
-    time.sleep(600)
+def treacherous(source, language, path, *arguments):
+    if path == "crash.h":
+        os.kill(os.getpid(), signal.SIGKILL)
+    time.sleep({"hang.h": 600, "slow.h": 0.6}.get(path, 0))
+    return language, path.encode()
 
 
 def test_a_kept_document_gains_its_language_and_outline():
-    assert judge(HEADER, GrammarSettings(), outline=False) == replace(HEADER, language="c++", outline=Outline().pack())
-    outlined = judge(HEADER, GrammarSettings(), outline=True)
-    assert Outline.unpack(outlined.outline).functions.tolist() == [[0, 44, 33, 42, 0, 0]]
+    assert judged(HEADER, outline=False) == replace(HEADER, language="c++", outline=Outline().pack())
+    assert Outline.unpack(judged(HEADER).outline).functions.tolist() == [[0, 44, 33, 42, 0, 0]]
 
 
-def test_a_rejection_crosses_from_the_child():
-    with pytest.raises(Rejection) as caught:
-        judge(Document("shop", "a.py", "if a:\nb()\n", "python"), GrammarSettings(), outline=True)
-    assert (caught.value.reason, caught.value.detail) == ("indentation", "1:5: no indented block follows")
+def test_a_batch_keeps_its_order_whatever_becomes_of_each_document():
+    broken, prose = Document("shop", "a.py", "if a:\nb()\n", "python"), Document("shop", "a.md", "# A\n", "markdown")
+    assert list(judge([prose, broken, HEADER, prose], GrammarSettings(), outline=True)) == [
+        prose,
+        broken.rejected("indentation", "1:5: no indented block follows"),
+        judged(HEADER),
+        prose,
+    ]
 
 
-@pytest.mark.parametrize(
-    ("parser", "expected"),
-    [(crash, ("parser_crash", "signal SIGKILL")), (hang, ("parser_timeout", "no result after 1 s"))],
-)
-def test_a_crash_or_a_hang_costs_one_file(monkeypatch, parser, expected):
-    with monkeypatch.context() as patch, pytest.raises(Rejection) as caught:
-        patch.setattr(module, "examine", parser)
-        judge(HEADER, GrammarSettings(timeout_seconds=1), outline=False)
-    assert (caught.value.reason, caught.value.detail) == expected
-    assert judge(HEADER, GrammarSettings(), outline=False).language == "c++"
+def test_a_crash_or_a_hang_costs_one_file_and_each_has_the_whole_time_limit(monkeypatch):
+    monkeypatch.setattr(module, "examine", treacherous)
+    paths = ["slow.h", "slow.h", "slow.h", "slow.h", "crash.h", "a.h", "hang.h", "b.h", "crash.h"]
+    records = judge([replace(HEADER, path=path) for path in paths], GrammarSettings(timeout_seconds=2), outline=False)
+    crash, hang = ("parser_crash", "signal SIGKILL"), ("parser_timeout", "no result after 2 s")
+    assert [it.outline if isinstance(it, Document) else (it.reason, it.detail) for it in records] == [
+        *[b"slow.h"] * 4,
+        *[crash, b"a.h", hang, b"b.h", crash],
+    ]
 
 
 def test_kotlin_that_ends_in_an_annotation_does_not_hang_its_scanner():
     def kotlin(text):
-        return judge(Document("shop", "A.kt", text, "kotlin"), GrammarSettings(), outline=True)
+        return judged(Document("shop", "A.kt", text, "kotlin"))
 
     assert not len(Outline.unpack(kotlin("val a = 1\nfun A.b() = this@b").outline).functions)
     for ending in "@Jvm", "@Jvm(a", "@Jvm(a, b":
-        with pytest.raises(Rejection, match="cut_off"):
-            kotlin("class A {\n  val a = 1\n  " + ending)
+        assert kotlin("class A {\n  val a = 1\n  " + ending).reason == "cut_off"
 
 
 def test_threads_get_their_own_answers_and_the_path_does_not_change_them():
     documents = [replace(HEADER, text=HEADER.text * n) for n in range(1, 40)]
     with ThreadPoolExecutor(2) as threads:
-        together = list(threads.map(lambda document: judge(document, GrammarSettings(), True).outline, documents))
-    assert together == [judge(replace(each, path="b.h"), GrammarSettings(), True).outline for each in documents]
+        together = [document.outline for document in threads.map(judged, documents)]
+    assert together == [judged(replace(each, path="b.h")).outline for each in documents]
 
 
 def test_only_whole_files_in_known_languages_have_a_grammar():

@@ -1,6 +1,8 @@
 """Small tokenizers with the pipelines of real ones, made with the `tokenizers` library alone."""
 
+import json
 import random
+import re
 import string
 from functools import cache
 
@@ -89,6 +91,15 @@ def toy_json(kind):
     return tokenizer.to_str()
 
 
+def with_seams(text):
+    """Without the pieces in which a space follows a letter or a digit, which real vocabularies lack."""
+    definition, spans = json.loads(text), re.compile("[0-9A-Za-z][Ġ▁]").search
+    model = definition["model"]
+    model["merges"] = [pair for pair in model["merges"] if not spans("".join(pair))]
+    model["vocab"] = {f"unused{index}" if spans(piece) else piece: index for piece, index in model["vocab"].items()}
+    return json.dumps(definition)
+
+
 @pytest.fixture(scope="session")
 def library():
     """The toy as the library runs it."""
@@ -99,8 +110,8 @@ def library():
 def toy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toys")
 
-    def create(kind, **settings):
-        (path := folder / f"{kind}.json").write_text(toy_json(kind))
+    def create(kind, seams=False, **settings):
+        (path := folder / f"{kind}.json").write_text(with_seams(toy_json(kind)) if seams else toy_json(kind))
         return BpeTokenizer.create(TokenizerSettings(name=str(path), **settings))
 
     return create

@@ -4,7 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import gigatoken
 import pytest
 
+from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import JobError, Rejection
+from fimbeam.transforms.objectives import text as text_module
+from fimbeam.transforms.objectives.text import Text
+from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenize.bpe import adapters
 
 FAST = ["gpt2", "spaced", "neox", "starcoder", "qwen", "deepseek", "codellama", "metaspace"]
@@ -112,3 +116,41 @@ def test_the_cache_is_dropped_and_threads_share_an_engine(toy, library, monkeypa
         results = [ids.tolist() for ids in pool.map(tokenizer.encode, texts)]
     assert results == [encoding.ids for encoding in map(library("codellama").encode, texts)]
     assert tokenizer._engine._backend not in (first, None)
+
+
+@pytest.mark.parametrize("kind", FAST)
+def test_a_stretch_has_its_own_ids_even_where_the_whole_file_lends_them(toy, kind, monkeypatch):
+    monkeypatch.setattr(text_module, "_LEAST_REUSED", 0)
+    tokenizer, draws, lent = toy(kind, seams=True), random.Random(0), 0
+    assert tokenizer.has_seams
+    for source in awkward_texts(400):
+        source = "".join(letter + draws.choice(["a ", "9 ", ", ", *[""] * 9]) for letter in source)
+        cold, warm = (Text(Document("", "", source), "", 0, tokenizer, Recipe()) for _ in range(2))
+        for _ in range(5 if len(source) > 20 and warm.cut(0, 1) else 0):
+            start, end = sorted(len(source[: draws.randint(0, len(source))].encode()) for _ in range(2))
+            continuation = draws.random() < 0.5
+            assert warm.encode(start, end, continuation).tolist() == cold.encode(start, end, continuation).tolist()
+            lent += source.encode().count(b"a ", start, end) > 1
+    assert lent > 100
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("codellama", {}),
+        ("gpt2", {}),
+        ("gpt2", {"seams": True, "dropout": 0.1}),
+        ("gpt2", {"seams": True, "engine": "reference"}),
+        ("unigram", {}),
+    ],
+)
+def test_seams_are_used_only_where_they_are_certain(toy, kind, settings):
+    assert not toy(kind, **settings).has_seams
+
+
+def test_the_audit_finds_a_seam_that_is_none(toy):
+    tokenizer = toy("codellama")
+    tokenizer.audit(text := "a s l t a")
+    tokenizer.has_seams = True
+    with pytest.raises(JobError, match="different ids"):
+        tokenizer.audit(text)

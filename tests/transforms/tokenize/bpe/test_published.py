@@ -29,7 +29,7 @@ def test_code_models(tmp_path, name, preset, size, ids):
     tokenizer = load_tokenizer(folder := needs.shared_data("tokenizers", name))
     assert (tokenizer.preset.name, tokenizer.size, tokenizer.notes) == (preset, size, ())
     assert [tokenizer.roles.get(role) for role in ROLES] == ids
-    assert tokenizer.engine.startswith("gigatoken")
+    assert tokenizer.engine.startswith("gigatoken") and tokenizer.has_seams
     if name == "qwen2.5":
         original = AutoTokenizer.from_pretrained(folder).backend_tokenizer
     else:

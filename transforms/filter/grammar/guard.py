@@ -1,0 +1,31 @@
+"""Parsers run in a child process, so that a crash or a hang costs one file and no more."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from fimbeam.transforms.core.child import Child, ChildDied
+from fimbeam.transforms.core.errors import Rejection
+
+T = TypeVar("T")
+
+_thread = threading.local()
+
+
+def guarded(parse: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Rejection]:
+    """For each tuple of arguments, what the importable function returns, or why its file is rejected."""
+    if not calls:
+        return []
+    if not hasattr(_thread, "child"):
+        _thread.child = Child()
+    return [_verdict(answer, seconds) for answer in _thread.child.map(parse, calls, seconds)]
+
+
+def _verdict(answer: T | Exception, seconds: float) -> T | Rejection:
+    if isinstance(answer, ChildDied):
+        if answer.timed_out:
+            return Rejection("parser_timeout", f"no result after {seconds} s")
+        return Rejection("parser_crash", str(answer))
+    if isinstance(answer, Rejection) or not isinstance(answer, Exception):
+        return answer
+    raise answer
