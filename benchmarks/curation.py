@@ -24,11 +24,11 @@ from pathlib import Path
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
 from fimbeam.transforms.read.languages import language_of
-from fimbeam.transforms.scrub.patterns import linear
 from fimbeam.transforms.scrub.scrub import find, scrub, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
 

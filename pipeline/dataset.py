@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from fimbeam.pipeline.manifest import read_manifest
-from fimbeam.pipeline.shards import SHARDS, Row, Shard, open_shard
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.write.base import Row, Shard
+from fimbeam.transforms.write.formats import open_shard, suffixes
 
 _OPEN_SHARDS = 16
 """Each holds its last row group."""
@@ -20,7 +21,7 @@ class Dataset:
         self.folder = os.fspath(folder)
         self.manifest = read_manifest(self.folder)
         in_split = [file for file in self.manifest["files"] if file["path"].startswith(f"{split}/")]
-        by_format = ([file for file in in_split if file["path"].endswith(f".{suffix}")] for suffix in SHARDS)
+        by_format = ([file for file in in_split if file["path"].endswith(suffix)] for suffix in suffixes())
         if not self.manifest["rows"]:
             raise RequestError(f"{self.folder} holds documents and no rows. Give it to `fimbeam build` as an input.")
         if split not in (splits := self.manifest["counts"]["splits"]):

@@ -15,7 +15,7 @@ from fimbeam.pipeline.card import card
 from fimbeam.pipeline.chores import delete_from_runs, move_shards
 from fimbeam.pipeline.lock import LEASES, Confirm, locked
 from fimbeam.pipeline.look.built import Built
-from fimbeam.pipeline.manifest import NAME, Manifest, read_manifest, write_manifest
+from fimbeam.pipeline.manifest import FOLDERS, NAME, Manifest, read_manifest, write_manifest
 from fimbeam.pipeline.report.page import report
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.transforms.core import storage
@@ -23,8 +23,7 @@ from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.tokenize.shipping import Shipment, shipped_tokenizer
 
 WORK = ".fimbeam-work"
-_OUR_NAMES = {NAME, "README.md", "report.html", "train", "validation", "rejected", "index", "documents"}
-_OUR_NAMES |= {"tokenizer", "provenance", "skipped"}
+_OUR_NAMES = {NAME, "README.md", "report.html", *FOLDERS}
 
 
 class Folder:

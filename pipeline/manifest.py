@@ -10,10 +10,13 @@ from typing import Any
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.objectives.example import CONTEXT, LEADING
+from fimbeam.transforms.read.outputs import MANIFEST
 from fimbeam.transforms.work.tally import Tally
 
 Manifest = dict[str, Any]
-NAME = "manifest.json"
+NAME = MANIFEST
+FOLDERS = ("train", "validation", "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
+"""All that a data set may have."""
 FORMAT_VERSION = 1
 _LIBRARIES = ("fimbeam", "apache-beam", "beautifulsoup4", "chardet", "numpy", "pyarrow", "tokenizers", "tree-sitter")
 

@@ -41,7 +41,7 @@ class Request:
 
 
 def absolute(path: str) -> str:
-    path = path.rstrip("/") if storage.is_remote(path) else os.path.abspath(path)
+    path = storage.absolute(path)
     if without_surrogates(path) != path:
         raise RequestError(f"The name {path} is not UTF-8. Rename it, or give a link to it.")
     return path
@@ -64,7 +64,7 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
         inputs=paths,
         recipe=recipe,
         input_weights=_input_weights(paths, recipe.mix.input_weights),
-        benchmarks=compile_benchmarks(recipe.decontaminate) if recipe.decontaminate.files else b"",
+        benchmarks=compile_benchmarks(recipe.decontaminate),
         earlier=earlier_indexes(recipe.dedup),
         tokenizer=None,
     )

@@ -41,11 +41,21 @@ def corpus(files=40, repos=4):
     return {(f"repo{n % repos}", f"src/m{n}.py"): python_file(n, 1 + n % 7 * (n % 3)) for n in range(files)}
 
 
+def write(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        write(folder / name, data)
+    return folder
+
+
 def write_tree(folder, documents):
     """Returns the repos' folders."""
-    for (repo, path), text in documents.items():
-        (folder / repo / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / repo / path).write_bytes(text if isinstance(text, bytes) else text.encode())
+    write_files(folder, {f"{repo}/{path}": text for (repo, path), text in documents.items()})
     return sorted({folder / repo for repo, _ in documents})
 
 

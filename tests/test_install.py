@@ -12,6 +12,7 @@ from tests.manual import ROOT
 from tests.samples import corpus, write_tree
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 
 
@@ -27,19 +28,7 @@ def test_an_installed_copy_builds_on_two_workers_beside_a_users_own_modules(tmp_
         (package,) = tmp_path.glob("*.whl")
     else:
         for words in (["init"], ["add", "."], ["commit", "--message", "All"]):
-            subprocess.run(
-                [
-                    "git",
-                    "-c",
-                    "user.name=test",
-                    "-c",
-                    "user.email=test@example.com",
-                    *words,
-                    *["-q"] * (words[0] != "add"),
-                ],
-                cwd=copy,
-                check=True,
-            )
+            subprocess.run([*GIT, *words], cwd=copy, check=True)
         package = f"git+{copy.as_uri()}"
     subprocess.run([*PIP, "install", *OFFLINE, "--no-compile", "--target", site, package], check=True)
     assert sorted(path.name for path in (site / "fimbeam").iterdir()) == ["pipeline", "transforms"]

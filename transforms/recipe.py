@@ -17,7 +17,6 @@ from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
 from fimbeam.transforms.objectives.settings import (
-    SYNTAX_SPANS,
     ExampleSettings,
     FimSettings,
     GlmSettings,
@@ -77,8 +76,7 @@ class Recipe:
     def uses_syntax(self) -> bool:
         """Whether examples are made from outlines, which add a quarter to a parse."""
         objective = self.examples.objective
-        spans = objective == "fim" and self.fim.rate and any(map(self.fim.span_weights.get, SYNTAX_SPANS))
-        return bool(spans) or objective == "pairs"
+        return objective == "pairs" or (objective == "fim" and self.fim.uses_syntax)
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:

@@ -6,6 +6,8 @@ from typing import Any
 
 from fimbeam.pipeline.recipe import add_recipe_arguments, recipe_from
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.registry import OBJECTIVES
+from fimbeam.transforms.write.formats import FORMATS
 
 # Each of these flags is one recipe key.
 FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -18,11 +20,8 @@ FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"action": "store_const", "const": True, "help": "add the control tokens that the tokenizer lacks"},
     ),
     "--sequence-length": ("examples.sequence_length", {"metavar": "4096", "help": "the most tokens in a row"}),
-    "--format": ("output.formats", {"metavar": "parquet", "help": "a list of parquet, tfrecord, megatron, documents"}),
-    "--objective": (
-        "examples.objective",
-        {"metavar": "fim", "help": "fim, causal, glm, span-corruption, mlm or pairs"},
-    ),
+    "--format": ("output.formats", {"metavar": "parquet", "help": f"a list of {', '.join(FORMATS)}, documents"}),
+    "--objective": ("examples.objective", {"metavar": "fim", "help": f"one of {', '.join(OBJECTIVES)}"}),
     "--fim-rate": ("fim.rate", {"metavar": "0.5", "help": "the share of the examples that are rearranged"}),
     "--seed": ("run.seed", {"metavar": "0", "help": "every random choice follows from it"}),
     "--validation": ("mix.validation", {"metavar": "0", "help": "the share held out"}),

@@ -17,12 +17,11 @@ from fimbeam.pipeline.manifest import counts_of
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.filter.curate import Batch, apply_rules
-from fimbeam.transforms.filter.rules.benchmarks import Benchmarks
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.work.pool import machine_workers
@@ -90,12 +89,11 @@ def estimate(
 
 def _screen(sampler: Sampler, request: Request, result: Estimate) -> list[tuple[Document, float]]:
     """Reading and the cheap rules."""
-    benchmarks = Benchmarks(request.benchmarks) if request.benchmarks else None
     survivors = []
     last = time.perf_counter()
     for record, weight in sampler.records():
-        batch = Batch(rejects=[record]) if isinstance(record, Reject) else Batch([record])
-        apply_rules(batch, Tally(), request.recipe, benchmarks)
+        (batch := Batch()).add(record)
+        apply_rules(batch, Tally(), request.recipe, request.benchmarks)
         survivors += [(document, weight) for document in batch.documents]
         for reject in batch.rejects:
             result.rejected[reject.reason] += weight

@@ -11,18 +11,16 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.settings import KIB, MIB
-from fimbeam.transforms.read.containers import Damage, codec_of, open_container
+from fimbeam.transforms.read.containers import Damage, codec_of, open_container, unpacking
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import LEAST_WEIGHT, Source
 from fimbeam.transforms.read.sources import read_source, split_source
-from fimbeam.transforms.read.xz import XzStream
 
 T = TypeVar("T")
 Weighted = Iterator[tuple[Document | Reject, float]]
@@ -132,7 +130,7 @@ def _unpacked(source: Source) -> Source:
         with open_container(source.location) as file:
             if not (codec := codec_of(file)):
                 return replace(source, streamed=source.kind == "tar")
-            stream, size = XzStream(file) if codec == "xz" else pa.CompressedInputStream(file, codec), 0
+            stream, size = unpacking(file, codec), 0
             while size < _PROBE and (block := stream.read(_WINDOW)):
                 size += len(block)
             return replace(source, size=size * source.size // file.tell(), streamed=True)

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from fimbeam.pipeline.manifest import NAME, DamagedManifest, Manifest, read_manifest
-from fimbeam.pipeline.shards import SHARDS, Shard, open_shard
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, RequestError
@@ -21,6 +20,8 @@ from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenize.base import Tokenizer
 from fimbeam.transforms.tokenize.families import load_tokenizer
 from fimbeam.transforms.work.route import Route
+from fimbeam.transforms.write.base import Shard
+from fimbeam.transforms.write.formats import open_shard, suffixes
 
 Record = dict[str, Any]
 NAMING = ("id", "repo", "path", "language")
@@ -54,8 +55,8 @@ class Built:
     def shards(self, split: str) -> Iterator[list[Shard]]:
         """Each shard of rows in all its formats, the quickest to read first."""
         listed = set(self.names(split))
-        for stem in sorted({stem for stem, _, suffix in (name.rpartition(".") for name in listed) if suffix in SHARDS}):
-            names = (f"{stem}.{suffix}" for suffix in SHARDS)
+        for stem in sorted({name.rpartition(".")[0] for name in listed}):
+            names = (stem + suffix for suffix in suffixes())
             yield [open_shard(self.folder, name, self.manifest) for name in names if name in listed]
 
     def records(self, folder: str, columns: Sequence[str] | None = None) -> Iterator[Record]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fimbeam.pipeline.shards import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
 from fimbeam.transforms.objectives.example import Column, Example, examples_in
 from fimbeam.transforms.pack.rows import EXAMPLE_OFFSETS
+from fimbeam.transforms.write.base import Row, Shard
 
 
 class Placed(NamedTuple):

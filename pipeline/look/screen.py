@@ -6,15 +6,11 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from fimbeam.pipeline.look.excerpts import GAP
-from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.core.errors import one_line, printable
 from fimbeam.transforms.objectives.base import Segment
 
 _COLOURS = {"heading": "1", "prefix": "34", "middle": "30;42", "suffix": "33", "control": "1;35", GAP: "2"}
 _MARKS = {"middle": "⟪{}⟫", "control": "⟦{}⟧"}
-
-
-def one_line(text: str) -> str:
-    return printable(text).replace("\n", r"\n").replace("\t", r"\t")
 
 
 class Screen:

@@ -7,10 +7,10 @@ from typing import Any
 
 from fimbeam.pipeline.look.built import NAMING, Built, Record, full_name, reading
 from fimbeam.pipeline.look.examples import Placed, examples_at
-from fimbeam.pipeline.shards import Shard
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.filter.rules import globs
 from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.write.base import Shard
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from fimbeam.pipeline.manifest import Manifest, fill, total
+from fimbeam.transforms.recipe import Recipe
 
 _FEWEST = 20
 """A share of fewer files or rows than this says little."""
 _MOST_LANGUAGES = 5
 _ASKED_FOR = ("excluded_", "sampled_out", "in_earlier_data_set")
-_SYNTAX_SPANS = ("node", "siblings", "function")
 
 
 def concerns(manifest: Manifest) -> list[str]:
@@ -47,15 +47,12 @@ def _losses(manifest: Manifest) -> Iterator[str]:
 def _rows(manifest: Manifest) -> Iterator[str]:
     if not manifest["rows"]:
         return
-    counts, recipe = manifest["counts"], manifest["recipe"]
-    spans = recipe["fim"]["spans"]
-    by_syntax = spans in _SYNTAX_SPANS if isinstance(spans, str) else any(map(spans.get, _SYNTAX_SPANS))
-    rearranges = recipe["examples"]["objective"] == "fim" and recipe["fim"]["rate"]
-    parses = not {"grammar", "all"} & set(recipe["run"]["skip"])
-    if by_syntax and rearranges and parses and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
+    counts, recipe = manifest["counts"], Recipe().updated(manifest["recipe"])
+    by_syntax = recipe.examples.objective == "fim" and recipe.uses_syntax and recipe.run.runs("grammar")
+    if by_syntax and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
         share = counts["unparsed"] / counts["kept"]
         yield f"{share:.0%} of the kept files have no syntax tree, so their middles are lines and not syntax."
-    if recipe["pack"]["pad"] and total(manifest, "rows") >= _FEWEST and fill(manifest) < 0.5:
+    if recipe.pack.pad and total(manifest, "rows") >= _FEWEST and fill(manifest) < 0.5:
         yield f"{1 - fill(manifest):.0%} of the rows' ids are padding. Lower --sequence-length, or do not pad."
 
 

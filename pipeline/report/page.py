@@ -27,7 +27,7 @@ _STEPS = {
     "Passed the grammar rules": ("parser_", "too_deep", *grammar.RULES),
     "Not duplicates": ("duplicate", "near_duplicate", "in_earlier_data_set"),
     "Drawn for the mix": ("sampled_out",),
-    "Encoded": ("too_long", "no_pairs", "pair_too_long", "will_not_lex", "tree_"),
+    "Encoded": ("too_long", "no_pairs", "pair_too_long", "tokenizer_failed", "no_lexer", "will_not_lex", "tree_"),
 }
 
 

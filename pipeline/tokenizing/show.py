@@ -9,7 +9,7 @@ from fimbeam.pipeline.recipe import recipe_from
 from fimbeam.pipeline.tokenizing.common import file_count, named_tokenizer
 from fimbeam.pipeline.tokenizing.sample import draw_sample
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.core.errors import Rejection, printable
+from fimbeam.transforms.core.errors import Rejection, one_line, printable
 from fimbeam.transforms.tokenize.base import Tokenizer
 
 Row = list[str]
@@ -78,7 +78,7 @@ def _compression(tokenizers: Sequence[Tokenizer], sample: list[tuple[str, str]],
 
 
 def _print_table(rows: list[Row]) -> None:
-    rows = [[printable(cell).replace("\n", "\\n").replace("\t", "\\t") for cell in row] for row in rows]
+    rows = [list(map(one_line, row)) for row in rows]
     widths = [max(len(row[column]) for row in rows if column < len(row)) for column in range(len(rows[0]))]
     for row in rows:
         print("   ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,15 +1,14 @@
 """`fimbeam tokenizer train`"""
 
 import argparse
-import tempfile
-from pathlib import Path
 
 from fimbeam.pipeline.recipe import recipe_from
 from fimbeam.pipeline.tokenizing.common import file_count, named_tokenizer
 from fimbeam.pipeline.tokenizing.sample import draw_sample
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import JobError, RequestError, printable
-from fimbeam.transforms.tokenize.families import check_trainable, save_tokenizer, train_tokenizer
+from fimbeam.transforms.tokenize.families import check_trainable, train_tokenizer
+from fimbeam.transforms.tokenize.shipping import tokenizer_files
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -30,11 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
         texts = [text for text, _ in draw_sample(arguments.inputs, recipe, settings.sample_bytes)]
         tokenizer = train_tokenizer(texts, settings)
         origin = f"trained on {file_count(len(texts))} ({sum(len(text.encode()) for text in texts) / 1e6:.1f} MB)"
-    with tempfile.TemporaryDirectory() as name:
-        save_tokenizer(tokenizer, settings, folder := Path(name))
-        try:
-            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-                storage.write(storage.join(output, path.relative_to(folder).as_posix()), path.read_bytes())
-        except OSError as error:
-            raise JobError(f"Cannot write to {output}: {error.strerror or error}. Choose another folder.") from None
+    try:
+        for name, data in tokenizer_files(tokenizer, settings).items():
+            storage.write(storage.join(output, name), data)
+    except OSError as error:
+        raise JobError(f"Cannot write to {output}: {error.strerror or error}. Choose another folder.") from None
     print(printable(f"Saved a {tokenizer.family} tokenizer of {tokenizer.size:,} ids in {output}, {origin}."))

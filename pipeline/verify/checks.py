@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from typing import cast
 
 from fimbeam.pipeline.look.built import Built
-from fimbeam.pipeline.manifest import NAME, total
+from fimbeam.pipeline.manifest import FOLDERS, NAME, total
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
 from fimbeam.pipeline.verify.rows import check_rows
 from fimbeam.transforms.core import storage
-
-_FOLDERS = ("train", "validation", "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
 
 
 def verify(built: Built) -> Findings:
@@ -47,7 +45,7 @@ def _check_files(built: Built, findings: Findings) -> None:
                 findings.fault(name, "does not match its checksum: it is damaged, or comes from another run")
     listed = {NAME, *(file["path"] for file in built.manifest["files"])}
     # Loaders take whatever lies in these folders, but for hidden files. The rest of the folder is the user's.
-    for folder in _FOLDERS:
+    for folder in FOLDERS:
         start = storage.join(built.folder, "")
         for entry in storage.walk(start + folder):
             name = entry.path.removeprefix(start)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.objectives.base import Malformed, Objective
-from fimbeam.transforms.objectives.example import Example, Piece
+from fimbeam.transforms.objectives.example import CONTEXT, Example, Piece
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ class Coverage:
 def covering(example: Example, objective: Objective) -> Iterator[Piece]:
     """Context repeats text that is covered elsewhere. Where text is not cut, every chunk names the whole file."""
     all_chunks = objective.tokenizer.cuts_text or bool(objective.loses)
-    return (piece for piece in example.pieces if piece.layout != "context" and (all_chunks or not piece.chunk))
+    return (piece for piece in example.pieces if piece.layout != CONTEXT and (all_chunks or not piece.chunk))
 
 
 def _weight(epoch: int, start: int, end: int) -> int:

@@ -10,10 +10,10 @@ import numpy as np
 from fimbeam.pipeline.look.built import Built, full_name, reading
 from fimbeam.pipeline.look.examples import whole_examples
 from fimbeam.pipeline.manifest import NAME
-from fimbeam.pipeline.shards import Row, Shard
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
 from fimbeam.transforms.objectives.base import Malformed
+from fimbeam.transforms.write.base import Row, Shard
 
 
 def check_rows(built: Built, coverage: Coverage, findings: Findings) -> None:

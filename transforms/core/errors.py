@@ -25,3 +25,7 @@ class Rejection(Exception):
 def printable(text: str) -> str:
     """The text with every character that could steer a terminal spelt out. Tabs and newlines stay."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", r"\n").replace("\t", r"\t")

@@ -1,6 +1,5 @@
 """Files on a local disk, in S3 or in Google Cloud Storage."""
 
-import glob
 import io
 import os
 import re
@@ -19,6 +18,9 @@ from fimbeam.transforms.core.stores.base import CONNECTIONS, Reader, Store, spli
 from fimbeam.transforms.core.stores.base import Entry as Entry
 
 T = TypeVar("T")
+READS_AT_ONCE = 16
+"""From a store, by one task."""
+
 _EXTRAS = {"s3": "aws", "gs": "gcp"}
 _BUCKET = re.compile(r"[^\W_]([\w.-]*[^\W_])?", re.ASCII)
 _options: dict[str, Any] = {}
@@ -37,6 +39,10 @@ def configure(options: Mapping[str, Any]) -> None:
 
 def is_remote(path: str) -> bool:
     return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path) is not None
+
+
+def absolute(path: str) -> str:
+    return path.rstrip("/") if is_remote(path) else os.path.abspath(path)
 
 
 def join(folder: str, *names: str) -> str:
@@ -133,11 +139,6 @@ def children(folder: str) -> list[str]:
 
 def entry(path: str) -> Entry:
     return _store(path).entry(path) if is_remote(path) else _local_entry(path, follow=True)
-
-
-def match(pattern: str) -> list[str]:
-    """The local files and folders that a glob matches, sorted."""
-    return sorted(glob.glob(pattern, recursive=True))
 
 
 def _local_entry(path: str, follow: bool) -> Entry:

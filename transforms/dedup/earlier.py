@@ -13,6 +13,7 @@ from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS
 from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.read.outputs import MANIFEST
 from fimbeam.transforms.work.slices import Slice
 from fimbeam.transforms.work.task import Output
 
@@ -65,7 +66,7 @@ def _check(folder: str, near: bool) -> Earlier:
     def refuse(reason: str) -> RequestError:
         return RequestError(f"dedup.against names {folder}, {reason}")
 
-    location = storage.join(folder, "manifest.json")
+    location = storage.join(folder, MANIFEST)
     if not storage.is_file(location):
         raise refuse("which has no manifest.json. Name the folder of a finished fimbeam data set.")
     try:
@@ -94,7 +95,7 @@ class ListIndexes:
 
     def __call__(self, slices: list[Slice], output: Output) -> None:
         for data_set in map(Earlier.parse, self.earlier):
-            data = _read(storage.join(data_set.folder, "manifest.json"), data_set.manifest_sha256)
+            data = _read(storage.join(data_set.folder, MANIFEST), data_set.manifest_sha256)
             for file in msgspec.json.decode(data, type=_Manifest).indexes:
                 table = pa.table({"location": [storage.join(data_set.folder, file.path)], "sha256": [file.sha256]})
                 output.put(f"fingerprints/{file.sha256}", "earlier", table, size=file.size)

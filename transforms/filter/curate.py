@@ -6,14 +6,13 @@ syntax offsets stay true.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.dedup.fingerprint import fingerprints
 from fimbeam.transforms.filter.grammar.judge import judge
-from fimbeam.transforms.filter.rules.benchmarks import Benchmarks
+from fimbeam.transforms.filter.rules.benchmarks import load_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.select import select
 from fimbeam.transforms.mix.assign import SAMPLED_BYTES, repo_mark
@@ -67,13 +66,13 @@ def batches(records: Iterable[Document | Reject], limit: int) -> Iterator[Batch]
         yield batch
 
 
-def apply_rules(batch: Batch, tally: Tally, recipe: Recipe, benchmarks: Benchmarks | None) -> None:
+def apply_rules(batch: Batch, tally: Tally, recipe: Recipe, benchmarks: bytes) -> None:
     with tally.timing("rules"):
         batch.apply(lambda document: select(document, recipe.select))
         if recipe.run.runs("quality"):
             batch.apply(lambda document: check_quality(document, recipe.quality))
         if benchmarks:
-            batch.apply(benchmarks.check)
+            batch.apply(load_benchmarks(benchmarks).check)
 
 
 def apply_scrub(batch: Batch, tally: Tally, recipe: Recipe) -> None:
@@ -117,8 +116,9 @@ class Screen:
 
     def screened(self, slices: list[Slice], limit: int, tally: Tally) -> Iterator[Batch]:
         records = (record for source in sources_in(slices) for record in read_source(source, self.recipe.read))
+        benchmarks = storage.read(self.benchmarks) if self.benchmarks else b""
         for batch in tally.timed("read", batches(records, limit)):
-            apply_rules(batch, tally, self.recipe, _benchmarks(self.benchmarks) if self.benchmarks else None)
+            apply_rules(batch, tally, self.recipe, benchmarks)
             apply_scrub(batch, tally, self.recipe)
             yield batch
 
@@ -162,8 +162,3 @@ def _put(batch: Batch, kind: str, part: str, output: Output) -> None:
 def batch_in(streams: dict[str, Slice]) -> Batch:
     documents = documents_of(streams["keys"].table(), streams["texts"].table())
     return Batch(documents, [Reject(**row) for row in streams["rejects"].table().to_pylist()])
-
-
-@lru_cache(maxsize=1)
-def _benchmarks(path: str) -> Benchmarks:
-    return Benchmarks(storage.read(path))

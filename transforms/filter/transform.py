@@ -1,14 +1,13 @@
 """Filters, for other Beam pipelines. Each takes and gives `Document`s and `Reject`s, so that nothing vanishes."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
 import apache_beam as beam
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.filter.curate import Batch, apply_grammars, apply_rules, record_size
-from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
+from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.work.tally import Tally
 
@@ -21,10 +20,7 @@ class FilterCode(beam.PTransform):
         self.recipe = recipe or Recipe()
 
     def expand(self, records: Any) -> Any:
-        settings = self.recipe.decontaminate
-        return records | beam.FlatMap(
-            curated, _rules, self.recipe, compile_benchmarks(settings) if settings.files else b""
-        )
+        return records | beam.FlatMap(curated, apply_rules, self.recipe, compile_benchmarks(self.recipe.decontaminate))
 
 
 class ParseCode(beam.PTransform):
@@ -44,14 +40,7 @@ def in_batches(recipe: Recipe) -> Any:
 
 
 def curated(record: Document | Reject, step: Callable[..., None], *arguments: Any) -> Iterator[Document | Reject]:
-    batch = Batch([], [record]) if isinstance(record, Reject) else Batch([record], [])
+    (batch := Batch()).add(record)
     step(batch, Tally(), *arguments)
     yield from batch.documents
     yield from batch.rejects
-
-
-def _rules(batch: Batch, tally: Tally, recipe: Recipe, benchmarks: bytes) -> None:
-    apply_rules(batch, tally, recipe, _benchmarks(benchmarks) if benchmarks else None)
-
-
-_benchmarks = lru_cache(maxsize=1)(Benchmarks)

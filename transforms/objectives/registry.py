@@ -1,34 +1,33 @@
 """The objectives by name. A module and a line here add one."""
 
+import pkgutil
+from typing import TYPE_CHECKING
+
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.objectives.base import Objective
-from fimbeam.transforms.objectives.causal import Causal
-from fimbeam.transforms.objectives.fim import Fim
-from fimbeam.transforms.objectives.glm import Glm
-from fimbeam.transforms.objectives.mlm import Mlm
-from fimbeam.transforms.objectives.pairs import Pairs
-from fimbeam.transforms.objectives.span_corruption import SpanCorruption
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.repos.objective import RepoFim
 
-OBJECTIVES: dict[str, type[Objective]] = {
-    "fim": Fim,
-    "causal": Causal,
-    "glm": Glm,
-    "span-corruption": SpanCorruption,
-    "mlm": Mlm,
-    "pairs": Pairs,
+if TYPE_CHECKING:
+    from fimbeam.transforms.objectives.base import Objective
+    from fimbeam.transforms.recipe import Recipe
+
+# Named, not imported, since the recipe needs only the names.
+OBJECTIVES = {
+    "fim": "objectives.fim:Fim",
+    "causal": "objectives.causal:Causal",
+    "glm": "objectives.glm:Glm",
+    "span-corruption": "objectives.span_corruption:SpanCorruption",
+    "mlm": "objectives.mlm:Mlm",
+    "pairs": "objectives.pairs:Pairs",
 }
+_OVER_REPOS = dict.fromkeys(("fim", "causal"), "repos.objective:RepoFim")
 
 
-def objective_class(recipe: Recipe) -> type[Objective]:
-    name = recipe.examples.objective
+def objective_class(recipe: "Recipe") -> type["Objective"]:
+    name, known = recipe.examples.objective, OBJECTIVES if recipe.repo.mode == "file" else _OVER_REPOS
     if name not in OBJECTIVES:
         raise RequestError(f"There is no objective {name!r}. Choose one of {', '.join(OBJECTIVES)}.")
-    if recipe.repo.mode == "file":
-        return OBJECTIVES[name]
-    if name not in ("fim", "causal"):
+    if name not in known:
         raise RequestError(
-            f"The {name} objective takes one file at a time. Leave repo.mode unset, or use fim or causal."
+            f"The {name} objective takes one file at a time. Leave repo.mode unset, or use {' or '.join(known)}."
         )
-    return RepoFim
+    found: type[Objective] = pkgutil.resolve_name(f"fimbeam.transforms.{known[name]}")
+    return found

@@ -7,16 +7,17 @@ from msgspec import Meta
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Share, Weight, setting
+from fimbeam.transforms.objectives.registry import OBJECTIVES
 
 SpanKind = Literal["char", "token", "line", "lines", "line_rest", "node", "siblings", "function"]
-SYNTAX_SPANS = ("node", "siblings", "function")
+_SYNTAX_SPANS = ("node", "siblings", "function")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExampleSettings:
     """What the model is asked to predict."""
 
-    objective: str = setting("fim", "fim, causal, glm, span-corruption, mlm or pairs.")
+    objective: str = setting("fim", f"One of {', '.join(OBJECTIVES)}.")
     sequence_length: Annotated[int, Meta(ge=16, le=1 << 24)] = setting(4096, "The most tokens in a row.")
 
 
@@ -38,6 +39,10 @@ class FimSettings:
         weights = self.span_weights
         if weights.keys() - set(get_args(SpanKind)) or not any(weights.values()):
             raise RequestError(f"fim.spans is {self.spans!r}. Choose one or more of {', '.join(get_args(SpanKind))}.")
+
+    @property
+    def uses_syntax(self) -> bool:
+        return bool(self.rate) and any(map(self.span_weights.get, _SYNTAX_SPANS))
 
     @property
     def span_weights(self) -> dict[str, float]:

@@ -51,6 +51,10 @@ def codec_of(file: BinaryIO) -> str:
     return next((codec for magic, codec in _CODECS.items() if head.startswith(magic)), "")
 
 
+def unpacking(file: BinaryIO, codec: str) -> io.RawIOBase:
+    return XzStream(file) if codec == "xz" else cast(io.RawIOBase, pa.CompressedInputStream(file, codec))
+
+
 @contextmanager
 def open_container(location: str) -> Iterator[BinaryIO]:
     """The file as stored. Whatever a library then says of its format becomes `Damage`."""
@@ -80,8 +84,7 @@ def open_stream(location: str) -> Iterator[BinaryIO]:
     """The file's bytes, decompressed. A stream that is cut off raises `Damage`, in whichever of its members."""
     with open_container(location) as file:
         if codec := codec_of(file):
-            stream = XzStream(file) if codec == "xz" else pa.CompressedInputStream(file, codec)
-            with io.BufferedReader(stream, MIB) as buffered:
+            with io.BufferedReader(unpacking(file, codec), MIB) as buffered:
                 yield buffered
         else:
             yield io.BufferedReader(cast(io.RawIOBase, file), MIB)

@@ -35,7 +35,7 @@ def matches(pattern: str, skip: str, gitignore: bool, limit: int | None) -> Iter
 
 def _expand(base: str, rest: str, skip: str) -> Iterator[File | str]:
     folder, real_folder = storage.join(base, ""), storage.join(os.path.realpath(base), "")
-    for match in storage.match(glob.escape(folder) + rest):
+    for match in sorted(glob.glob(glob.escape(folder) + rest)):
         real, path = os.path.realpath(match), match[len(folder) :]
         if skip and storage.join(real, "").startswith(storage.join(os.path.realpath(skip), "")):
             continue

@@ -69,8 +69,7 @@ def _container(kind: Kind, file: File, number: int) -> Source:
 
 
 def _find(spec: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
-    remote = storage.is_remote(spec)
-    spec = spec.rstrip("/") if remote else os.path.abspath(spec)
+    remote, spec = storage.is_remote(spec), storage.absolute(spec)
     if storage.is_file(spec):
         yield _single_file(spec, settings)
     elif any(islice(storage.walk(spec), 1)) if remote else os.path.isdir(spec):

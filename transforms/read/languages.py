@@ -1,4 +1,4 @@
-"""A file's language, from its name, its shebang, or what a data set calls it."""
+"""The languages: which one a file is in, what else each is called, and how it writes a comment."""
 
 import re
 
@@ -171,6 +171,28 @@ tcl: tclsh wish
 tex: latex
 text: plain-text
 """)
+# Any other language is given a `#`.
+_COMMENTS = {
+    language: form
+    for form, languages in {
+        "// {}": "c c# c++ cuda d dart devicetree f# gleam glsl go groovy haxe hlsl java javascript jsonnet kotlin "
+        "less metal objective-c objective-c++ opencl pascal php protocol-buffer rust sass scala scss solidity swift "
+        "systemverilog thrift tsx typescript typst vala verilog wgsl zig",
+        "-- {}": "ada agda elm haskell idris lean lua purescript sql vhdl",
+        "; {}": "assembly clojure common-lisp emacs-lisp ini llvm racket scheme",
+        "% {}": "erlang matlab octave tex",
+        "! {}": "fortran",
+        "' {}": "visual-basic",
+        '" {}': "vim-script",
+        ".. {}": "restructuredtext",
+        "REM {}": "batchfile",
+        "/* {} */": "antlr css lex linker-script sas yacc",
+        "(* {} *)": "ocaml standard-ml",
+        "<!-- {} -->": "astro html markdown svelte vue xml xslt",
+    }.items()
+    for language in languages.split()
+}
+
 _LIBRARY_HEADER = re.compile(r"-\*-\s*(?:mode:\s*)?c\+\+\s*;?\s*-\*-", re.IGNORECASE)
 
 
@@ -197,6 +219,10 @@ def normal_language(name: str) -> str:
     if name in LANGUAGES:
         return name
     return "" if name in ("unknown", "none", "null", "nan") else _ALIASES.get(name) or _BY_NAME.get(f".{name}", name)
+
+
+def comment(line: str, language: str) -> str:
+    return _COMMENTS.get(language, "# {}").format(line)
 
 
 def _language_of_first_line(line: str) -> str:

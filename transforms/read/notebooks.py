@@ -5,18 +5,10 @@ import re
 from typing import Any
 
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.read.languages import comment, normal_language
 from fimbeam.transforms.read.text import normal_text, without_surrogates
 
 NOTEBOOK = "jupyter-notebook"
-_COMMENTS = {
-    **dict.fromkeys(("c", "c++", "c#", "f#", "go", "groovy", "java", "javascript", "typescript"), "//"),
-    **dict.fromkeys(("dart", "kotlin", "php", "rust", "scala", "swift", "zig"), "//"),
-    **dict.fromkeys(("haskell", "lua", "sql"), "--"),
-    **dict.fromkeys(("clojure", "common-lisp", "racket", "scheme"), ";;"),
-    **dict.fromkeys(("erlang", "matlab", "octave"), "%"),
-    "fortran": "!",
-}
 # A picture pasted into prose is an output in all but name.
 _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{64,}")
 
@@ -28,7 +20,7 @@ def notebook_script(text: str) -> tuple[str, str]:
         # Before version 4 of the format, cells stood in worksheets.
         cells = [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]]
         language = _kernel_language(notebook.get("metadata") or {})
-        blocks = [_block(cell, _COMMENTS.get(language, "#")) for cell in cells]
+        blocks = [_block(cell, language) for cell in cells]
     except json.JSONDecodeError as error:
         raise Rejection("malformed_notebook", f"not JSON at line {error.lineno}") from None
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -43,10 +35,10 @@ def _kernel_language(metadata: dict[str, Any]) -> str:
     return "c++" if name.startswith("c++") else name
 
 
-def _block(cell: dict[str, Any], comment: str) -> str:
+def _block(cell: dict[str, Any], language: str) -> str:
     source = normal_text("".join(cell.get("source") or cell.get("input") or "")).rstrip().lstrip("\n")
     if not source:
         return ""
     if cell["cell_type"] == "code":
         return f"{source}\n"
-    return "".join(f"{comment} {line}".rstrip() + "\n" for line in _EMBEDDED_DATA.sub("", source).split("\n"))
+    return "".join(comment(line, language).rstrip() + "\n" for line in _EMBEDDED_DATA.sub("", source).split("\n"))

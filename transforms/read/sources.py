@@ -16,10 +16,7 @@ from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
 from fimbeam.transforms.read.text import normal_name
 
-__all__ = ["DAMAGED", "Source", "check_source", "read_source", "split_source"]
-
 DAMAGED = "damaged_container"
-_REMOTE_READS_AT_ONCE = 16
 
 
 class _Format(Protocol):
@@ -57,7 +54,7 @@ def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | R
         except Damage as damage:
             yield _quarantine(source, damage, settings)
     elif storage.is_remote(source.location):
-        with ThreadPoolExecutor(_REMOTE_READS_AT_ONCE) as pool:
+        with ThreadPoolExecutor(storage.READS_AT_ONCE) as pool:
             yield from pool.map(read_file, source.files)
     else:
         yield from map(read_file, source.files)

@@ -10,7 +10,8 @@ import xxhash
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.sources import Source, split_source
+from fimbeam.transforms.read.source import Source
+from fimbeam.transforms.read.sources import split_source
 from fimbeam.transforms.work.slices import Slice
 from fimbeam.transforms.work.task import Output
 

@@ -7,10 +7,11 @@ from typing import Any
 import apache_beam as beam
 
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.storage import is_remote
+from fimbeam.transforms.core.storage import absolute
 from fimbeam.transforms.read.inputs import check_input, list_input
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.sources import Source, read_source, split_source
+from fimbeam.transforms.read.source import Source
+from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
 
 
@@ -22,7 +23,7 @@ class ReadCode(beam.PTransform):
     ) -> None:
         super().__init__()
         names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-        self.inputs = [name if is_remote(name) else os.path.abspath(name) for name in names]
+        self.inputs = list(map(absolute, names))
         self.settings = (recipe or Recipe()).read
 
     def expand(self, pipeline: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
+from fimbeam.transforms.read.languages import comment
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenize.presets import named_preset
 
@@ -15,26 +16,6 @@ Fields = list[tuple[str, str]]
 Heading = Callable[[Document], str]
 """Gives the line that stands before a file's code, without its line end; empty where there is none."""
 
-_COMMENTS = {
-    language: form
-    for form, languages in {
-        "// {}": "c c# c++ cuda d dart devicetree f# gleam glsl go groovy haxe hlsl java javascript jsonnet kotlin "
-        "less metal objective-c objective-c++ opencl pascal php protocol-buffer rust sass scala scss solidity swift "
-        "systemverilog thrift tsx typescript typst vala verilog wgsl zig",
-        "-- {}": "ada agda elm haskell idris lean lua purescript sql vhdl",
-        "; {}": "assembly clojure common-lisp emacs-lisp ini llvm racket scheme",
-        "% {}": "erlang tex",
-        "! {}": "fortran",
-        "' {}": "visual-basic",
-        '" {}': "vim-script",
-        ".. {}": "restructuredtext",
-        "REM {}": "batchfile",
-        "/* {} */": "antlr css lex linker-script sas yacc",
-        "(* {} *)": "ocaml standard-ml",
-        "<!-- {} -->": "astro html markdown svelte vue xml xslt",
-    }.items()
-    for language in languages.split()
-}
 _STARS = {0: "0", 10: "1-10", 100: "10-100", 1000: "100-1000"}
 """By the most that each bucket holds."""
 
@@ -45,7 +26,7 @@ def _path(document: Document) -> str:
 
 
 def _path_comment(document: Document) -> str:
-    return _COMMENTS.get(document.language, "# {}").format(_path(document)) if document.path else ""
+    return comment(_path(document), document.language) if document.path else ""
 
 
 def no_heading(document: Document) -> str:

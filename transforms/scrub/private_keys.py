@@ -2,8 +2,8 @@
 
 import re
 
+from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.scrub.detector import Detector, Match, Spans
-from fimbeam.transforms.scrub.patterns import linear
 from fimbeam.transforms.scrub.randomness import looks_random
 
 _HEADER = r"BEGIN[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.patterns import Screen, linear
 from fimbeam.transforms.scrub import credentials, emails, ip_addresses, private_keys
 from fimbeam.transforms.scrub.detector import Detector
 from fimbeam.transforms.scrub.license import strip_license_header
-from fimbeam.transforms.scrub.patterns import Screen, linear
 from fimbeam.transforms.scrub.settings import ScrubSettings
 
 # Where two start at the same place and are as long, the earlier one here wins.

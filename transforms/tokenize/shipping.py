@@ -53,10 +53,14 @@ def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ..
         pad_id=tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
         loses=tokenizer.loses,
     )
+    return Shipment(facts, notes, tokenizer_files(tokenizer, settings))
+
+
+def tokenizer_files(tokenizer: Tokenizer, settings: TokenizerSettings) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as name:
         save_tokenizer(tokenizer, settings, folder := Path(name))
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
-        return Shipment(facts, notes, {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths})
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 _loading = threading.Lock()

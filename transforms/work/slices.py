@@ -31,7 +31,6 @@ class Slice:
         return pa.ipc.open_stream(storage.read(self.file, self.offset, self.length), options=_READ).read_all()
 
 
-_REMOTE_READS_AT_ONCE = 16
 _READ = pa.ipc.IpcReadOptions(use_threads=False)
 
 
@@ -50,5 +49,5 @@ def gather(slices: Iterable[Slice], stream: str) -> pa.Table | None:
         return None
     if not storage.is_remote(wanted[0].file):
         return pa.concat_tables(map(Slice.table, wanted))
-    with ThreadPoolExecutor(_REMOTE_READS_AT_ONCE) as threads:
+    with ThreadPoolExecutor(storage.READS_AT_ONCE) as threads:
         return pa.concat_tables(threads.map(Slice.table, wanted))

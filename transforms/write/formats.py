@@ -1,16 +1,29 @@
-"""The row formats. Each turns a shard's rows into files, by suffix. An entry here and in the settings adds one."""
+"""The row formats. A module and a line here add one."""
 
-from collections.abc import Callable
-from typing import Any
+import pkgutil
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
+if TYPE_CHECKING:
+    from fimbeam.transforms.write.base import Shard
 
-from fimbeam.transforms.write.megatron import megatron_files
-from fimbeam.transforms.write.parquet import parquet_file
-from fimbeam.transforms.write.tfrecord import tfrecord_file
-
-FORMATS: dict[str, Callable[[pa.Table, int], dict[str, Any]]] = {
-    "parquet": lambda rows, _: {".parquet": parquet_file(rows)},
-    "tfrecord": lambda rows, _: {".tfrecord": tfrecord_file(rows)},
-    "megatron": lambda rows, vocabulary: dict(zip((".bin", ".idx"), megatron_files(rows, vocabulary), strict=True)),
+# Named, not imported, since the recipe needs only the names. The quickest to read comes first.
+FORMATS = {
+    "parquet": "parquet:ParquetShard",
+    "megatron": "megatron:MegatronShard",
+    "tfrecord": "tfrecord:TfRecordShard",
 }
+
+
+def format_class(name: str) -> type["Shard"]:
+    found: type[Shard] = pkgutil.resolve_name(f"{__package__}.{FORMATS[name]}")
+    return found
+
+
+def suffixes() -> list[str]:
+    return [format_class(name).suffix for name in FORMATS]
+
+
+def open_shard(folder: str, name: str, manifest: Mapping[str, Any]) -> "Shard":
+    kind = next(kind for kind in map(format_class, FORMATS) if name.endswith(kind.suffix))
+    return kind(folder, name, manifest)

@@ -1,16 +1,47 @@
 """Megatron's `.bin` and `.idx`. Each row is one sequence and one document."""
 
 import struct
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from fimbeam.transforms.core import storage
 from fimbeam.transforms.pack.rows import flat
+from fimbeam.transforms.write.base import Row, Shard
+from fimbeam.transforms.write.formats import FORMATS, format_class, open_shard
 
 _MAGIC = b"MMIDIDX\0\0"
 _HEADER = struct.Struct("<QBQQ")
 _TYPE_CODES = {"uint16": 8, "int32": 4}
+
+
+class MegatronShard(Shard):
+    suffix = ".bin"
+
+    @staticmethod
+    def files(rows: pa.Table, vocabulary_size: int) -> dict[str, Any]:
+        return dict(zip((".bin", ".idx"), megatron_files(rows, vocabulary_size), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._index[1])
+
+    def row(self, index: int) -> Row:
+        kind, lengths, starts = self._index
+        data = storage.read(self.path, int(starts[index]), int(lengths[index]) * kind.itemsize)
+        return self._rest.row(index) | {"input_ids": np.frombuffer(data, kind).astype(np.int32)}
+
+    @cached_property
+    def _index(self) -> tuple[np.dtype[Any], Any, Any]:
+        return read_index(storage.read(self.path.removesuffix(".bin") + ".idx"))
+
+    @cached_property
+    def _rest(self) -> Shard:
+        """The other columns: from the same shard in another format or, if there is none, from its provenance."""
+        stem, formats = self.name.removesuffix(".bin"), self.manifest["recipe"]["output"]["formats"]
+        others = [stem + format_class(name).suffix for name in FORMATS if name in formats and name != "megatron"]
+        return open_shard(self.folder, [*others, f"provenance/{stem}.parquet"][0], self.manifest)
 
 
 def id_type(vocabulary_size: int) -> str:

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, SCHEMA
-from fimbeam.transforms.filter.rules.quality import SIGNALS, signals
+from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
 from fimbeam.transforms.work.route import HASH, Route
 from fimbeam.transforms.work.tally import Tally
 from fimbeam.transforms.work.task import Output

@@ -10,7 +10,7 @@ from fimbeam.transforms.pack.shard import RowFormat, shard_rows
 from fimbeam.transforms.work.route import HASH, destination
 from fimbeam.transforms.work.slices import Slice, gather
 from fimbeam.transforms.work.task import Output
-from fimbeam.transforms.write.formats import FORMATS
+from fimbeam.transforms.write.formats import format_class
 from fimbeam.transforms.write.parquet import parquet_file
 
 BINS = 20
@@ -44,7 +44,7 @@ def _write_rows(form: RowFormat, split: str, number: int, slices: list[Slice], o
             tally.count(f"histograms/{name}/{index:02}", count)
     with tally.timing("write"):
         for name in form.formats:
-            for suffix, data in FORMATS[name](rows, form.vocabulary_size).items():
+            for suffix, data in format_class(name).files(rows, form.vocabulary_size).items():
                 output.publish(split, number, suffix, data, len(rows), tokens)
         if form.formats == ("megatron",):
             # Megatron's files hold ids alone, and the rest of a row must be somewhere.

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -9,9 +10,40 @@ import google_crc32c
 import numpy as np
 import pyarrow as pa
 
+from fimbeam.transforms.core import storage
 from fimbeam.transforms.pack.rows import flat
+from fimbeam.transforms.write.base import Row, Shard
 
 _BATCH_ROWS = 64
+
+
+class TfRecordShard(Shard):
+    suffix = ".tfrecord"
+
+    @staticmethod
+    def files(rows: pa.Table, vocabulary_size: int) -> dict[str, Any]:
+        return {".tfrecord": tfrecord_file(rows)}
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def row(self, index: int) -> Row:
+        start, end = self._starts[index : index + 2]
+        features = parse_record(storage.read(self.path, start, end - start))
+        types = {name: column["type"] for name, column in self.manifest["rows"]["columns"].items()}
+        return {
+            name: features[name] if kind == "string" else features[name].astype(kind) for name, kind in types.items()
+        }
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        starts = [0]
+        with storage.open_file(self.path) as file:
+            while header := file.read(8):
+                # A length, its checksum, the record, and its checksum.
+                starts.append(starts[-1] + 12 + struct.unpack("<Q", header)[0] + 4)
+                file.seek(starts[-1])
+        return starts
 
 
 def tfrecord_file(rows: pa.Table) -> bytearray:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.write.formats import FORMATS
+from fimbeam.transforms.write.formats import format_class
 
 
 class WriteRows(beam.PTransform):
@@ -28,6 +28,6 @@ def _write(shard: tuple[int, pa.Table], folder: str, formats: list[str]) -> Iter
     number, rows = shard
     vocabulary_size = int(rows.schema.metadata[b"vocabulary_size"])
     for name in formats:
-        for suffix, data in FORMATS[name](rows.replace_schema_metadata(), vocabulary_size).items():
+        for suffix, data in format_class(name).files(rows.replace_schema_metadata(), vocabulary_size).items():
             storage.write(path := storage.join(folder, f"part-{number:05}{suffix}"), data)
             yield path

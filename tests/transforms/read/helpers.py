@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.read.inputs import check_input, list_input
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.sources import Source, read_source, split_source
+from fimbeam.transforms.read.source import Source
+from fimbeam.transforms.read.sources import read_source, split_source
 
 PACKERS = {
     "gz": gzip.compress,
@@ -47,18 +48,6 @@ def names(items):
 
 def reasons(items):
     return {item.path: item.reason for item in items if isinstance(item, Reject)}
-
-
-def write(path, data):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(_bytes(data))
-    return path
-
-
-def write_tree(folder, files):
-    for name, data in files.items():
-        write(folder / name, data)
-    return folder
 
 
 def jsonl(rows):

@@ -13,6 +13,7 @@ import pytest
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
+from tests.samples import write
 from tests.transforms.read.helpers import (
     PACKERS,
     documents,
@@ -23,7 +24,6 @@ from tests.transforms.read.helpers import (
     read,
     reasons,
     tarred,
-    write,
     zipped,
 )
 

@@ -10,18 +10,8 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
-from tests.transforms.read.helpers import (
-    PACKERS,
-    documents,
-    jsonl,
-    parquet,
-    read,
-    reasons,
-    tarred,
-    write,
-    write_tree,
-    zipped,
-)
+from tests.samples import write, write_files
+from tests.transforms.read.helpers import PACKERS, documents, jsonl, parquet, read, reasons, tarred, zipped
 
 NOTEBOOK = {
     "metadata": {"kernelspec": {"name": "python3", "language": "python"}},
@@ -83,7 +73,7 @@ CONTAINERS = {
 @pytest.mark.parametrize("batch_bytes", [1, 1 << 20])
 @pytest.mark.parametrize("name", ["tree", *CONTAINERS])
 def test_every_format_gives_the_same_documents_and_rejects(tmp_path, name, batch_bytes):
-    spec = write_tree(tmp_path / "proj", FILES) if name == "tree" else write(tmp_path / name, CONTAINERS[name])
+    spec = write_files(tmp_path / "proj", FILES) if name == "tree" else write(tmp_path / name, CONTAINERS[name])
     items = read(spec, number=3, max_file_bytes=100, batch_bytes=batch_bytes)
     assert documents(items) == EXPECTED
     assert len(items) == len(FILES)
@@ -125,7 +115,7 @@ def test_utf8_is_never_taken_for_anything_else(text):
 
 def test_a_named_code_page_replaces_the_guess_but_not_unicode(tmp_path):
     text = "x = 'é'\n"
-    write_tree(tmp_path, {"old.py": text.encode("cp437"), "new.py": text})
+    write_files(tmp_path, {"old.py": text.encode("cp437"), "new.py": text})
     assert [document.text == text for document in documents(read(tmp_path))] == [True, False]
     assert [document.text for document in read(tmp_path, legacy_encoding="cp437")] == [text, text]
 

@@ -6,7 +6,8 @@ import pytest
 
 from fimbeam.transforms.core.errors import RequestError
 from tests import needs
-from tests.transforms.read.helpers import jsonl, names, read, reasons, tarred, write, write_tree
+from tests.samples import write, write_files
+from tests.transforms.read.helpers import jsonl, names, read, reasons, tarred
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def git(folder, *words):
 
 
 def checkout(folder, files):
-    git(write_tree(folder, files), "init")
+    git(write_files(folder, files), "init")
     return folder
 
 
@@ -58,7 +59,7 @@ def test_each_checkout_and_submodule_is_a_repo_with_its_own_rules(tmp_path):
 def test_an_archive_has_the_repos_of_its_tree(tmp_path):
     files = {"all/a.py": "x", "all/org/app/.git/hook.sh": "x", "all/org/app/src/b.py": "x"}
     expected = [("all", "a.py"), ("org/app", "src/b.py")]
-    assert names(read(write_tree(tmp_path, files) / "all")) == expected
+    assert names(read(write_files(tmp_path, files) / "all")) == expected
     assert names(read(write(tmp_path / "x.tar", tarred(files)))) == expected
 
 

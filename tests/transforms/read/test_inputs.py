@@ -11,20 +11,21 @@ from fimbeam.transforms.read.inputs import check_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import read_source
 from tests.memory_store import install
-from tests.transforms.read.helpers import jsonl, names, parquet, pieces, read, reasons, write, write_tree, zipped
+from tests.samples import write, write_files
+from tests.transforms.read.helpers import jsonl, names, parquet, pieces, read, reasons, zipped
 
 SHARD = jsonl([{"repo": "r", "path": "row.py", "text": "x"}])
 MANIFEST = json.dumps({"recipe": {}, "versions": {"fimbeam": "1.0.0"}})
 
 
 def test_a_folder_is_a_repo_named_after_itself_and_a_single_file_has_none(tmp_path):
-    write_tree(tmp_path, {"proj/sub/a.py": "x", "proj/.hg/b.py": "x"})
+    write_files(tmp_path, {"proj/sub/a.py": "x", "proj/.hg/b.py": "x"})
     assert names(read(f"{tmp_path}/proj/sub/../")) == [("proj", "sub/a.py")]
     assert names(read(tmp_path / "proj/sub/a.py")) == [("", "a.py")]
 
 
 def test_files_are_rejected_unread_where_the_name_or_size_suffices(tmp_path):
-    write_tree(tmp_path, {"logo.png": "x", "big.py": "x" * 11, "gone.py": "x", "grown.py": "x", "notes": "x"})
+    write_files(tmp_path, {"logo.png": "x", "big.py": "x" * 11, "gone.py": "x", "grown.py": "x", "notes": "x"})
     [source] = pieces(tmp_path, max_file_bytes=10)
     for name in ("logo.png", "big.py", "gone.py"):
         (tmp_path / name).unlink()
@@ -40,7 +41,7 @@ def test_files_are_rejected_unread_where_the_name_or_size_suffices(tmp_path):
 
 
 def test_no_link_is_followed_and_no_pipe_opened(tmp_path):
-    write_tree(tmp_path, {"outside/secret.py": "x", "proj/a.py": "x"})
+    write_files(tmp_path, {"outside/secret.py": "x", "proj/a.py": "x"})
     proj = tmp_path / "proj"
     for name, target in {"b.py": "../outside/secret.py", "out": "../outside", "dead.py": "nowhere"}.items():
         (proj / name).symlink_to(target)
@@ -53,12 +54,12 @@ def test_no_link_is_followed_and_no_pipe_opened(tmp_path):
 
 
 def test_names_that_are_not_utf8_stay_apart(tmp_path):
-    write_tree(tmp_path / "p", {os.fsdecode(b"caf\xe9.py"): "a", os.fsdecode(b"caf\xe8.py"): "b"})
+    write_files(tmp_path / "p", {os.fsdecode(b"caf\xe9.py"): "a", os.fsdecode(b"caf\xe8.py"): "b"})
     assert names(read(tmp_path / "p")) == [("p", "caf%E8.py"), ("p", "caf%E9.py")]
 
 
 def test_sources_are_bounded_in_bytes_and_in_files_and_change_with_a_file(tmp_path):
-    write_tree(tmp_path, {f"{n}.py": "x" * (5000 if n < 4 else 1) for n in range(10)})
+    write_files(tmp_path, {f"{n}.py": "x" * (5000 if n < 4 else 1) for n in range(10)})
     before = pieces(tmp_path, batch_bytes=10_000)
     assert [(len(source.files), source.size) for source in before] == [(2, 10_000), (2, 10_000), (4, 4), (2, 2)]
     os.utime(tmp_path / "9.py", (1, 1))
@@ -66,7 +67,7 @@ def test_sources_are_bounded_in_bytes_and_in_files_and_change_with_a_file(tmp_pa
 
 
 def test_globs(tmp_path):
-    root = write_tree(tmp_path / "[work]", {"a/x.py": "x", "a/y.go": "x", "b/[s].py": "x", "b/s.py": "x"})
+    root = write_files(tmp_path / "[work]", {"a/x.py": "x", "a/y.go": "x", "b/[s].py": "x", "b/s.py": "x"})
     assert names(read(root / "b/[s].py")) == [("", "[s].py")]
     assert names(read(root / "a/*.py")) == [("a", "x.py")]
     assert names(read(root / "**/*.go")) == [("[work]", "a/y.go")]
@@ -77,9 +78,9 @@ def test_globs(tmp_path):
 
 def test_a_folder_of_shards_is_a_data_set_and_a_stray_shard_is_not(tmp_path):
     extras = {"README.md": "card", "dataset_infos.json": "{}", ".cache/x.py": "x", "data/._a.jsonl": "\0"}
-    write_tree(tmp_path / "d", {"data/a.jsonl": SHARD, "data/z.zip": zipped({"z.py": "x"}), **extras})
+    write_files(tmp_path / "d", {"data/a.jsonl": SHARD, "data/z.zip": zipped({"z.py": "x"}), **extras})
     assert names(read(tmp_path / "d")) == [("r", "row.py"), ("z", "z.py")]
-    write_tree(tmp_path / "s", {"a.jsonl": SHARD, "tools/main.py": "x"})
+    write_files(tmp_path / "s", {"a.jsonl": SHARD, "tools/main.py": "x"})
     assert names(read(tmp_path / "s")) == [("s", "tools/main.py")]
     assert reasons(read(tmp_path / "s")) == {"a.jsonl": "unknown_type"}
     assert names(read(tmp_path / "s", kind="dataset")) == [("r", "row.py")]
@@ -100,7 +101,7 @@ def test_a_data_sets_shards_may_be_links_into_a_cache(tmp_path):
 
 def test_output_folders_inside_a_tree_are_not_source(tmp_path):
     files = {"a.py": "x", "out/work.json": "{}", "old/manifest.json": MANIFEST, "old/README.md": "x"}
-    proj = write_tree(tmp_path / "p", files | {"web/manifest.json": '{"name": "fimbeam"}'})
+    proj = write_files(tmp_path / "p", files | {"web/manifest.json": '{"name": "fimbeam"}'})
     (tmp_path / "alias").symlink_to(proj)
     expected = [("p", "a.py"), ("p", "web/manifest.json")]
     assert names(read(proj, skip=tmp_path / "alias/out")) == expected
@@ -113,7 +114,7 @@ def test_curated_documents_are_read_verbatim(tmp_path):
     row |= {"stars": 3, "description": "d", "fragment": True, "outline": b"\0\1", "split": "validation"}
     table = pa.Table.from_pylist([row | {"id": "0", "lines": 1}])
     marked = parquet(table.replace_schema_metadata({"fimbeam": "documents"}))
-    out = write_tree(tmp_path / "out", {"manifest.json": MANIFEST, "documents/a.parquet": marked, "index/a.pq": "x"})
+    out = write_files(tmp_path / "out", {"manifest.json": MANIFEST, "documents/a.parquet": marked, "index/a.pq": "x"})
     assert read(out, number=2, max_file_bytes=10, text_column="other", kind="source") == [Document(**row, input=2)]
     [plain] = read(write(tmp_path / "plain.parquet", parquet(table)))
     assert (plain.split, plain.outline) == ("", b"")
@@ -136,7 +137,7 @@ def test_curated_documents_are_read_verbatim(tmp_path):
 )
 def test_a_wrong_input_is_refused_before_the_job(tmp_path, files, spec, keys, message):
     with pytest.raises(RequestError, match=message):
-        check_input(str(write_tree(tmp_path, files) / spec), ReadSettings(**keys))
+        check_input(str(write_files(tmp_path, files) / spec), ReadSettings(**keys))
 
 
 def test_an_object_store_gives_what_a_disk_does(tmp_path, monkeypatch):
@@ -149,7 +150,7 @@ def test_an_object_store_gives_what_a_disk_does(tmp_path, monkeypatch):
         "d/b.parquet": parquet(rows),
         "d/c.zip": zipped({"z.c": "x"}),
     }
-    write_tree(tmp_path, files)
+    write_files(tmp_path, files)
     for name in files:
         storage.write(f"s3://bucket/{name}", (tmp_path / name).read_bytes())
     for spec in ("p", "p/[s].py", "p/*.py", "p/**/*.py", "p/l*", "d", "d/*.jsonl"):

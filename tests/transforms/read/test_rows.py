@@ -9,7 +9,8 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import read_source
-from tests.transforms.read.helpers import PACKERS, documents, jsonl, parquet, pieces, read, reasons, write
+from tests.samples import write
+from tests.transforms.read.helpers import PACKERS, documents, jsonl, parquet, pieces, read, reasons
 
 
 @pytest.fixture(params=["jsonl", "parquet"])

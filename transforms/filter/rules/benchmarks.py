@@ -1,6 +1,7 @@
 """Decontamination: finds benchmark tasks and solutions in documents."""
 
 import string
+from functools import lru_cache
 
 import msgspec
 from ahocorasick_rs import BytesAhoCorasick
@@ -15,7 +16,9 @@ _LAYOUT = string.whitespace.encode() + b"(),;\\'\"#"
 
 
 def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
-    """What workers need of the benchmarks: each text in normal form, with its task's name."""
+    """What workers need of the benchmarks: each text in normal form, with its task's name. Empty if none."""
+    if not settings.files:
+        return b""
     from fimbeam.transforms.filter.rules.benchmark_files import read_tasks
 
     names: dict[bytes, str] = {}
@@ -32,7 +35,7 @@ def compile_benchmarks(settings: DecontaminateSettings) -> bytes:
         for name, text in texts:
             if 2 * len(text) >= settings.min_length:
                 names[text] = min(name, names.get(text, name))
-    if unseen and settings.files:
+    if unseen:
         raise RequestError(f"No benchmark has the column {min(unseen)!r}. Correct decontaminate.columns.")
     return msgspec.msgpack.encode(sorted(names.items()))
 
@@ -46,6 +49,9 @@ class Benchmarks:
         """Raises a `Rejection` that names the first task found."""
         if self._tasks and (found := self._matcher.find_matches_as_indexes(_normal(document.text))):
             raise Rejection("contaminated", self._tasks[found[0][0]][1])
+
+
+load_benchmarks = lru_cache(maxsize=1)(Benchmarks)
 
 
 def _normal(text: str) -> bytes:

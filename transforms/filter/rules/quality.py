@@ -3,10 +3,7 @@
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.rules.settings import QualitySettings
-from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, SHORT, SIGN_RULES
-
-__all__ = ["SIGNALS", "check_quality", "signals"]
 
 
 def check_quality(document: Document, settings: QualitySettings) -> None:

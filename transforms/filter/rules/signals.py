@@ -71,7 +71,7 @@ def literal_share(text: str) -> float:
 
 
 def _covered(pattern: str, text: str) -> float:
-    from fimbeam.transforms.scrub.patterns import linear
+    from fimbeam.transforms.core.patterns import linear
 
     data = text.encode()
     return sum(match.end() - match.start() for match in linear(pattern).finditer(data)) / (len(data) or 1)

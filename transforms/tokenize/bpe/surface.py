@@ -20,7 +20,7 @@ BYTE_PIECE = re.compile("<0x([0-9A-F]{2})>")
 NFC = {"type": "NFC"}
 MARK_SPACES = {"type": "Replace", "pattern": {"String": " "}, "content": SPACE_MARK}
 PREPEND = {"type": "Prepend", "prepend": SPACE_MARK}
-_TO_LATIN_1 = {ord(symbol): byte for byte, symbol in BYTE_SYMBOLS.items()}
+TO_LATIN_1 = {ord(symbol): byte for byte, symbol in BYTE_SYMBOLS.items()}
 
 
 class Surface:
@@ -126,7 +126,7 @@ class Surface:
 def unspell(piece: str) -> bytes:
     """The bytes of a byte-level piece. One that is spelt otherwise is never produced, and stands for itself."""
     try:
-        return piece.translate(_TO_LATIN_1).encode("latin-1")
+        return piece.translate(TO_LATIN_1).encode("latin-1")
     except UnicodeEncodeError:
         return piece.encode()
 

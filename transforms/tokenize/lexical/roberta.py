@@ -8,7 +8,7 @@ import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenize.base import Ids
-from fimbeam.transforms.tokenize.bpe.surface import BYTE_SYMBOLS
+from fimbeam.transforms.tokenize.bpe.surface import BYTE_SYMBOLS, TO_LATIN_1
 from fimbeam.transforms.tokenize.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenize.lexical.dictionary import UNKNOWN, Dictionary
 from fimbeam.transforms.tokenize.lexical.markers import NAME, join_apart, mark, spell
@@ -17,7 +17,6 @@ from fimbeam.transforms.tokenize.settings import TokenizerSettings
 # A folder of its own, so that AutoTokenizer does not take it for the whole and give Hugging Face's ids.
 _FOLDER = "roberta"
 _HUB_NAME = "FacebookAI/roberta-base"
-_TO_LATIN_1 = {ord(symbol): byte for byte, symbol in BYTE_SYMBOLS.items()}
 
 
 def read_roberta(beside: Path) -> BpeTokenizer:
@@ -55,5 +54,5 @@ class RobertaBpe:
         return np.concatenate(parts)
 
     def decode(self, pieces: Iterable[str]) -> str:
-        runs = (run.translate(_TO_LATIN_1).encode("latin-1", "replace") for run in join_apart(pieces))
+        runs = (run.translate(TO_LATIN_1).encode("latin-1", "replace") for run in join_apart(pieces))
         return "".join(mark(run.decode(errors="replace")) for run in runs)

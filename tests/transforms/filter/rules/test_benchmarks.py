@@ -75,7 +75,7 @@ def test_trivial_solutions_signatures_and_other_code_are_not(pack):
 
 
 def test_no_benchmarks_find_nothing():
-    assert task(Benchmarks(compile_benchmarks(DecontaminateSettings())), SOLUTION) is None
+    assert compile_benchmarks(DecontaminateSettings()) == b""
 
 
 def parquet(rows):

@@ -150,7 +150,7 @@ def test_seams_are_used_only_where_they_are_certain(toy, kind, settings):
 
 def test_the_audit_finds_a_seam_that_is_none(toy):
     tokenizer = toy("codellama")
-    tokenizer.audit(text := "a s l t a")
+    tokenizer.audit(text := "a X s X l X t X")
     tokenizer.has_seams = True
     with pytest.raises(JobError, match="different ids"):
         tokenizer.audit(text)

@@ -69,7 +69,7 @@ def test_a_long_run_makes_no_long_token():
 
 @pytest.mark.parametrize("before", [0, 1, 127, 128, 129, 255])
 def test_a_run_just_over_the_limit_is_found_wherever_it_starts(before):
-    assert max(map(len, trained([(" a" * 200)[-before:][:before] + "=" * 257] * 2).vocabulary)) == 256
+    assert max(map(len, trained(["\n" * before + "=" * 257] * 2).vocabulary)) == 256
 
 
 @pytest.mark.parametrize(
