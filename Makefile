@@ -9,7 +9,7 @@ export AWS_EC2_METADATA_DISABLED := true
 # Every worker would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint test-consumers benchmark
+.PHONY: install demo test lint test-newest test-consumers benchmark
 
 install: $(VENV)/installed
 
@@ -38,9 +38,16 @@ lint: install
 
 include cluster/cluster.mk
 
+NEWEST := $(FIMBEAM_TOOLS)/python3.14
 CONSUMERS := $(FIMBEAM_TOOLS)/consumers
 PLAIN := $(FIMBEAM_TOOLS)/plain
 PEER := $(FIMBEAM_TOOLS)/datatrove
+
+$(NEWEST)/bin/python:
+	micromamba create --yes --quiet --prefix $(NEWEST) --channel conda-forge python=3.14
+
+test-newest: $(NEWEST)/bin/python
+	$(MAKE) test BASE_PYTHON=$< VENV=$(NEWEST)-venv
 
 $(CONSUMERS)/installed: tests/consumers/requirements.txt setup.py
 	micromamba create --yes --quiet --prefix $(CONSUMERS) --channel conda-forge python=3.12 pytorch-cpu pip

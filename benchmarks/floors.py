@@ -2,6 +2,7 @@
 
 usage: floors.py tokenize JSONL_FOLDER TOKENIZER.json
        floors.py parse JSONL_FOLDER
+       floors.py read FOLDER_OF_FOLDERS
 """
 
 import sys
@@ -36,9 +37,13 @@ def parse(file):
     return sum(parser_for(language).parse(data).root_node.end_byte for language, data in known if language in GRAMMARS)
 
 
+def read(folder):
+    return sum(len(file.read_bytes()) for file in folder.iterdir())
+
+
 if __name__ == "__main__":
     job, folder, *arguments = sys.argv[1:]
-    files = sorted(Path(folder).glob("*.jsonl"), key=lambda file: -file.stat().st_size)
+    files = sorted(Path(folder).iterdir(), key=lambda file: -file.stat().st_size)
     with Pool(2) as pool:
-        work = {"tokenize": tokenize, "parse": parse}[job]
+        work = {"tokenize": tokenize, "parse": parse, "read": read}[job]
         print(sum(pool.starmap(work, [(file, *arguments) for file in files], chunksize=1)))

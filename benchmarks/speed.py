@@ -37,7 +37,7 @@ class Benchmark:
 
     def tokenize(self, name):
         theirs = self.peer(name)
-        ours = self.median(self.corpus / "jsonl", "--tokenizer", self.vocabulary(name), *PLAIN)
+        ours = median(self._build, self.corpus / "jsonl", "--tokenizer", self.vocabulary(name), *PLAIN)
         same, different = same_ids(self.corpus / "jsonl", self.scratch / "ours", self.scratch / f"peer-{name}/ids")
         compare(f"tokenize, {name}", ours, "datatrove", theirs)
         print(f"  the same ids for {same:,} files, and not for {len(different)}: {different[:5]}")
@@ -78,11 +78,11 @@ class Benchmark:
 
     def tokenizer_floor(self):
         ours = self.build(self.large / "jsonl", *self.qwen, *PLAIN)
-        floor = measure(sys.executable, HERE / "floors.py", "tokenize", self.large / "jsonl", self.saved("qwen2.5")[0])
+        floor = median(self.floor, "tokenize", self.large / "jsonl", self.saved("qwen2.5")[0])
         compare("tokenize, qwen2.5, large", ours, "bare gigatoken", floor)
 
     def parser_floor(self):
-        floor = measure(sys.executable, HERE / "floors.py", "parse", self.large / "jsonl")
+        floor = self.floor("parse", self.large / "jsonl")
         compare("default recipe, large", self.build(self.large / "jsonl"), "bare tree-sitter", floor)
 
     def growth(self):
@@ -94,9 +94,9 @@ class Benchmark:
         compare("default recipe, large", self.build(self.large / "jsonl"), "one worker", one)
 
     def small(self):
-        ours = self.median(shapes.small_repo(self.corpus, self.scratch / "django"))
-        imports = sorted(measure(sys.executable, "-c", "import apache_beam") for _ in range(3))
-        compare("default recipe, 200 files", ours, "importing Beam", imports[1])
+        ours = median(self._build, shapes.small_repo(self.corpus, self.scratch / "django"))
+        imports = median(measure, sys.executable, "-c", "import apache_beam")
+        compare("default recipe, 200 files", ours, "importing Beam", imports)
 
     def awkward(self):
         usual = self.build(self.large / "jsonl", *self.qwen, *PLAIN)
@@ -107,12 +107,12 @@ class Benchmark:
         }.items():
             compare(f"tokenize, large, {name}", self.build(*inputs, *self.qwen, *PLAIN), "eight files", usual)
         tiny = shapes.tiny_files(self.corpus, self.scratch / "tiny")
-        print(f"tokenize, 500,000 tiny files: {self.build(tiny, *self.qwen, *PLAIN)}")
+        floor = self.floor("read", tiny)
+        compare("tokenize, 500,000 tiny files", self.build(tiny, *self.qwen, *PLAIN), "reading them", floor)
 
-    def median(self, *words):
-        """Of three, for jobs of under 18 s."""
-        first = self._build(*words)
-        return statistics.median_low([first, *(self._build(*words) for _ in range(2 * (first.seconds < 18)))])
+    def floor(self, job, source, *words):
+        preload(source)
+        return measure(sys.executable, HERE / "floors.py", job, source, *words)
 
     def vocabulary(self, name):
         return "openai-community/gpt2" if name == "gpt2" else self.tokenizers / name
@@ -131,6 +131,7 @@ class Benchmark:
         return self.scratch / name
 
     def _build(self, *words):
+        preload(words[0])
         result = measure(
             sys.executable, "-m", "fimbeam.pipeline", "build", *words, "-o", self.fresh("ours"), "--timings"
         )
@@ -139,8 +140,23 @@ class Benchmark:
         return result
 
     def _peer(self, name):
+        preload(self.corpus / "jsonl")
         job = ("tokenize", self.corpus / "jsonl", self.fresh(f"peer-{name}"), *self.saved(name))
         return measure(self.peer_python, HERE / "peer.py", *job)
+
+
+def preload(source):
+    """Puts a data set in the page cache, so that neither side pays for the disk."""
+    for file in [source] if source.is_file() else source.glob("*.jsonl"):
+        with file.open("rb") as stream:
+            while stream.read(1 << 20):
+                pass
+
+
+def median(job, *words):
+    """Of three, for jobs of under 18 s."""
+    first = job(*words)
+    return statistics.median_low([first, *(job(*words) for _ in range(2 * (first.seconds < 18)))])
 
 
 def compare(job, ours, other, theirs):

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from fimbeam.pipeline import Dataset, build, load_tokenizer
+from fimbeam.pipeline.job import run_build
 from fimbeam.transforms.work.slices import serialize
 from tests.built import examples, rebuilt, records, shard_hashes
 from tests.needs import shared_data
@@ -45,6 +46,16 @@ def test_shards_do_not_depend_on_workers_order_format_folder_or_passes(tmp_path,
     assert "train/part-00004.tfrecord" in first
     assert others == [first] * 3
     assert counts[1:] == counts[:1] * 3
+
+
+def test_a_lower_fan_out_takes_more_passes(tmp_path, toy_recipe):
+    source = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus()))
+    recipe = toy_recipe.updated({"run.skip": ["all"], "output.shard_bytes": 4096})
+    wide, narrow = (
+        run_build([str(source)], str(tmp_path / str(ways)), recipe.updated({"run.fan_out": ways}), 1, False, ()).effort
+        for ways in (128, 2)
+    )
+    assert "seconds/shuffle" not in wide and narrow["seconds/shuffle"] > 0
 
 
 def test_a_trained_tokenizer_does_not_depend_on_the_order_either(tmp_path, toy_recipe):

@@ -57,6 +57,16 @@ def test_the_rate_is_met(maker, section, settings, rate):
     assert masked / len(make.tokenizer.encode(python_file(0, 40))) == pytest.approx(rate, abs=0.01)
 
 
+@pytest.mark.parametrize("mean", [1, 3, 8])
+def test_masked_spans_have_the_mean_length(maker, mean):
+    settings = {"examples.objective": "span-corruption", "span_corruption.mean_span": mean}
+    examples = maker(settings)(python_file(0, 40))
+    masked = sum(example.masked[0] for example in examples)
+    # The labels are the masked tokens, a sentinel for each span, and the end token.
+    spans = sum(len(example.extras["labels"]) - 1 for example in examples) - masked
+    assert masked / spans == pytest.approx(mean, rel=0.02)
+
+
 def test_glm_gives_the_reference_example(maker):
     make = maker({"examples.objective": "glm"})
     cls, mask, sop, eop = map(make.tokenizer.role, ["cls", "mask", "sop", "eop"])
