@@ -13,11 +13,11 @@ _COMMENT = re.compile(
     r"""\s*+(?:
         (?: /\*(?s:.*?)\*/ | <!--(?s:.*?)--> | \(\*(?s:.*?)\*\) | \{-(?!\#)(?s:.*?)-\} | --\[\[(?s:.*?)\]\] )
         | (?P<line>//(?!!) | \#(?![a-z\[!]) | --(?!\[\[) | ; | %(?![A-Za-z{]) ).*+
-          (?:\n[ \t]*+(?P=line)(?![a-z\[!]).*+)*+
+          (?>(?:\n[ \t]*+(?P=line)(?![a-z\[!]).*+)*)
     )""",
     re.VERBOSE,
 )
-_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)(?:[ \t]*+\n)*+")
+_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)(?>(?:[ \t]*+\n)*)")
 _LEGAL = re.compile(
     r"copyright\W{1,9}(?:c\W|\d{4}|the |by )|©|\(c\) \d{4}|spdx-|all rights reserved|@licen[cs]e"
     r"|licen[cs]ed (?:under|to)|permission is hereby granted|redistribution and use|is free software"
