@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import shapes
+from huggingface_hub import snapshot_download
 from measure import measure
 from same_ids import same_ids
 
@@ -115,11 +116,14 @@ class Benchmark:
         return measure(sys.executable, HERE / "floors.py", job, source, *words)
 
     def vocabulary(self, name):
-        return "openai-community/gpt2" if name == "gpt2" else self.tokenizers / name
+        """A folder, so that neither side asks the hub."""
+        if name == "gpt2":
+            return Path(snapshot_download("openai-community/gpt2", allow_patterns="tokenizer*.json"))
+        return self.tokenizers / name
 
     def saved(self, name):
         """A `tokenizer.json`, the publisher's own where there is one, and the end token."""
-        tokenizer, file = load_tokenizer(self.vocabulary(name)), self.tokenizers / name / "tokenizer.json"
+        tokenizer, file = load_tokenizer(self.vocabulary(name)), self.vocabulary(name) / "tokenizer.json"
         if not file.exists():
             (folder := self.fresh(f"tokenizer-{name}")).mkdir()
             tokenizer.save(folder)

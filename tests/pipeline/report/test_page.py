@@ -63,12 +63,12 @@ def without_policy(html):
 def test_source_stays_text_in_a_browser_even_without_the_policy(hostile, chromium):
     page = chromium(without_policy(hostile) + "<script>document.body.id='scripts-run'</script>")
     assert (page.title.text, page.body["id"]) == ("Data set report", "scripts-run")
-    assert len(page.select("script")) == 1 and not page.select("img, [src], [href], [onerror]")
+    assert len(page("script")) == 1 and not (page("img") or page(src=True) or page(href=True) or page(onerror=True))
     assert page.pre.text == f"{HOSTILE}\\x1b\\u202e\n<|endoftext|>"
     name = f"{HOSTILE}/{HOSTILE}"
-    assert [code.text for code in page.select("#clusters code")] == [f"{name}0", f"{name}1"]
-    assert [code.text for code in page.select("#reasons td code")] == [f"{name}1", f"{name}2"]
-    assert page.select_one("#languages td").text == SCRIPT
+    assert [code.text for code in page.find(id="clusters")("code")] == [f"{name}0", f"{name}1"]
+    assert [code.text for code in page.find(id="reasons").table("code")] == [f"{name}1", f"{name}2"]
+    assert page.find(id="languages").td.text == SCRIPT
 
 
 def test_the_policy_stops_a_script_that_got_in(hostile, chromium):
@@ -78,7 +78,7 @@ def test_the_policy_stops_a_script_that_got_in(hostile, chromium):
 
 def test_every_kind_of_data_set_has_a_report_that_depends_on_its_data_alone(any_data_set, tmp_path, toy_tokenizer):
     html = (any_data_set / "report.html").read_text()
-    assert len(parsed(html).select("pre")) == 4
+    assert len(parsed(html)("pre")) == 4
     assert not re.search(r"<script|<link|url\(|@import|https?:", html)
     assert os.path.commonpath([any_data_set, toy_tokenizer]) not in html
     assert report(Built.open(str(shutil.copytree(any_data_set, tmp_path / "moved")))) == html
@@ -99,7 +99,7 @@ def test_the_figures(data_set):
     assert cells(html, "clusters") == [["repo0/src/m0.py", "2", "z/a.pyz/b.py"]]
     counts = json.loads((data_set() / "manifest.json").read_text())["counts"]
     assert {row[0]: int(row[2]) for row in cells(html, "mix")} == counts["layouts"]
-    bars = [int(bar["title"].split()[0]) for bar in parsed(html).select(".histogram span")]
+    bars = [int(bar["title"].split()[0]) for bar in parsed(html).find(id="lengths")("span", title=True)]
     assert bars == counts["histograms"]["examples"] + counts["histograms"]["rows"]
     assert "from a sample" not in html
 
