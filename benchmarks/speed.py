@@ -17,6 +17,7 @@ from pathlib import Path
 
 import shapes
 from huggingface_hub import snapshot_download
+from huggingface_hub.utils import disable_progress_bars
 from measure import measure
 from same_ids import same_ids
 
@@ -196,6 +197,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     arguments.scratch.mkdir(parents=True, exist_ok=True)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    disable_progress_bars()
     sys.stdout.reconfigure(line_buffering=True)
     benchmark = Benchmark(arguments)
     for part in arguments.only:

@@ -51,6 +51,10 @@ class Child:
             except (EOFError, OSError):
                 answers.append(ChildDied(self._process.wait()))
                 self.close()
+            except BaseException:
+                # After Ctrl-C, the answers still to come would be taken for those of the next calls.
+                self.close()
+                raise
         return answers
 
     def kill(self) -> None:

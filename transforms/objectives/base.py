@@ -1,4 +1,4 @@
-"""The seam that every objective stands behind."""
+"""The interface of every objective."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The seam that every row format stands behind."""
+"""The interface of every row format."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping

@@ -11,6 +11,7 @@ from fimbeam.pipeline import Recipe, build
 from fimbeam.pipeline.look.built import Built
 from fimbeam.pipeline.report.page import funnel, report, short
 from tests import needs
+from tests.manual import ROOT
 from tests.samples import write_jsonl
 
 SCRIPT = "<script>document.title='ran'</script>"
@@ -123,3 +124,11 @@ def test_reasons_fall_in_their_steps_of_the_funnel():
 def test_short_numbers():
     assert [short(number) for number in (999, 1000, 999_960, 2.5e9)] == ["999", "1.0 k", "1.0 M", "2.5 B"]
     assert [short(number, "B") for number in (12, 2.5e9)] == ["12 B", "2.5 GB"]
+
+
+def test_whatever_a_tokenizer_or_an_objective_rejects_is_lost_at_encoding():
+    sources = (path for name in ("tokenize", "objectives") for path in (ROOT / "transforms" / name).rglob("*.py"))
+    reasons = {reason for path in sources for reason in re.findall(r'Rejection[(,]\s*"(\w+)"', path.read_text())}
+    rejected = dict.fromkeys(reasons - {"empty"}, 1)
+    assert {"no_lexer", "tokenizer_failed"} < rejected.keys()
+    assert [step.name for step in funnel({"counts": {"read": 99, "rejected": rejected}})] == ["Files read", "Encoded"]
