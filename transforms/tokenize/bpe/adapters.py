@@ -39,9 +39,7 @@ class Adapter:
         self.definition = definition
         self.limit = definition.size
         """Other ids from here up stand for bytes that the vocabulary lacks."""
-        self.lacks_bytes = definition.is_byte_level and not all(
-            map(definition.pieces.__contains__, BYTE_SYMBOLS.values())
-        )
+        self.lacks_bytes = definition.is_byte_level and bool(_missing_bytes(definition))
 
     def prepare(self, text: str) -> str | None:
         """What to give gigatoken, or None if only the reference can be trusted with the text."""
@@ -179,7 +177,11 @@ def adapt(definition: Definition) -> Adapter | None:
     return None
 
 
+def _missing_bytes(definition: Definition) -> list[str]:
+    return [symbol for symbol in BYTE_SYMBOLS.values() if symbol not in definition.pieces]
+
+
 def _with_every_byte(definition: Definition) -> Definition:
-    missing = [symbol for symbol in BYTE_SYMBOLS.values() if symbol not in definition.pieces]
+    missing = _missing_bytes(definition)
     fillers = {symbol: index for index, symbol in enumerate(missing, definition.size)}
     return definition.with_options(vocab={**definition.pieces, **fillers}) if missing else definition

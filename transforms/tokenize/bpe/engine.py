@@ -56,7 +56,7 @@ class Engine:
                     self._backend, self._seen = _built(self._adapter.definition), 0
                 self._seen += len(text)
                 return self._backend.encode(text).view(np.int32)
-            except NOT_FAILURES:
+            except (*NOT_FAILURES, ImportError):
                 raise
             except BaseException:
                 # A definition that was refused will be refused again. A panic may have left the cache half written.

@@ -142,7 +142,7 @@ class BpeTokenizer(Tokenizer):
     @cached_property
     def has_seams(self) -> bool:  # type: ignore[override]
         # The fast engine takes only the common ways of splitting text into words.
-        return bool(self._engine and not self._settings.dropout and not Surface(self._text).spans_seams())
+        return bool(self._surface and self._engine and not self._settings.dropout and not self._surface.spans_seams())
 
     @cached_property
     def loses(self) -> str:  # type: ignore[override]

@@ -1,4 +1,5 @@
 import random
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gigatoken
@@ -90,6 +91,12 @@ def test_a_panic_in_the_fast_engine_falls_back_for_that_text(toy, library, monke
         patch.setattr(gigatoken.Tokenizer, "encode", panic)
         assert tokenizer.encode("a sail").tolist() == library("gpt2").encode("a sail").ids
     assert tokenizer._engine.encode("a sail", False) is not None
+
+
+def test_a_broken_install_of_the_fast_engine_is_not_taken_for_a_refusal(toy, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gigatoken", None)
+    with pytest.raises(ImportError):
+        toy("gpt2").encode("a")
 
 
 def test_a_panic_in_the_reference_rejects_the_file(toy):
