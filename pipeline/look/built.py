@@ -54,9 +54,9 @@ class Built:
 
     def shards(self, split: str) -> Iterator[list[Shard]]:
         """Each shard of rows in all its formats, the quickest to read first."""
-        listed = set(self.names(split))
-        for stem in sorted({name.rpartition(".")[0] for name in listed}):
-            names = (stem + suffix for suffix in suffixes())
+        listed, known = set(self.names(split)), tuple(suffixes())
+        for stem in sorted({name.rpartition(".")[0] for name in listed if name.endswith(known)}):
+            names = (stem + suffix for suffix in known)
             yield [open_shard(self.folder, name, self.manifest) for name in names if name in listed]
 
     def records(self, folder: str, columns: Sequence[str] | None = None) -> Iterator[Record]:

@@ -48,7 +48,7 @@ def _rows(manifest: Manifest) -> Iterator[str]:
     if not manifest["rows"]:
         return
     counts, recipe = manifest["counts"], Recipe().updated(manifest["recipe"])
-    by_syntax = recipe.examples.objective == "fim" and recipe.uses_syntax and recipe.run.runs("grammar")
+    by_syntax = recipe.examples.objective == "fim" and recipe.fim.uses_syntax and recipe.run.runs("grammar")
     if by_syntax and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
         share = counts["unparsed"] / counts["kept"]
         yield f"{share:.0%} of the kept files have no syntax tree, so their middles are lines and not syntax."

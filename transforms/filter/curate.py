@@ -6,6 +6,7 @@ syntax offsets stay true.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from fimbeam.transforms.core import storage
 from fimbeam.transforms.core.document import Document, Reject
@@ -27,6 +28,8 @@ from fimbeam.transforms.work.task import Output
 
 _RECORD_BYTES = 200
 """What a record costs beside its text, so that a batch of tiny files is bounded too."""
+_read_once = lru_cache(maxsize=1)(storage.read)
+"""A work file is named by its content, so it never changes."""
 
 
 @dataclass
@@ -116,7 +119,7 @@ class Screen:
 
     def screened(self, slices: list[Slice], limit: int, tally: Tally) -> Iterator[Batch]:
         records = (record for source in sources_in(slices) for record in read_source(source, self.recipe.read))
-        benchmarks = storage.read(self.benchmarks) if self.benchmarks else b""
+        benchmarks = _read_once(self.benchmarks) if self.benchmarks else b""
         for batch in tally.timed("read", batches(records, limit)):
             apply_rules(batch, tally, self.recipe, benchmarks)
             apply_scrub(batch, tally, self.recipe)
