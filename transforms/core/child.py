@@ -17,6 +17,11 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 _BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Transparent huge pages, for glibc 2.35 and later: vocabularies and batches fault in far fewer of them.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 
 
 class ChildDied(Exception):
@@ -70,7 +75,7 @@ class Child:
                 pass_fds=[theirs.fileno()],
                 # Ctrl-C is for the parent, which then ends its children.
                 start_new_session=True,
-                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+                env={**_ENVIRONMENT, **os.environ},
             )
         self.close = weakref.finalize(self, _stop, self._process, self._connection)
 
