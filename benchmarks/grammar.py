@@ -65,7 +65,7 @@ def damaged(document: Document, row: str, others: list[list[Document]]) -> dict[
     return {
         "cut off": damage.cut_off(source, root, draws),
         "conflict": damage.conflict(source, draws),
-        "other language": draws.choice(draws.choice(others)).text.encode(),
+        "other language": draws.choice(draws.choice(others)).text.encode() if others else None,
         "error page": damage.error_page(draws),
         "template": damage.template(source, root, row, draws),
         "indentation": damage.lost_indentation(source, draws) if row == "python" else None,
