@@ -1,4 +1,8 @@
-"""Before 3.11.5, as on Debian 12, `(?:ab)*+` may end inside a repeat that failed. `(?>(?:ab)*)` never does."""
+"""A group is repeated as `(?>ab)*+`.
+
+`(?:ab)*` takes over 100 bytes for every repeat. Before 3.11.5, as on Debian 12, `(?:ab)*+` may end inside a repeat that
+failed.
+"""
 
 import gc
 import importlib
@@ -8,14 +12,19 @@ from re import _parser as parser
 
 import fimbeam.pipeline
 import fimbeam.transforms
+from fimbeam.transforms.tokenize.tree.patterns import _PIECE
+
+ONE_CHARACTER = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
 
 
-def repeats_a_group_possessively(item):
-    if isinstance(item, tuple) and item[0] is parser.POSSESSIVE_REPEAT:
-        body = item[1][2]
-        if len(body) > 1 or body[0][0] not in (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN):
+def is_unsafe(item):
+    if isinstance(item, tuple) and item[0] in (parser.POSSESSIVE_REPEAT, parser.MAX_REPEAT, parser.MIN_REPEAT):
+        _, most, body = item[1]
+        kind = body[0][0] if len(body) == 1 else None
+        wrong = kind is not parser.ATOMIC_GROUP if item[0] is parser.POSSESSIVE_REPEAT else most == parser.MAXREPEAT
+        if wrong and kind not in ONE_CHARACTER:
             return True
-    return isinstance(item, tuple | list | parser.SubPattern) and any(map(repeats_a_group_possessively, item))
+    return isinstance(item, tuple | list | parser.SubPattern) and any(map(is_unsafe, item))
 
 
 def patterns_in(value):
@@ -25,8 +34,9 @@ def patterns_in(value):
     return [pattern for part in inner for pattern in patterns_in(part)]
 
 
-def test_no_pattern_repeats_a_group_possessively():
-    assert [repeats_a_group_possessively(parser.parse(it)) for it in ("(x|(?:ab)*+)", "[ab]*+")] == [True, False]
+def test_every_group_is_repeated_safely():
+    assert all(is_unsafe(parser.parse(it)) for it in ("(x|(?:ab)*+)", "(?>(?:ab)*)", "(?:ab)+?"))
+    assert not any(is_unsafe(parser.parse(it)) for it in ("[ab]*+", "(?>ab)*+", "(?:ab){1,3}"))
     patterns = [
         pattern
         for package in (fimbeam.pipeline, fimbeam.transforms)
@@ -37,4 +47,5 @@ def test_no_pattern_repeats_a_group_possessively():
         for pattern in patterns_in(value)
     ]
     assert len(patterns) > 100
-    assert {it.pattern for it in patterns if repeats_a_group_possessively(parser.parse(it.pattern, it.flags))} == set()
+    # That one reads a grammar's own short patterns, and no source code.
+    assert {it for it in patterns if is_unsafe(parser.parse(it.pattern, it.flags))} == {_PIECE}

@@ -24,7 +24,7 @@ _SECOND_LEVELS = frozenset((b"com", b"org", b"net", b"edu", b"gov", b"co", b"ac"
 
 # The name may hold accented Latin letters.
 _PATTERN = r"[\w.+%\xc3-\xc5\x80-\xbf-]*[\w\x80-\xbf]@[A-Za-z0-9][A-Za-z0-9-]*(?:\.[A-Za-z0-9](?:-*[A-Za-z0-9])*)+"
-_LEAD_IN = re.compile(rb"(?>(?:[.+\x80-\xbf-]|%[0-9A-F]{2})*)")
+_LEAD_IN = re.compile(rb"(?>[.+\x80-\xbf-]|%[0-9A-F]{2})*+")
 # Domains kept for examples, the names of SSH's algorithms, and a package's version.
 _NOT_DOMAINS = re.compile(rb"(?:.*\.)?(?:example\.\w+|(?:openssh|libssh)\.(?:com|org))|v?\d+\.\d.*|self\..*")
 _NOT_NAMES = re.compile(rb"git|hg|this|super|return|no-?reply|%.*|self\..*|")

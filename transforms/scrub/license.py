@@ -5,19 +5,19 @@ import re
 _HEAD = 16_384
 """Characters examined. The longest licences that are pasted into headers, such as Apache's, fit."""
 _PROLOGUE = re.compile(
-    r"(?:#!.*\n)?(?:#.*coding[:=].*\n|# ?frozen_string_literal:.*\n|// ?(?:go:|\+)build .*\n"
-    r"|#ifndef \w+\n#define \w+\n|<\?php[ \t]*\n|<\?xml.*\n)*"
+    r"(?:#!.*\n)?(?>#.*coding[:=].*\n|# ?frozen_string_literal:.*\n|// ?(?:go:|\+)build .*\n"
+    r"|#ifndef \w+\n#define \w+\n|<\?php[ \t]*\n|<\?xml.*\n)*+"
 )
 # A hash that is followed by a word or a bracket is a directive (#include, #[derive], #![no_std]), not a comment.
 _COMMENT = re.compile(
     r"""\s*+(?:
         (?: /\*(?s:.*?)\*/ | <!--(?s:.*?)--> | \(\*(?s:.*?)\*\) | \{-(?!\#)(?s:.*?)-\} | --\[\[(?s:.*?)\]\] )
         | (?P<line>//(?!!) | \#(?![a-z\[!]) | --(?!\[\[) | ; | %(?![A-Za-z{]) ).*+
-          (?>(?:\n[ \t]*+(?P=line)(?![a-z\[!]).*+)*)
+          (?>\n[ \t]*+(?P=line)(?![a-z\[!]).*+)*+
     )""",
     re.VERBOSE,
 )
-_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)(?>(?:[ \t]*+\n)*)")
+_LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)(?>[ \t]*+\n)*+")
 _LEGAL = re.compile(
     r"copyright\W{1,9}(?:c\W|\d{4}|the |by )|©|\(c\) \d{4}|spdx-|all rights reserved|@licen[cs]e"
     r"|licen[cs]ed (?:under|to)|permission is hereby granted|redistribution and use|is free software"

@@ -20,8 +20,8 @@ _GAP = (
     rb"(?>\\{1,4}[nrt]|&#\w{2,3};|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\\"']{0,100}"
     rb"|[^A-Za-z0-9]|[A-Za-z0-9]{1,15}+(?![A-Za-z0-9])){0,300}?"
 )
-_LINE = re.compile(rb"%s(?![/=]{2})((?>%s{16,}))" % (_GAP, _DIGIT))
-_SHORT_LINE = re.compile(rb"""%s(?!=|/{4})((?>(?:%s{4}){1,3}))(?=["'`\\\n<&]|[ -]*+\Z|\s=)""" % (_GAP, _DIGIT))
+_LINE = re.compile(rb"%s(?![/=]{2})((?>%s){16,}+)" % (_GAP, _DIGIT))
+_SHORT_LINE = re.compile(rb"""%s(?!=|/{4})((?>%s{4}){1,3}+)(?=["'`\\\n<&]|[ -]*+\Z|\s=)""" % (_GAP, _DIGIT))
 _FULL_LINE = 60
 
 

@@ -5,9 +5,9 @@ import string
 
 _PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SAYABLE = re.compile(
-    rb"(?i)(?:s?(?:[bcdfgptw][lr]|[cgpstw]hr?|[b-df-hj-np-tv-xz]))?(?>(?:[aeiouy]{1,3}[^aeiouy\d]{0,4}+)+)"
+    rb"(?i)(?:s?(?:[bcdfgptw][lr]|[cgpstw]hr?|[b-df-hj-np-tv-xz]))?(?>[aeiouy]{1,3}[^aeiouy\d]{0,4}+)++"
 )
-_SNAKE_CASE = re.compile(rb"[A-Z0-9]++(?:_[A-Z0-9]++){2,}|[a-z0-9]++(?:_[a-z0-9]++){2,}")
+_SNAKE_CASE = re.compile(rb"[A-Z0-9]++(?>_[A-Z0-9]++){2,}+|[a-z0-9]++(?>_[a-z0-9]++){2,}+")
 _SMALL = string.ascii_lowercase.encode()
 _SAMPLE = 128
 

@@ -6,7 +6,7 @@ from fimbeam.transforms.filter.grammar.fault import Fault
 from fimbeam.transforms.filter.grammar.parse import Parse
 
 # A colon that ends a line, then the next line's indent and, unless it is a comment, its first character.
-_COLON = re.compile(rb":[ \t]*+(?:#.*+)?(?:\n|\Z)(?=(?:[ \t]*+\n)*([ \t]*+)([^#]?))")
+_COLON = re.compile(rb":[ \t]*+(?:#.*+)?(?:\n|\Z)(?=(?>[ \t]*+\n)*+([ \t]*+)([^#]?))")
 
 
 def misindented(parsed: Parse) -> Fault | None:

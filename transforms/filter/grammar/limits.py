@@ -13,7 +13,7 @@ MAX_INDENTS = 300
 _BRACKETS = b"([{)]}"
 _STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
 _OTHERS = bytes(set(range(256)) - set(_BRACKETS))
-_INDENT = re.compile(rb"\n([ \t\f]++(?:\\\n[ \t\f]*+)*)")
+_INDENT = re.compile(rb"\n([ \t\f]++(?>\\\n[ \t\f]*+)*+)")
 
 
 def too_deep(source: bytes, indented: bool) -> Fault | None:

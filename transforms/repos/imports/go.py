@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fimbeam.transforms.repos.imports.base import Language, Sources, Tree, folder_of, nearest
 
-_DECLARATION = re.compile(r"^import\b[ \t]*+(\((?>(?:[^()/]++|//.*+|/)*)|.*+)", re.MULTILINE | re.ASCII)
+_DECLARATION = re.compile(r"^import\b[ \t]*+(\((?>[^()/]++|//.*+|/)*+|.*+)", re.MULTILINE | re.ASCII)
 _PATH = re.compile(r'//.*+|["`]([^"`\s]++)["`]', re.ASCII)
 _CLAUSE = re.compile(r"/\*(?s:.*?)(?:\*/|\Z)|//.*+|\bpackage[ \t]++(\S++)", re.ASCII)
 _BODY = re.compile(r"^(?:func|type|var|const)\b", re.MULTILINE | re.ASCII)

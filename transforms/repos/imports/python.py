@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fimbeam.transforms.repos.imports.base import Language, Sources, Tree, folder_of, folders_above, nearest
 
 _STATEMENT = re.compile(
-    r"^[ \t]*+(?:from[ \t]++(\S++)[ \t]++)?import\b[ \t]*+(\((?>(?:[^()#]++|#.*+)*)|(?>(?:[^\n\\#;]++|\\\n)*))",
+    r"^[ \t]*+(?:from[ \t]++(\S++)[ \t]++)?import\b[ \t]*+(\((?>[^()#]++|#.*+)*+|(?>[^\n\\#;]++|\\\n)*+)",
     re.MULTILINE | re.ASCII,
 )
 _NOT_NAMES = re.compile(r"#.*|[(\\]")

@@ -10,8 +10,8 @@ from fimbeam.transforms.tokenize.lexical.angles import Angles
 from fimbeam.transforms.tokenize.lexical.literals import Literals, will_not_lex
 from fimbeam.transforms.tokenize.lexical.markers import NEW_LINE
 
-QUOTED = r""" "(?>(?:[^"\\\n]++|\\.)*)" | '(?>(?:[^'\\\n]++|\\.)*)' """
-TEXT_BLOCK = r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"""'
+QUOTED = r""" "(?>[^"\\\n]++|\\.)*+" | '(?>[^'\\\n]++|\\.)*+' """
+TEXT_BLOCK = r'"""(?>[^"\\]++|\\.|"(?!""))*+"""'
 RAW_OPENING = r'(?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\('
 
 _PROTECTED = ("//", "/*", "*/", "**/", '"""', "\\n", "\\r", ";", "{", "}", "\\'", '\\"', "\\\\")
@@ -21,25 +21,25 @@ _SUFFIX = r"(?:_\w+|sv?\b)?"
 _OPERATOR = r"(?:<<|>>)=? | \+\+ | -- | && | \|\| | -> | :: | \.\.\. | [-+*/%&|^<>=!]="
 _FLAGS = re.VERBOSE | re.DOTALL | re.ASCII
 _JAVA = re.compile(
-    rf"""\s*+(?: (?P<code> non-sealed\b | {_NAME} | [(),;{{}}] | \.?\d(?>(?:[eEpP][-+]|[\w.])*) | @interface\b
+    rf"""\s*+(?: (?P<code> non-sealed\b | {_NAME} | [(),;{{}}] | \.?\d(?>[eEpP][-+]|[\w.])*+ | @interface\b
         | >>>=? | {_OPERATOR} | /(?![/*]) | [^"'/\#] )
     | (?P<comment> //[^\n]* | /\*.*?\*/ ) | (?P<verbatim> {TEXT_BLOCK} ) | (?P<string> (?!"{{3}})(?:{QUOTED}) )
     | (?P<broken> . ) | \Z )""",
     _FLAGS,
 )
 _CPP = re.compile(
-    rf"""(?>(?:\s++|{_SPLICE})*)(?: (?P<code> [(),;{{}}] | (?!(?:u8|[uUL])?(?:R?"|')){_NAME}
-        | \.?\d(?>(?:[eEpP][-+]|'?[\w.])*) | (?<=__has_include\()<[^>\n]{{1,256}}> | <=> | ->\* | \.\* | \[\[
+    rf"""(?>\s++|{_SPLICE})*+(?: (?P<code> [(),;{{}}] | (?!(?:u8|[uUL])?(?:R?"|')){_NAME}
+        | \.?\d(?>[eEpP][-+]|'?[\w.])*+ | (?<=__has_include\()<[^>\n]{{1,256}}> | <=> | ->\* | \.\* | \[\[
         | {_OPERATOR} | /(?![/*]) | [^"'/\#\w] )
-    | (?P<comment> //(?>(?:{_SPLICE}|[^\n])*) | /\*.*?\*/ )
+    | (?P<comment> //(?>{_SPLICE}|[^\n])*+ | /\*.*?\*/ )
     | (?P<verbatim> {RAW_OPENING}.*?\)(?P=delimiter)"{_SUFFIX} ) | (?P<string> (?:u8|[uUL])?(?:{QUOTED}){_SUFFIX} )
     | (?P<directive> \#[ \t]*+(?P<keyword>\w*) )
     | (?P<broken> . ) | \Z )""",
     _FLAGS,
 )
 _REST_OF_LINE = re.compile(
-    rf"""(?>(?: [^\n\\/"']++ | {_SPLICE} | /\*.*?(?:\*/|\Z) | //(?>(?:{_SPLICE}|[^\n])*)
-    | "(?>(?:[^"\\\n]++|\\.)*)"? | '(?>(?:[^'\\\n]++|\\.)*)'? | [\\/] )*)""",
+    rf"""(?> [^\n\\/"']++ | {_SPLICE} | /\*.*?(?:\*/|\Z) | //(?>{_SPLICE}|[^\n])*+
+    | "(?>[^"\\\n]++|\\.)*+"? | '(?>[^'\\\n]++|\\.)*+'? | [\\/] )*+""",
     _FLAGS,
 )
 _LINE_BREAK = re.compile(rf"({_SPLICE})|\n")

@@ -11,7 +11,7 @@ from fimbeam.transforms.tokenize.lexical.markers import ENDCOM, NEW_LINE, SPACE,
 _WHITESPACE = {" ": SPACE, "\n": STRNEWLINE, "\t": TABSYMBOL}
 _SPACES = re.compile("  +")
 # Shortening an escape could leave a docstring that does not compile, or does not end.
-_LONG_RUN = re.compile(r"(\\U[0-9a-fA-F]{8})|(([^\n\\])\3{4})\3+")
+_LONG_RUN = re.compile(r"(\\U[0-9a-fA-F]{8})|(([^\n\\])\3{4})(?>\3)++")
 # `regex` has its own Unicode tables, where `re` has those of the Python version.
 _TWO_WORD_CHARACTERS = regex.compile(r"[\p{L}\p{N}_][^\p{L}\p{N}_]*+[\p{L}\p{N}_]")
 _LETTER = regex.compile(r"\p{L}")

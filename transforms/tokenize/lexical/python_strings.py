@@ -9,9 +9,9 @@ PREFIX = re.compile("[rbuft]|r[bft]|[bft]r", re.IGNORECASE | re.ASCII)
 
 _PLAIN = {
     quote: re.compile(
-        rf"(?>(?:[^\\{quote[0]}]++|\\.|(?!{quote}){quote[0]})*){quote}"
+        rf"(?>[^\\{quote[0]}]++|\\.|(?!{quote}){quote[0]})*+{quote}"
         if len(quote) == 3
-        else rf"(?>(?:[^\\{quote}\n]++|\\.)*){quote}",
+        else rf"(?>[^\\{quote}\n]++|\\.)*+{quote}",
         re.DOTALL,
     )
     for quote in QUOTES.split("|")

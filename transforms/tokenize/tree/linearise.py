@@ -12,7 +12,7 @@ from fimbeam.transforms.tokenize.tree.alphabet import REDUCE, Alphabet, Item
 from fimbeam.transforms.tokenize.tree.wheel import Wheel, kinds, load
 
 TIMEOUT_SECONDS = 120
-_LAYOUT = re.compile(rb"(?>(?:\s|\\\r?\n|\xef\xbb\xbf)*)")
+_LAYOUT = re.compile(rb"(?>\s|\\\r?\n|\xef\xbb\xbf)*+")
 
 
 @dataclass(frozen=True)
