@@ -22,6 +22,9 @@ import itertools, os, signal, sys
 import fimbeam.pipeline.graph, fimbeam.pipeline.job
 from fimbeam.pipeline.cli import main
 
+# Keys that differ from run to run may share a page, and every build must make as many changes as the first.
+fimbeam.transforms.work.transform.PAGES = 1
+
 def fatal(function, changes, last):
     def changed(*arguments, **keywords):
         if next(changes) == last:
