@@ -28,9 +28,9 @@ from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
-from fimbeam.transforms.read.languages import language_of
 from fimbeam.transforms.scrub.scrub import find, scrub, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.syntax.languages import language_of
 
 QUALITY, SCRUB = QualitySettings(), ScrubSettings()
 STARCODER_GENERATED = re.compile(

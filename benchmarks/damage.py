@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.filter.grammar.languages import parser_for
+from fimbeam.transforms.syntax.grammars import parser_for
 
 CLOSERS = {")", "]", "}", "end", "fi", "done", "esac", "#endif", '"', "'", "`", "string_end", "heredoc_end"}
 NAMES = {"identifier", "type_identifier", "simple_identifier", "constant", "name", "word", "variable_name"}

@@ -24,9 +24,9 @@ from fimbeam.transforms.dedup.earlier import earlier_indexes
 from fimbeam.transforms.dedup.fingerprint import fingerprints
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.dedup.transform import FindDuplicates
-from fimbeam.transforms.scrub.license import license_header_end
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.task import Output, Result
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.task import Output, Result
+from fimbeam.transforms.syntax.license import license_header_end
 
 ALIKE, UNLIKE = 0.85, 0.6
 TOKEN = re.compile(rb"[\w\x80-\xff]+|\S")

@@ -30,8 +30,8 @@ def tokenize(file, tokenizer):
 
 
 def parse(file):
-    from fimbeam.transforms.filter.grammar.languages import GRAMMARS, parser_for
-    from fimbeam.transforms.read.languages import language_of
+    from fimbeam.transforms.syntax.grammars import GRAMMARS, parser_for
+    from fimbeam.transforms.syntax.languages import language_of
 
     known = ((language_of(row["path"]), row["text"].encode()) for row in rows(file))
     return sum(parser_for(language).parse(data).root_node.end_byte for language, data in known if language in GRAMMARS)

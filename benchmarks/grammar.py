@@ -20,8 +20,8 @@ from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.filter.grammar.judge import judge
-from fimbeam.transforms.filter.grammar.languages import parser_for
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.syntax.grammars import parser_for
 
 SUFFIXES = {
     ".c": "c", ".h": "c", ".cc": "c++", ".cpp": "c++", ".hpp": "c++", ".tcc": "c++", ".cs": "c#", ".go": "go",

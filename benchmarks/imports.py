@@ -20,9 +20,9 @@ from importlib.machinery import PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
 
-from fimbeam.transforms.read.languages import language_of
-from fimbeam.transforms.repos.imports.links import Links, scan_imports
-from fimbeam.transforms.repos.order import dependency_order
+from fimbeam.transforms.objectives.repos.order import dependency_order
+from fimbeam.transforms.syntax.imports.links import Links, scan_imports
+from fimbeam.transforms.syntax.languages import language_of
 
 Link = tuple[Path, Path]
 Truth = dict[Link, list[Path]]

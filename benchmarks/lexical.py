@@ -21,8 +21,8 @@ from tree_sitter import Language, Node, Parser
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.tokenize.lexical.tokenizer import LexicalTokenizer
-from fimbeam.transforms.tokenize.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.lexical.tokenizer import LexicalTokenizer
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 SUFFIXES = {"python": (".py",), "java": (".java",), "c++": (".h", ".hpp", ".tcc", ".cc", ".cpp")}
 PARSERS = {"java": Parser(Language(tree_sitter_java.language())), "c++": Parser(Language(tree_sitter_cpp.language()))}

@@ -18,11 +18,11 @@ from tree_sitter import Node
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar.examine import examine
-from fimbeam.transforms.filter.grammar.languages import GRAMMARS, parser_for
-from fimbeam.transforms.filter.grammar.outline import Outline
-from fimbeam.transforms.filter.grammar.outliner import outline_of
-from fimbeam.transforms.filter.grammar.parse import parse
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.syntax.grammars import GRAMMARS, parser_for
+from fimbeam.transforms.syntax.outline import Outline
+from fimbeam.transforms.syntax.outliner import outline_of
+from fimbeam.transforms.syntax.parse import parse
 
 
 def every_node(root: Node) -> Iterator[Node]:

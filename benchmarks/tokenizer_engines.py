@@ -10,11 +10,11 @@ import time
 
 import numpy as np
 
-from fimbeam.pipeline.tokenizing.sample import draw_sample
+from fimbeam.pipeline.commands.tokenizer.sample import draw_sample
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids
-from fimbeam.transforms.tokenize.families import create_tokenizer
-from fimbeam.transforms.tokenize.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.tokenizers.families import create_tokenizer
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 
 def measure(settings: TokenizerSettings, texts: list[str]) -> tuple[list[Ids], str]:

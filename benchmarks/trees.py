@@ -22,9 +22,9 @@ from tree_oracle import Oracle, edits
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.tokenize.families import create_tokenizer, load_tokenizer
-from fimbeam.transforms.tokenize.settings import TokenizerSettings
-from fimbeam.transforms.tokenize.tree.source import find_source
+from fimbeam.transforms.tokenizers.families import create_tokenizer, load_tokenizer
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.tree.source import find_source
 
 EDITS_A_FILE, LONGEST_EDITED = 200, 1500
 JAVAC = """

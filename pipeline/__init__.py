@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING
 from fimbeam.transforms.core.exports import lazy_exports
 
 if TYPE_CHECKING:
-    from fimbeam.pipeline.batches import collate
-    from fimbeam.pipeline.dataset import Dataset
+    from fimbeam.pipeline.collation import collate
     from fimbeam.pipeline.job import build
+    from fimbeam.transforms.dataset.reader import Dataset
     from fimbeam.transforms.recipe import Recipe
-    from fimbeam.transforms.tokenize.families import load_tokenizer
+    from fimbeam.transforms.tokenizers.families import load_tokenizer
 
 __all__ = ["Dataset", "Recipe", "build", "collate", "load_tokenizer"]
 
 __getattr__ = lazy_exports(
     __name__,
     {
-        "Dataset": ".dataset",
+        "Dataset": "..transforms.dataset.reader",
         "Recipe": "..transforms.recipe",
         "build": ".job",
-        "collate": ".batches",
-        "load_tokenizer": "..transforms.tokenize.families",
+        "collate": ".collation",
+        "load_tokenizer": "..transforms.tokenizers.families",
     },
 )

@@ -9,13 +9,13 @@ import apache_beam as beam
 
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.transform import FindDuplicates
+from fimbeam.transforms.engine.transform import Run
 from fimbeam.transforms.filter.curate import Curate, Screen
 from fimbeam.transforms.mix.assign import address_parts
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
+from fimbeam.transforms.objectives.repos.transform import EncodeRepos, OrderRepos
 from fimbeam.transforms.read.tasks import ListInputs, SplitContainers
-from fimbeam.transforms.repos.transform import EncodeRepos, OrderRepos
-from fimbeam.transforms.work.transform import Run
 from fimbeam.transforms.write.tasks import WriteShards
 
 

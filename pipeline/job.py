@@ -10,22 +10,22 @@ from typing import Any
 
 import xxhash
 
-from fimbeam.pipeline.describe import draft_manifest
-from fimbeam.pipeline.folder import Folder
 from fimbeam.pipeline.manifest import Manifest, counts_of, versions
+from fimbeam.pipeline.output.draft import draft_manifest
+from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.engine.launch import installed
+from fimbeam.transforms.engine.ledger import write_page
+from fimbeam.transforms.engine.pool import Progress
+from fimbeam.transforms.engine.task import Output, store
 from fimbeam.transforms.read.tasks import put_inputs
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.launch import installed
-from fimbeam.transforms.work.ledger import write_page
-from fimbeam.transforms.work.pool import Progress
-from fimbeam.transforms.work.task import Output, store
 
 Location = str | os.PathLike[str]
 

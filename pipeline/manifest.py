@@ -7,11 +7,11 @@ from importlib import metadata
 from pathlib import PurePosixPath
 from typing import Any
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.objectives.example import CONTEXT, LEADING
 from fimbeam.transforms.read.outputs import MANIFEST
-from fimbeam.transforms.work.tally import Tally
 
 Manifest = dict[str, Any]
 NAME = MANIFEST

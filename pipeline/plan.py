@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos
 from fimbeam.transforms.pack.shard import RowFormat
 from fimbeam.transforms.recipe import Recipe, RunSettings
-from fimbeam.transforms.tokenize.shipping import Shipment
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.tally import Tally
+from fimbeam.transforms.tokenizers.shipping import Shipment
 
 SPLITS = ("train", "validation")
 _PARTS_PER_TASK = 8

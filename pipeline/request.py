@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import msgspec
 import xxhash
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dedup.earlier import earlier_indexes
 from fimbeam.transforms.filter.grammar.judge import check_grammars
@@ -17,8 +17,8 @@ from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.read.inputs import check_input
 from fimbeam.transforms.read.text import without_surrogates
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.families import check_trainable, family_class
-from fimbeam.transforms.tokenize.shipping import Shipment
+from fimbeam.transforms.tokenizers.families import check_trainable, family_class
+from fimbeam.transforms.tokenizers.shipping import Shipment
 
 _CHECKED_INPUTS = 200
 """The workers check the rest as they list them."""

@@ -1,7 +1,7 @@
 """An object store in memory, which records its requests."""
 
-from fimbeam.transforms.core import storage
-from fimbeam.transforms.core.stores.base import Entry, split
+from fimbeam.transforms import storage
+from fimbeam.transforms.storage.base import Entry, split
 
 
 class MemoryStore:

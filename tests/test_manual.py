@@ -11,7 +11,7 @@ import tomllib
 import pytest
 
 from fimbeam.pipeline.commands import build
-from fimbeam.pipeline.recipe import recipe_from
+from fimbeam.pipeline.commands.recipe_flags import recipe_from
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.transforms.recipe import KEY_TYPES, Recipe
 from tests import needs

@@ -12,7 +12,7 @@ from re import _parser as parser
 
 import fimbeam.pipeline
 import fimbeam.transforms
-from fimbeam.transforms.tokenize.tree.patterns import _PIECE
+from fimbeam.transforms.tokenizers.tree.patterns import _PIECE
 
 ONE_CHARACTER = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
 

@@ -9,13 +9,14 @@ from typing import Annotated, Any, Literal, Self, get_type_hints
 
 import msgspec
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import setting
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
+from fimbeam.transforms.objectives.repos.settings import RepoSettings
 from fimbeam.transforms.objectives.settings import (
     ExampleSettings,
     FimSettings,
@@ -26,9 +27,8 @@ from fimbeam.transforms.objectives.settings import (
 )
 from fimbeam.transforms.pack.settings import PackSettings
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.repos.settings import RepoSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
-from fimbeam.transforms.tokenize.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.write.settings import OutputSettings
 
 

@@ -4,10 +4,10 @@ import argparse
 import time
 from typing import Any
 
-from fimbeam.pipeline.recipe import add_recipe_arguments, recipe_from
+from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.dataset.formats import FORMATS
 from fimbeam.transforms.objectives.registry import OBJECTIVES
-from fimbeam.transforms.write.formats import FORMATS
 
 # Each of these flags is one recipe key.
 FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -83,8 +83,8 @@ def run(arguments: argparse.Namespace) -> None:
         print_estimate(estimate(arguments.inputs, arguments.output, recipe, *options))
         return
 
+    from fimbeam.pipeline.commands.terminal import print_summary, progress_display
     from fimbeam.pipeline.job import run_build
-    from fimbeam.pipeline.terminal import print_summary, progress_display
 
     with progress_display() as progress:
         outcome = run_build(arguments.inputs, arguments.output, recipe, *options, progress)

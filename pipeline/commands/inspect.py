@@ -28,25 +28,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     _check(arguments)
 
-    from fimbeam.pipeline.look.built import Built
-    from fimbeam.pipeline.look.contents import show_contents
-    from fimbeam.pipeline.look.fates import show_file, show_rejects
-    from fimbeam.pipeline.look.screen import Screen
-    from fimbeam.pipeline.look.wanted import Wanted
+    from fimbeam.pipeline.inspection.built import Built
+    from fimbeam.pipeline.inspection.contents import show_contents
+    from fimbeam.pipeline.inspection.files import show_file, show_rejects
+    from fimbeam.pipeline.inspection.printer import Printer
+    from fimbeam.pipeline.inspection.wanted import Wanted
 
     def limit(default: int) -> int:
         return default if arguments.limit is None else min(arguments.limit or sys.maxsize, sys.maxsize)
 
-    built, screen = Built.open(arguments.folder), Screen(arguments.color)
+    built, printer = Built.open(arguments.folder), Printer(arguments.color)
     wanted = Wanted(arguments.language, arguments.path, arguments.span)
     wanted.check(built)
     if arguments.file is not None:
-        show_file(built, screen, arguments.file, limit(_LISTED))
+        show_file(built, printer, arguments.file, limit(_LISTED))
     elif arguments.rejected is not None:
-        show_rejects(built, screen, wanted, arguments.rejected.lower(), limit(_LISTED if arguments.rejected else _ROWS))
+        show_rejects(
+            built, printer, wanted, arguments.rejected.lower(), limit(_LISTED if arguments.rejected else _ROWS)
+        )
     else:
         rows = limit(_ROWS if arguments.row is None else 1)
-        show_contents(built, screen, wanted, arguments.split.lower(), arguments.row or 0, rows, arguments.full)
+        show_contents(built, printer, wanted, arguments.split.lower(), arguments.row or 0, rows, arguments.full)
 
 
 def _check(arguments: argparse.Namespace) -> None:

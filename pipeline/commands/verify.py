@@ -10,8 +10,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from fimbeam.pipeline.look.built import Built
-    from fimbeam.pipeline.look.screen import Screen
+    from fimbeam.pipeline.inspection.built import Built
+    from fimbeam.pipeline.inspection.printer import Printer
     from fimbeam.pipeline.manifest import DamagedManifest
     from fimbeam.pipeline.verify.checks import verify
 
@@ -19,11 +19,11 @@ def run(arguments: argparse.Namespace) -> None:
         built = Built.open(arguments.folder)
     except DamagedManifest as error:
         raise JobError(str(error)) from None
-    screen, findings = Screen(), verify(built)
+    printer, findings = Printer(), verify(built)
     for line in findings.lines():
-        screen.line(line)
+        printer.line(line)
     if findings.faults:
         raise JobError(
             f"{arguments.folder} does not match its manifest. Copy the files above again, or build it with --overwrite."
         )
-    screen.line(f"{arguments.folder} is sound.")
+    printer.line(f"{arguments.folder} is sound.")

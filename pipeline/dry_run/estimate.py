@@ -12,20 +12,20 @@ from dataclasses import dataclass, field
 
 from fimbeam.pipeline.dry_run.rehearsal import Rehearsal
 from fimbeam.pipeline.dry_run.sampling import Sampler, spread
-from fimbeam.pipeline.folder import Folder
 from fimbeam.pipeline.manifest import counts_of
+from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.choose import choose_runner
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.engine.pool import machine_workers
+from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.filter.curate import Batch, apply_rules
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.pool import machine_workers
-from fimbeam.transforms.work.tally import Tally
 
 READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB

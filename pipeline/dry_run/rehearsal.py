@@ -8,13 +8,13 @@ from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.request import Request
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.settings import KIB
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine.task import Output, Task, run_task, store
 from fimbeam.transforms.filter.curate import Batch, apply_grammars, apply_scrub, stage
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.examples import load_objective
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.tally import Tally
-from fimbeam.transforms.work.task import Output, Task, run_task, store
 from fimbeam.transforms.write.tasks import WriteShards
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from fimbeam.pipeline.look.built import Built
+from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.manifest import Manifest, fill, fim_rate, total
 from fimbeam.pipeline.report.concerns import concerns, language_name
 from fimbeam.pipeline.report.rejects import sample_rejects

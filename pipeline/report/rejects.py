@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fimbeam.pipeline.look.built import Built, Record, full_name
-from fimbeam.pipeline.look.fates import original_of
+from fimbeam.pipeline.inspection.built import Built, Record, full_name
+from fimbeam.pipeline.inspection.files import original_of
 
 _EXAMPLES = 3
 _CLUSTERS = 8

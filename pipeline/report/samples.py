@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import NamedTuple
 
-from fimbeam.pipeline.look.built import Built, full_name
-from fimbeam.pipeline.look.examples import whole_examples
-from fimbeam.pipeline.look.excerpts import caption, shortened
+from fimbeam.pipeline.inspection.built import Built, full_name
+from fimbeam.pipeline.inspection.examples import whole_examples
+from fimbeam.pipeline.inspection.excerpts import caption, shortened
 from fimbeam.transforms.objectives.base import Segment
 from fimbeam.transforms.objectives.example import Example
 

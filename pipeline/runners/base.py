@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError
-from fimbeam.transforms.work.ledger import Ledger, read_ledger
-from fimbeam.transforms.work.pool import Progress
+from fimbeam.transforms.engine.ledger import Ledger, read_ledger
+from fimbeam.transforms.engine.pool import Progress
 
 
 class Runner(ABC):
@@ -30,7 +30,7 @@ class Runner(ABC):
             function(item)
 
     def run(self, name: str, work: str, pages: list[str], phase: Callable[[Any], Any]) -> Ledger:
-        from fimbeam.transforms.work.transform import Record, Replay
+        from fimbeam.transforms.engine.transform import Record, Replay
 
         path = storage.join(work, "ledgers", uuid.uuid4().hex)
         self.execute(name, work, lambda pipeline: phase(pipeline | Replay(work, pages)) | Record(work, path))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.local import LocalRunner
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 
 _LOCAL = ("DirectRunner", "FnApiRunner")

@@ -17,11 +17,11 @@ from fimbeam.pipeline.manifest import versions
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.pipeline.runners.staging import build_wheel
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.work.launch import Launch, close_idle_processes, installed, reported
-from fimbeam.transforms.work.pool import Progress
-from fimbeam.transforms.work.transform import Spread
+from fimbeam.transforms.engine.launch import Launch, close_idle_processes, installed, reported
+from fimbeam.transforms.engine.pool import Progress
+from fimbeam.transforms.engine.transform import Spread
 
 _log = logging.getLogger("fimbeam")
 _PHASES = {"list_files": "Listing", "curate": "Curating", "choose": "Choosing", "encode": "Encoding"}

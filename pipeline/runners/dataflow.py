@@ -8,10 +8,10 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from fimbeam.pipeline.folder import WORK
+from fimbeam.pipeline.output.folder import WORK
 from fimbeam.pipeline.runners.cluster import ClusterRunner
 from fimbeam.pipeline.runners.options import Options
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 
 _FORMS = {

@@ -15,13 +15,13 @@ from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOpt
 from apache_beam.portability.api import beam_job_api_pb2
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
 
-from fimbeam.pipeline.folder import WORK
+from fimbeam.pipeline.output.folder import WORK
 from fimbeam.pipeline.runners.cluster import ClusterRunner
 from fimbeam.pipeline.runners.job_server import find_java, job_server
 from fimbeam.pipeline.runners.options import Options
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.work.pool import machine_workers
+from fimbeam.transforms.engine.pool import machine_workers
 
 _EMBEDDED = ("[auto]", "[local]")
 # Flink keeps giving work to a lost task manager for up to 50 seconds, so the retries have to outlast that.

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from fimbeam.pipeline.runners.base import Runner
-from fimbeam.transforms.work.pool import Pool, Progress
+from fimbeam.transforms.engine.pool import Pool, Progress
 
 
 class LocalRunner(Runner):

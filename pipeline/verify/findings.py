@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from fimbeam.pipeline.look.built import Unreadable, reading
+from fimbeam.pipeline.inspection.built import Unreadable, reading
 
 SHOWN = 5
 """The most faults that are spelt out for one file."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fimbeam.pipeline.look.built import Built, Record, full_name
+from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.manifest import NAME
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings

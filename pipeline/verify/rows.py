@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fimbeam.pipeline.look.built import Built, full_name, reading
-from fimbeam.pipeline.look.examples import whole_examples
+from fimbeam.pipeline.inspection.built import Built, full_name, reading
+from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.pipeline.manifest import NAME
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
+from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
-from fimbeam.transforms.write.base import Row, Shard
 
 
 def check_rows(built: Built, coverage: Coverage, findings: Findings) -> None:

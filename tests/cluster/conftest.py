@@ -7,7 +7,7 @@ import pytest
 
 from cluster.isolated import is_isolated
 from cluster.standalone import FLINK, JOB_SERVER, TOOLS, Cluster
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from tests import needs
 from tests.cluster.servers import FLAGS, data_set, fimbeam, free_port, serving, succeeded, write_corpus
 

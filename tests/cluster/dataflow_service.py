@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from apache_beam.portability.api import beam_runner_api_pb2
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 
 # Dataflow would start the image that the graph names. Here, the worker's own interpreter takes its place.
 WORKER = """

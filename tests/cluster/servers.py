@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from tests.samples import corpus, python_file, rows_of, write_jsonl
 
 # Small enough that a small corpus has many parts and several shards. All else is the default recipe.

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from cluster.standalone import TOOLS
-from fimbeam.pipeline import chores
+from fimbeam.pipeline.output import bulk as chores
 from fimbeam.pipeline.runners.choose import choose_runner
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from tests.cluster.dataflow_service import dataflow
 from tests.cluster.servers import FLAGS, data_set, fimbeam, refusal, succeeded
 

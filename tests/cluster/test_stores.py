@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, refusal, succeeded, until
 from tests.samples import corpus, write_tree

@@ -13,7 +13,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DataCollatorForLanguageModeling, LlamaConfig
 
 from fimbeam.pipeline import Dataset, Recipe, build, collate
-from fimbeam.transforms.write.megatron import megatron_files
+from fimbeam.transforms.dataset.megatron import megatron_files
 from tests.built import records
 from tests.manual import blocks, run_example
 from tests.samples import corpus, rows_of, write_jsonl

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from fimbeam.pipeline import build
-from fimbeam.pipeline.recipe import to_toml
+from fimbeam.pipeline.commands.recipe_flags import to_toml
 from tests.built import shard_hashes
 from tests.samples import corpus, rows_of, write_jsonl
 
@@ -23,7 +23,7 @@ import fimbeam.pipeline.graph, fimbeam.pipeline.job
 from fimbeam.pipeline.cli import main
 
 # Keys that differ from run to run may share a page, and every build must make as many changes as the first.
-fimbeam.transforms.work.transform.PAGES = 1
+fimbeam.transforms.engine.transform.PAGES = 1
 
 def fatal(function, changes, last):
     def changed(*arguments, **keywords):

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from fimbeam.pipeline import Recipe, build, job
-from fimbeam.pipeline.folder import Folder
+from fimbeam.pipeline.output.folder import Folder
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.built import rebuilt
 from tests.samples import corpus, python_file, rows_of, write_jsonl, write_tree
@@ -84,7 +84,7 @@ def test_a_full_disk_is_a_short_error_and_the_rerun_resumes(tmp_path, source, re
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("fimbeam.transforms.work.task.Output.publish", full)
+        patch.setattr("fimbeam.transforms.engine.task.Output.publish", full)
         with pytest.raises(JobError, match=r"No space left on device\. .*resume"):
             build(source, out := tmp_path / "out", recipe, workers=1)
     assert not (out / "manifest.json").exists()

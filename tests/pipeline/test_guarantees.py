@@ -8,7 +8,7 @@ import pytest
 
 from fimbeam.pipeline import Dataset, build, load_tokenizer
 from fimbeam.pipeline.job import run_build
-from fimbeam.transforms.work.slices import serialize
+from fimbeam.transforms.engine.slices import serialize
 from tests.built import examples, rebuilt, records, shard_hashes
 from tests.needs import shared_data
 from tests.samples import byte_tokenizer, corpus, python_file, rows_of, write_jsonl, write_tree
@@ -137,8 +137,8 @@ def test_no_secret_reaches_any_file_even_of_the_work(tmp_path, toy_recipe, monke
     write_jsonl(plain := tmp_path / "rows.jsonl", rows_of(documents))
     with pa.output_stream(source := tmp_path / "rows.jsonl.gz") as stream:
         stream.write(plain.read_bytes())
-    monkeypatch.setattr("fimbeam.transforms.work.task.serialize", lambda table, compress: serialize(table, False))
-    monkeypatch.setattr("fimbeam.pipeline.folder.Folder.clear_work", lambda self: None)
+    monkeypatch.setattr("fimbeam.transforms.engine.task.serialize", lambda table, compress: serialize(table, False))
+    monkeypatch.setattr("fimbeam.pipeline.output.folder.Folder.clear_work", lambda self: None)
     build(source, out := tmp_path / "out", toy_recipe.updated({"read.batch_bytes": 4096}), workers=1)
     files = [path.read_bytes() for path in out.rglob("*") if path.is_file()]
     assert any(b"TOKEN = " in data for data in files)

@@ -20,9 +20,9 @@ from fimbeam.transforms import (
     ScrubCode,
     WriteRows,
 )
+from fimbeam.transforms.engine.task import store
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.objectives.transform import EncodeDocuments
-from fimbeam.transforms.work.task import store
 from tests.samples import corpus, python_file, write_tree
 
 

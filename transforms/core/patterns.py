@@ -13,7 +13,7 @@ def linear(pattern: str) -> re.Pattern[bytes]:
     return cast(re.Pattern[bytes], re2.compile(pattern.encode(), _options()))
 
 
-class Screen:
+class PatternSet:
     """Tells which of the patterns occur in a text."""
 
     def __init__(self, patterns: Sequence[str]) -> None:

@@ -10,15 +10,15 @@ import apache_beam as beam
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.dedup.earlier import earlier_indexes
 from fimbeam.transforms.dedup.transform import FindDuplicates
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.task import Output, Result
+from fimbeam.transforms.engine.transform import Run
 from fimbeam.transforms.filter.curate import batch_in, batches, stage
 from fimbeam.transforms.filter.transform import in_batches
 from fimbeam.transforms.mix.assign import Assign, address_parts
 from fimbeam.transforms.mix.settings import MixSettings
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.task import Output, Result
-from fimbeam.transforms.work.transform import Run
 
 _DOCUMENTS_PER_TASK = 10_000
 

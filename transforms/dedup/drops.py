@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dedup.routes import Routes
-from fimbeam.transforms.work.route import HASH, Route
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output
+from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output
 
 _BEST_MATCH = [("earlier", "descending"), ("similarity", "descending"), ("name", "ascending")]
 

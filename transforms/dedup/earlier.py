@@ -9,13 +9,13 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS
 from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.read.outputs import MANIFEST
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.task import Output
 
 
 class _File(msgspec.Struct):

@@ -13,9 +13,9 @@ from fimbeam.transforms.dedup.fingerprint import SCHEMA
 from fimbeam.transforms.dedup.near import band_table
 from fimbeam.transforms.dedup.routes import Routes, by_text
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.work.route import destination
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output
+from fimbeam.transforms.engine.route import destination
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output
 
 _RANK = [("earlier", "descending"), ("stars", "descending")] + [
     (name, "ascending") for name in ("repo", "path", "variant", "input", "part", "row")

@@ -11,7 +11,7 @@ from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import KIB
 from fimbeam.transforms.dedup.minhash import MIN_BINS, sketch
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.scrub.license import license_header_end
+from fimbeam.transforms.syntax.license import license_header_end
 
 SCHEMA = pa.schema(
     {

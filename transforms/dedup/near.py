@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from fimbeam.transforms.dedup.minhash import BANDS, BATCH, Sketches, band_keys, similarity, unpack
 from fimbeam.transforms.dedup.routes import Routes, by_text
-from fimbeam.transforms.work.route import HASH
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output
+from fimbeam.transforms.engine.route import HASH
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output
 
 ROUNDS = 6
 LEADERS = 32

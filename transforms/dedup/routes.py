@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.work.route import HASH, Route
+from fimbeam.transforms.engine.route import HASH, Route
 
 BUCKET_DOCUMENTS = 5000
 """A document becomes 16 band rows of about 370 bytes, so this is about 30 MB."""

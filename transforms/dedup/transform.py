@@ -10,10 +10,10 @@ from fimbeam.transforms.dedup.exact import MatchTexts, SpreadTexts
 from fimbeam.transforms.dedup.near import ROUNDS, MatchBands
 from fimbeam.transforms.dedup.routes import Routes
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.task import Result
-from fimbeam.transforms.work.transform import Run
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.task import Result
+from fimbeam.transforms.engine.transform import Run
 
 _START = Slice(key="earlier/", stream="", part="", digest="", file="", offset=0, length=0, size=0)
 """A task runs only where it has a slice, though `ListIndexes` reads none."""

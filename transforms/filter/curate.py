@@ -8,10 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.dedup.fingerprint import fingerprints
+from fimbeam.transforms.engine.parts import by_part, count_rejects, document_tables, documents_of, reject_table
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.filter.rules.benchmarks import load_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
@@ -21,10 +25,6 @@ from fimbeam.transforms.read.sources import read_source
 from fimbeam.transforms.read.tasks import sources_in
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.scrub import scrub, scrub_text
-from fimbeam.transforms.work.parts import by_part, count_rejects, document_tables, documents_of, reject_table
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.tally import Tally
-from fimbeam.transforms.work.task import Output
 
 _RECORD_BYTES = 200
 """What a record costs beside its text, so that a batch of tiny files is bounded too."""

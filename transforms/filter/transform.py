@@ -6,10 +6,10 @@ from typing import Any
 import apache_beam as beam
 
 from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.filter.curate import Batch, apply_grammars, apply_rules, record_size
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.tally import Tally
 
 
 class FilterCode(beam.PTransform):

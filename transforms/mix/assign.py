@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.settings import KIB
+from fimbeam.transforms.engine.parts import by_part
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.tally import SAMPLE_SIZE, Tally
+from fimbeam.transforms.engine.task import Output, Result
 from fimbeam.transforms.mix.settings import MixSettings
-from fimbeam.transforms.work.parts import by_part
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.tally import SAMPLE_SIZE, Tally
-from fimbeam.transforms.work.task import Output, Result
 
 VERDICTS = pa.schema({"split": pa.string(), "copies": pa.int32(), "reason": pa.string(), "detail": pa.string()})
 SAMPLED_BYTES = 32 * KIB

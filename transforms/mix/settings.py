@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from fimbeam.transforms.core.settings import Weight, setting
-from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.syntax.languages import normal_language
 
 
 @dataclass(frozen=True, kw_only=True)

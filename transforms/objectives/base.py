@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from fimbeam.transforms.objectives.example import Column, Example
 from fimbeam.transforms.objectives.text import Text
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 
 class Malformed(ValueError):

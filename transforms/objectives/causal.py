@@ -8,7 +8,7 @@ from fimbeam.transforms.objectives.base import Malformed, Objective
 from fimbeam.transforms.objectives.example import Example
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 
 class Causal(Objective):

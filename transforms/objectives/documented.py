@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fimbeam.transforms.filter.grammar.outline import Outline
+from fimbeam.transforms.syntax.outline import Outline
 
 _STRING = re.compile(r"""[rRuU]?("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
 _MARKER = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//+!?|#+|--+(?:\[\[)?|=begin|=end) ?", re.MULTILINE)

@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.engine.parts import by_part, count_rejects, documents_of, reject_table
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.objectives.examples import ExampleSender, examples_of, load_objective
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.parts import by_part, count_rejects, documents_of, reject_table
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.task import Output
 from fimbeam.transforms.write.records import count_index, documents_table, index_table, send_records
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.tokenize.base import Ids
+from fimbeam.transforms.tokenizers.base import Ids
 
 CONTEXT = "context"
 """The layout of a file that is repeated before one that imports it. Another example covers it."""

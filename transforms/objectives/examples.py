@@ -11,15 +11,15 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.objectives.base import Objective
 from fimbeam.transforms.objectives.example import Example, example_table
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.objectives.text import open_text
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Tokenizer
-from fimbeam.transforms.tokenize.shipping import shipped_tokenizer
-from fimbeam.transforms.work.route import HASH, Route
-from fimbeam.transforms.work.task import Output
+from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 _AUDIT_ONE_IN = 512
 _AUDIT_CHARACTERS = 4 * KIB

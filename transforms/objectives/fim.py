@@ -12,8 +12,8 @@ from fimbeam.transforms.objectives.example import Column, Example, Piece
 from fimbeam.transforms.objectives.spans import choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
-from fimbeam.transforms.tokenize.presets import PRESETS
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.presets import PRESETS
 
 # Each sentinel's role, with the parts that follow it. The middle always comes last.
 LAYOUTS: dict[str, dict[str, tuple[str, ...]]] = {

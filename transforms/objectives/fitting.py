@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output, store
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Tokenizer
-from fimbeam.transforms.tokenize.families import create_tokenizer, train_tokenizer
-from fimbeam.transforms.tokenize.settings import TokenizerSettings
-from fimbeam.transforms.tokenize.shipping import Shipment, ship
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output, store
+from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.families import create_tokenizer, train_tokenizer
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.shipping import Shipment, ship
 
 
 def given_tokenizer(recipe: Recipe) -> Shipment:

@@ -13,7 +13,7 @@ from fimbeam.transforms.objectives.example import Column, Example
 from fimbeam.transforms.objectives.masking import partition, some_units
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 Spans = Sequence[tuple[int, int]]
 _POISSON = np.cumsum([3**length / math.factorial(length) for length in range(1, 40)])

@@ -10,7 +10,7 @@ from fimbeam.transforms.objectives.example import Column, Example
 from fimbeam.transforms.objectives.masking import IGNORED, some_units
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 _MASKED, _RANDOM = 0.8, 0.1
 """The shares of the chosen tokens that become the mask and any other token. The rest stay."""

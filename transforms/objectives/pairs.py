@@ -10,7 +10,7 @@ from fimbeam.transforms.objectives.documented import Function, documented_functi
 from fimbeam.transforms.objectives.example import LABEL_COLUMNS, Column, Example, Piece
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 
 class Pairs(Objective):

@@ -18,7 +18,7 @@ OBJECTIVES = {
     "mlm": "objectives.mlm:Mlm",
     "pairs": "objectives.pairs:Pairs",
 }
-_OVER_REPOS = dict.fromkeys(("fim", "causal"), "repos.objective:RepoFim")
+_OVER_REPOS = dict.fromkeys(("fim", "causal"), "objectives.repos.objective:RepoFim")
 
 
 def objective_class(recipe: "Recipe") -> type["Objective"]:

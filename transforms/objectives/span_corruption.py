@@ -11,7 +11,7 @@ from fimbeam.transforms.objectives.example import LABEL_COLUMNS, Column, Example
 from fimbeam.transforms.objectives.masking import partition
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
 
 _USUAL_SENTINELS = 100
 

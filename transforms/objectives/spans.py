@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.filter.grammar.outline import Table
 from fimbeam.transforms.objectives.text import Text
+from fimbeam.transforms.syntax.outline import Table
 
 Span = tuple[int, int]
 _MOST_LINES = 12

@@ -11,10 +11,10 @@ import numpy as np
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.filter.grammar.outline import Outline
 from fimbeam.transforms.objectives.example import Example, Piece
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenize.base import SEAM, Ids, Offsets, Tokenizer
+from fimbeam.transforms.syntax.outline import Outline
+from fimbeam.transforms.tokenizers.base import SEAM, Ids, Offsets, Tokenizer
 
 _BREAK_REACH = 0.02
 """How much of a chunk is given up to end it between definitions. What is given up is mostly a gap in its row."""

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.engine.task import store
 from fimbeam.transforms.filter.transform import in_batches
 from fimbeam.transforms.objectives.examples import examples_of, load_objective, placed_table
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.task import store
 
 
 class MakeExamples(beam.PTransform):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from fimbeam.transforms.engine.route import HASH
 from fimbeam.transforms.objectives.example import COLUMNS, Column
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.pack.rows import EXAMPLE_OFFSETS, pack, padded
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.route import HASH
 
 
 @dataclass(frozen=True)

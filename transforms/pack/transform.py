@@ -10,12 +10,12 @@ import apache_beam as beam
 import pyarrow as pa
 
 from fimbeam.transforms.core.document import Reject
+from fimbeam.transforms.engine.route import Route, destination
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output, Result
+from fimbeam.transforms.engine.transform import Run
 from fimbeam.transforms.pack.shard import RowFormat, shard_rows
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.work.route import Route, destination
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output, Result
-from fimbeam.transforms.work.transform import Run
 
 
 class PackRows(beam.PTransform):

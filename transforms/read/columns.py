@@ -8,9 +8,9 @@ from typing import Any
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.read.documents import admit
-from fimbeam.transforms.read.languages import normal_language
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode, normal_path, normal_text
+from fimbeam.transforms.syntax.languages import normal_language
 
 # In order of preference.
 _KNOWN = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.read import trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.source import File

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read import globs, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
-from fimbeam.transforms.read.languages import language_of
 from fimbeam.transforms.read.outputs import DOCUMENTS, is_output
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Kind, Source, batches
 from fimbeam.transforms.read.sources import check_source
+from fimbeam.transforms.syntax.languages import language_of
 
 _CHECKED_FILES = 2000
 _CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.read.languages import comment, normal_language
 from fimbeam.transforms.read.text import normal_text, without_surrogates
+from fimbeam.transforms.syntax.languages import comment, normal_language
 
 NOTEBOOK = "jupyter-notebook"
 # A picture pasted into prose is an output in all but name.

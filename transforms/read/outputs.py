@@ -4,7 +4,7 @@ import os
 
 import msgspec
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.settings import MIB
 
 MANIFEST = "manifest.json"

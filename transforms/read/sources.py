@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Protocol
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError, printable
 from fimbeam.transforms.read import jsonl, parquet, tars, zips

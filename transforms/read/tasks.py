@@ -8,12 +8,12 @@ import pyarrow as pa
 import xxhash
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import split_source
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.task import Output
 
 _LISTING_TASKS = 1000
 

@@ -7,12 +7,12 @@ from typing import Any
 import apache_beam as beam
 
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.storage import absolute
 from fimbeam.transforms.read.inputs import check_input, list_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.storage import absolute
 
 
 class ReadCode(beam.PTransform):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.read import git
 from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
 from fimbeam.transforms.read.outputs import MANIFEST, is_output

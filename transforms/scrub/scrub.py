@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.core.patterns import Screen, linear
+from fimbeam.transforms.core.patterns import PatternSet, linear
 from fimbeam.transforms.scrub import credentials, emails, ip_addresses, private_keys
 from fimbeam.transforms.scrub.detector import Detector
-from fimbeam.transforms.scrub.license import strip_license_header
 from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.syntax.license import strip_license_header
 
 # Where two start at the same place and are as long, the earlier one here wins.
 _DETECTORS = (*private_keys.DETECTORS, *credentials.DETECTORS, *emails.DETECTORS, *ip_addresses.DETECTORS)
@@ -26,7 +26,7 @@ def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[s
     if settings.strip_license_headers and (text := strip_license_header(document.text)) != document.text:
         fields["text"], counts["license_header"] = text, 1
     # Most documents hold nothing, which one look at all their fields shows.
-    if _screen().found("\n".join(fields.values()).encode()):
+    if _all_patterns().found("\n".join(fields.values()).encode()):
         fields = {name: _scrubbed(value, settings, counts) for name, value in fields.items()}
     return (replace(document, **fields), dict(counts)) if counts else (document, {})
 
@@ -39,7 +39,7 @@ def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
     """Start, end and detector of each thing to replace, in order. Those that overlap are joined."""
     found = [
         (start, end, detector)
-        for detector in map(_DETECTORS.__getitem__, _screen().found(data))
+        for detector in map(_DETECTORS.__getitem__, _all_patterns().found(data))
         if detector.kind in settings.kinds
         for match in linear(detector.pattern).finditer(data)
         for start, end in detector.spans(match)
@@ -74,5 +74,5 @@ def _scrubbed(text: str, settings: ScrubSettings, counts: Counter[str]) -> str:
 
 
 @cache
-def _screen() -> Screen:
-    return Screen([detector.pattern for detector in _DETECTORS])
+def _all_patterns() -> PatternSet:
+    return PatternSet([detector.pattern for detector in _DETECTORS])

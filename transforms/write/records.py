@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, SCHEMA
+from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
-from fimbeam.transforms.work.route import HASH, Route
-from fimbeam.transforms.work.tally import Tally
-from fimbeam.transforms.work.task import Output
 
 
 def index_table(part: Mapping[str, pa.Table], tokens: Mapping[int, int]) -> pa.Table:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta
 
 from fimbeam.transforms.core.settings import KIB, MIB, setting
-from fimbeam.transforms.write.formats import FORMATS
+from fimbeam.transforms.dataset.formats import FORMATS
 
 if TYPE_CHECKING:
     Format = str

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.parquet import parquet_file
+from fimbeam.transforms.engine.route import HASH, destination
+from fimbeam.transforms.engine.slices import Slice, gather
+from fimbeam.transforms.engine.task import Output
 from fimbeam.transforms.pack.rows import flat
 from fimbeam.transforms.pack.shard import RowFormat, shard_rows
-from fimbeam.transforms.work.route import HASH, destination
-from fimbeam.transforms.work.slices import Slice, gather
-from fimbeam.transforms.work.task import Output
-from fimbeam.transforms.write.formats import format_class
-from fimbeam.transforms.write.parquet import parquet_file
 
 BINS = 20
 """Of the histograms of example length and row fill, which run from 0 to the sequence length."""

@@ -7,9 +7,9 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
+from fimbeam.transforms.dataset.formats import format_class
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.write.formats import format_class
 
 
 class WriteRows(beam.PTransform):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from fimbeam.pipeline.cli import main
-from fimbeam.pipeline.tokenizing.sample import draw_sample
+from fimbeam.pipeline.commands.tokenizer.sample import draw_sample
 from fimbeam.transforms.recipe import Recipe
 
 FILES = {f"m{number}.py": f"def größe_{number}(x):\n    return x + {number}\n" for number in range(30)}

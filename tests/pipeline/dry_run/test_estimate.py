@@ -5,8 +5,8 @@ import pytest
 
 from fimbeam.pipeline import build
 from fimbeam.pipeline.dry_run import estimate as dry_run
-from fimbeam.pipeline.folder import WORK, Folder
 from fimbeam.pipeline.manifest import total
+from fimbeam.pipeline.output.folder import WORK, Folder
 from tests.samples import corpus, rows_of, write_jsonl, write_tree
 
 

@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from fimbeam.pipeline import Recipe, build
-from fimbeam.pipeline.look.built import Built
+from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.report.page import funnel, report, short
 from tests import needs
 from tests.manual import ROOT
@@ -127,7 +127,7 @@ def test_short_numbers():
 
 
 def test_whatever_a_tokenizer_or_an_objective_rejects_is_lost_at_encoding():
-    sources = (path for name in ("tokenize", "objectives") for path in (ROOT / "transforms" / name).rglob("*.py"))
+    sources = (path for name in ("tokenizers", "objectives") for path in (ROOT / "transforms" / name).rglob("*.py"))
     reasons = {reason for path in sources for reason in re.findall(r'Rejection[(,]\s*"(\w+)"', path.read_text())}
     rejected = dict.fromkeys(reasons - {"empty"}, 1)
     assert {"no_lexer", "tokenizer_failed"} < rejected.keys()

@@ -7,7 +7,7 @@ from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.pipeline.runners.flink import FlinkRunner
 from fimbeam.pipeline.runners.local import LocalRunner
 from fimbeam.pipeline.runners.options import parse_options
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 
 FLINK = "--runner=FlinkRunner --job_server_java_launcher=/bin/sh"

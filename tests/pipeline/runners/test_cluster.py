@@ -12,16 +12,17 @@ import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from fimbeam.pipeline import build, chores, job
+from fimbeam.pipeline import build, job
+from fimbeam.pipeline.output import bulk as chores
 from fimbeam.pipeline.runners.cluster import ClusterRunner, root_cause
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.work.launch import Launch, reported
-from fimbeam.transforms.work.ledger import write_page
-from fimbeam.transforms.work.pool import Pool
-from fimbeam.transforms.work.slices import Slice
-from fimbeam.transforms.work.transform import Run
+from fimbeam.transforms.engine.launch import Launch, reported
+from fimbeam.transforms.engine.ledger import write_page
+from fimbeam.transforms.engine.pool import Pool
+from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.engine.transform import Run
 from tests.built import shard_hashes
 from tests.samples import corpus, rows_of, write_jsonl
 
@@ -165,7 +166,7 @@ def test_the_staged_wheel_holds_the_code_and_pins_what_is_installed(tmp_path):
         wheel.extractall(tmp_path / "site")
     (staged,) = metadata.distributions(path=[str(tmp_path / "site")])
     names = {str(file) for file in staged.files}
-    assert {"fimbeam/transforms/work/task.py", "fimbeam/transforms/tokenize/tree/grammars/java.json.gz"} <= names
+    assert {"fimbeam/transforms/engine/task.py", "fimbeam/transforms/tokenizers/tree/grammars/java.json.gz"} <= names
     assert not any("tests/" in name or name.endswith(".pyc") for name in names)
     pins = dict(line.split("==") for line in staged.requires)
     assert {"apache-beam", "tokenizers", "tree-sitter-python"} <= pins.keys() and "boto3" not in pins

@@ -2,9 +2,10 @@
 
 import pytest
 
-from fimbeam.pipeline import build, lock
-from fimbeam.pipeline.folder import Folder
-from fimbeam.transforms.core import storage
+from fimbeam.pipeline import build
+from fimbeam.pipeline.output import lock
+from fimbeam.pipeline.output.folder import Folder
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.memory_store import install
 from tests.samples import corpus, rows_of, write_jsonl

@@ -5,7 +5,7 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dedup.earlier import ListIndexes, earlier_indexes, read_index
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.work.task import run_task
+from fimbeam.transforms.engine.task import run_task
 
 ONE = [Document("old", "a.py", "import os\n")]
 

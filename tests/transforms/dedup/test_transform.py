@@ -12,9 +12,9 @@ from fimbeam.transforms.dedup.drops import kept_file
 from fimbeam.transforms.dedup.exact import SpreadTexts
 from fimbeam.transforms.dedup.minhash import BANDS
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.work.route import Route
-from fimbeam.transforms.work.slices import gather
-from fimbeam.transforms.work.task import run_task
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.slices import gather
+from fimbeam.transforms.engine.task import run_task
 
 
 def files(texts):

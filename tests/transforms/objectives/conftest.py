@@ -5,7 +5,7 @@ from fimbeam.transforms import Document
 from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.objectives.examples import examples_of
 from fimbeam.transforms.objectives.registry import objective_class
-from fimbeam.transforms.tokenize.families import create_tokenizer
+from fimbeam.transforms.tokenizers.families import create_tokenizer
 
 
 class Maker:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.objectives import spans
 from fimbeam.transforms.objectives.base import Malformed
-from fimbeam.transforms.tokenize.presets import PRESETS
+from fimbeam.transforms.tokenizers.presets import PRESETS
 from tests.needs import shared_data
 from tests.samples import byte_tokenizer, python_file, sentencepiece_tokenizer
 

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
 from tests.samples import write

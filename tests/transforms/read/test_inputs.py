@@ -4,7 +4,7 @@ import os
 import pyarrow as pa
 import pytest
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.inputs import check_input

@@ -2,9 +2,9 @@
 
 import re
 
-from fimbeam.transforms.filter.grammar.fault import Fault
-from fimbeam.transforms.filter.grammar.languages import words
-from fimbeam.transforms.filter.grammar.parse import Parse
+from fimbeam.transforms.syntax.fault import Fault
+from fimbeam.transforms.syntax.grammars import words
+from fimbeam.transforms.syntax.parse import Parse
 
 _C_TOKEN = re.compile(
     rb"""

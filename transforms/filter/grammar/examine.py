@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from fimbeam.transforms.filter.grammar import damage
 from fimbeam.transforms.filter.grammar.endings import cut_off
-from fimbeam.transforms.filter.grammar.fault import Fault
 from fimbeam.transforms.filter.grammar.indentation import misindented
-from fimbeam.transforms.filter.grammar.languages import GRAMMARS
 from fimbeam.transforms.filter.grammar.limits import too_deep
-from fimbeam.transforms.filter.grammar.outline import pack_rows
-from fimbeam.transforms.filter.grammar.outliner import outline_of
-from fimbeam.transforms.filter.grammar.parse import Lost, Parse, better_parse, parse
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.syntax.fault import Fault
+from fimbeam.transforms.syntax.grammars import GRAMMARS
+from fimbeam.transforms.syntax.outline import pack_rows
+from fimbeam.transforms.syntax.outliner import outline_of
+from fimbeam.transforms.syntax.parse import Lost, Parse, better_parse, parse
 
 _DIALECT = re.compile(
     rb"\n[ \t]*+(?:(?P<objective_c>@interface |@protocol |#import <)"

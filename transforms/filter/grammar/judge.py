@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.filter.grammar.examine import examine
-from fimbeam.transforms.filter.grammar.guard import guarded
-from fimbeam.transforms.filter.grammar.languages import GRAMMARS
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.syntax.grammars import GRAMMARS
+from fimbeam.transforms.syntax.guard import guarded
 
 
 def has_grammar(document: Document) -> bool:

@@ -26,7 +26,7 @@ class GrammarSettings:
         if unknown := sorted(set(self.allow) - set(RULES)):
             raise RequestError(f"grammar.allow names {unknown[0]!r}. Choose among {', '.join(RULES)}.")
         if self.tolerance:
-            from fimbeam.transforms.filter.grammar.languages import GRAMMARS
+            from fimbeam.transforms.syntax.grammars import GRAMMARS
 
             if unknown := sorted(self.tolerance.keys() - GRAMMARS.keys()):
                 raise RequestError(f"grammar.tolerance names {unknown[0]!r}. Choose among {', '.join(GRAMMARS)}.")

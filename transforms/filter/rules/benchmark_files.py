@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fimbeam.transforms.core import storage
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError, printable
 
 Row = dict[str, Any]

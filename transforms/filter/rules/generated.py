@@ -2,7 +2,7 @@
 
 import re
 
-from fimbeam.transforms.scrub.license import license_header_end
+from fimbeam.transforms.syntax.license import license_header_end
 
 _HEAD = 1500
 """Characters examined after the licence."""

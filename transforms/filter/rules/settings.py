@@ -7,7 +7,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Positive, setting
 from fimbeam.transforms.filter.rules import globs
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
-from fimbeam.transforms.read.languages import normal_language
+from fimbeam.transforms.syntax.languages import normal_language
 
 _LIMITS = {rule.name: rule.limit for rule in LIMIT_RULES}
 _EXEMPT = {rule.name: tuple(sorted(rule.exempt)) for rule in RULES if rule.exempt}

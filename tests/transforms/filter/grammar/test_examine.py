@@ -2,8 +2,8 @@ import pytest
 
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.filter.grammar.examine import examine
-from fimbeam.transforms.filter.grammar.languages import GRAMMARS, parser_for
 from fimbeam.transforms.filter.grammar.settings import RULES, GrammarSettings
+from fimbeam.transforms.syntax.grammars import GRAMMARS, parser_for
 from tests.transforms.filter.grammar.samples import SAMPLES
 
 

@@ -10,9 +10,9 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.filter.grammar import judge as module
 from fimbeam.transforms.filter.grammar.judge import check_grammars, has_grammar, judge
-from fimbeam.transforms.filter.grammar.languages import GRAMMARS
-from fimbeam.transforms.filter.grammar.outline import Outline
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.syntax.grammars import GRAMMARS
+from fimbeam.transforms.syntax.outline import Outline
 
 HEADER = Document("shop", "box.h", "template <class T> T same(T a) { return a; }\n", "c", stars=3)
 

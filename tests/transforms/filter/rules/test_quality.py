@@ -11,7 +11,7 @@ from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import QualitySettings
 from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
-from fimbeam.transforms.read.languages import LANGUAGES
+from fimbeam.transforms.syntax.languages import LANGUAGES
 
 CODE = "def add(left, right):\n    return left + right\n" * 20
 LICENCE = "/*\n * Copyright 2020 Ann\n" + " * You may use this under the usual terms and conditions.\n" * 40 + " */\n"

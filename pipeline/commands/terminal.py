@@ -1,0 +1,125 @@
+"""What a build prints: progress on standard error, and a summary on standard output."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fimbeam.pipeline.job import Outcome
+from fimbeam.pipeline.manifest import Manifest, fill, fim_rate, total
+from fimbeam.pipeline.report.concerns import concerns
+from fimbeam.transforms import storage
+from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.engine.pool import Progress
+
+_STEPS = {
+    "ListInputs": "Listing",
+    "SplitContainers": "Listing",
+    "Screen": "Unpacking",
+    "Curate": "Curating",
+    "Assign": "Choosing",
+    "TrainTokenizer": "Training a tokenizer",
+    "ListRepoFiles": "Ordering",
+    "GroupRepoFiles": "Ordering",
+    "SendToGroups": "Shuffling",
+    "EncodeGroups": "Encoding",
+    "Encode": "Encoding",
+    "Relay": "Shuffling",
+    "WriteShards": "Writing",
+}
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal, and a line for each step anywhere else."""
+    with _bar() if sys.stderr.isatty() else _lines() as progress:
+        yield lambda step, done, size: progress(_STEPS.get(step, step if " " in step else "Deduplicating"), done, size)
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
+    from rich import console, progress
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description:<21}", markup=False),
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(step: str, done: int, size: int) -> None:
+            nonlocal task
+            if not done:
+                bar.remove_task(task)
+                task = bar.add_task(step, total=size or None)
+            bar.update(task, completed=done)
+
+        yield show
+
+
+@contextmanager
+def _lines() -> Iterator[Progress]:
+    last = ""
+
+    def show(step: str, done: int, size: int) -> None:
+        nonlocal last
+        if step not in (last, "Shuffling"):
+            print(f"{(last := step)} ...", file=sys.stderr, flush=True)
+
+    yield show
+
+
+def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) -> None:
+    manifest = outcome.manifest
+    if outcome.built:
+        reused = int(outcome.effort.get("tasks/reused", 0))
+        lines = [f"Built {folder} in {seconds:.1f} s" + (f", resuming {reused:,} finished tasks." if reused else ".")]
+    else:
+        lines = [f"{folder} is already built from this input and recipe. Nothing was done."]
+    lines += [f"  {name:<22} {value}" for name, value in _figures(manifest)]
+    if timings:
+        spent = {name.removeprefix("seconds/"): value for name, value in outcome.effort.items() if "seconds/" in name}
+        lines.append("Seconds in each stage, summed over the workers:")
+        lines += [f"  {stage:<22} {spent[stage]:.1f}" for stage in sorted(spent, key=spent.__getitem__, reverse=True)]
+    lines += [f"Note: {note}" for note in manifest["notes"]]
+    lines += [f"Warning: {concern}" for concern in concerns(manifest)]
+    lines += _megatron_paths(manifest, folder)
+    print(printable("\n".join(lines)))
+
+
+def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    counts = manifest["counts"]
+    unparsed = f", {counts['unparsed']:,} of them unparsed" if counts["unparsed"] else ""
+    yield "files read", f"{counts['read']:,}"
+    yield "kept", f"{counts['kept']:,} ({total(manifest, 'bytes') / 1e6:,.1f} MB){unparsed}"
+    yield "rejected", f"{sum(counts['rejected'].values()):,}"
+    yield from ((f"  {reason}", f"{count:,}") for reason, count in counts["rejected"].items())
+    if counts["scrubbed"]:
+        yield "scrubbed", ", ".join(f"{count:,} {kind}" for kind, count in counts["scrubbed"].items())
+    if not (tokenizer := manifest["tokenizer"]):
+        return
+    yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"
+    for name, split in counts["splits"].items():
+        yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
+    if manifest["recipe"]["examples"]["objective"] == "fim":
+        yield "FIM rate", f"{fim_rate(manifest):.1%}"
+    for kind, masking in counts["masking"].items():
+        yield f"masked, {kind}", f"{masking['masked'] / masking['tokens']:.1%}"
+    for reason, count in counts["skipped"].items():
+        yield "skipped functions", f"{count:,} {reason}"
+    yield "fill of the rows", f"{fill(manifest):.1%}"
+
+
+def _megatron_paths(manifest: Manifest, folder: str) -> Iterator[str]:
+    """Megatron draws from shards that have no weights in proportion to their sizes."""
+    indexes = [file["path"].removesuffix(".idx") for file in manifest["files"] if file["path"].endswith(".idx")]
+    flags = {"train": "--data-path"}
+    if "validation" in manifest["counts"]["splits"]:
+        flags = {"train": "--train-data-path", "validation": "--valid-data-path"}
+    for split, flag in flags.items():
+        if prefixes := [storage.join(folder, path) for path in indexes if path.startswith(f"{split}/")]:
+            yield f"For Megatron: {flag} {shlex.join(prefixes)}"

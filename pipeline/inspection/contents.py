@@ -1,0 +1,67 @@
+"""What `inspect` shows of the data itself: rows, or documents where there are none."""
+
+from itertools import islice
+
+from fimbeam.pipeline.inspection.built import Built, full_name, reading
+from fimbeam.pipeline.inspection.excerpts import caption, shortened
+from fimbeam.pipeline.inspection.printer import Printer
+from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, known
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.base import Segment
+
+_END_LINES = 6
+
+
+def show_contents(
+    built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool
+) -> None:
+    splits = built.manifest["counts"]["splits"]
+    known("split", split := split or next(iter(splits)), splits)
+    unit = "rows" if built.manifest["rows"] else "files"
+    if start >= (size := splits[split][unit]):
+        raise RequestError(f"The {split} split has {size:,} {unit}, numbered from 0. Give a --row below that.")
+    show = _show_rows if built.manifest["rows"] else _show_documents
+    if not show(built, printer, wanted, split, start, limit, full):
+        printer.line(
+            f"Nothing in the {split} split matches. With --rejected, the files that were not used are searched."
+        )
+
+
+def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool) -> bool:
+    rows = list(islice(find_rows(built, split, start, wanted.ids(built), wanted.span), limit))
+    pieces = (piece for found in rows for example, _ in found.examples for piece in example.pieces)
+    documents = built.documents({piece.document_id for piece in pieces})
+    for found in rows:
+        lengths = found.shard.row(found.row)["seq_lengths"]
+        examples = f"{len(lengths):,} example{'s' * (len(lengths) > 1)}"
+        facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", examples]
+        printer.title(f"== {split} row {found.number:,}", facts)
+        for example, place in found.examples:
+            first, last = (found.number - found.row + row for row in (place[0], place[-1]))
+            own = [f"{len(example.input_ids):,} tokens"]
+            own += [f"epoch {example.epoch}"] * (example.epoch > 0)
+            own += [f"cut across rows {first:,} to {last:,}"] * (first < last)
+            printer.line()
+            for number, piece in enumerate(example.pieces, 1):
+                name, facts = caption(piece, documents)
+                printer.title(name, facts + own * (number == len(example.pieces)))
+            with reading(found.shard.name):
+                segments = built.objective.segments(example)
+            printer.text(segments if full else shortened(segments, _END_LINES))
+        printer.line()
+    return bool(rows)
+
+
+def _show_documents(
+    built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool
+) -> bool:
+    records = built.records("documents", ("repo", "path", "language", "split", "size", "text"))
+    numbered = islice(enumerate(record for record in records if record["split"] == split), start, None)
+    number = -1
+    for number, record in islice((pair for pair in numbered if wanted.has_file(pair[1])), limit):
+        facts = [f"{split} document {number:,}", record["language"] or "unknown", f"{record['size']:,} bytes"]
+        printer.title(full_name(record), facts)
+        segments = [Segment("text", record["text"])]
+        printer.text(segments if full else shortened(segments, _END_LINES))
+        printer.line()
+    return number >= 0

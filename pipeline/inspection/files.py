@@ -1,0 +1,92 @@
+"""What `inspect` says of the files: which were rejected, and what happened to one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name
+from fimbeam.pipeline.inspection.excerpts import caption
+from fimbeam.pipeline.inspection.printer import Printer
+from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
+
+DUPLICATES = ("duplicate", "near_duplicate")
+
+
+def original_of(reject: Record) -> str:
+    """The kept file of which it is a duplicate, if it is one."""
+    if reject["reason"] not in DUPLICATES:
+        return ""
+    from fimbeam.transforms.dedup.drops import kept_file
+
+    return kept_file(reject["detail"])
+
+
+def show_rejects(built: Built, printer: Printer, wanted: Wanted, reason: str, limit: int) -> None:
+    if reason:
+        known("reject reason", reason, built.manifest["counts"]["rejected"])
+    counts: Counter[str] = Counter()
+    shown = defaultdict(list)
+    for reject in built.records("rejected"):
+        if reason in ("", reject["reason"]) and wanted.has_file(reject):
+            counts[reject["reason"]] += 1
+            if counts[reject["reason"]] <= limit:
+                shown[reject["reason"]].append(": ".join(filter(None, [full_name(reject), reject["detail"]])))
+    for name, count in counts.most_common():
+        printer.title(name, [f"{count:,}"])
+        _list(printer, shown[name], count)
+    if not counts:
+        printer.line("No rejected file matches.")
+
+
+def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:
+    columns = (*NAMING, "split", "size", "copies", "tokens")
+    records = (record for part in (built.records("index", columns), built.records("rejected")) for record in part)
+    matches = (record for record in records if is_named(record, path))
+    shown = list(islice(matches, limit))
+    for record in shown:
+        if "reason" in record:
+            printer.title(
+                full_name(record), [": ".join(filter(None, ["rejected", record["reason"], record["detail"]]))]
+            )
+        else:
+            _show_kept(built, printer, record, limit)
+    if more := sum(1 for _ in matches):
+        printer.line(f"{more:,} more files match. Give more of the path, or a higher --limit.")
+    if not shown:
+        printer.line(
+            f"No file named {path} was read. It is not in the inputs, git ignores it, or its name was scrubbed."
+        )
+
+
+def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> None:
+    name = full_name(record)
+    facts = [f"kept in {record['split']}", record["language"] or "unknown", f"{record['size']:,} bytes"]
+    facts += [f"{record['tokens']:,} tokens"] * bool(record["tokens"])
+    facts += [f"written {record['copies']:,} times"] * (record["copies"] > 1)
+    printer.title(name, facts)
+    skipped = (row for row in built.records("skipped") if full_name(row) == name)
+    copies = (reject for reject in built.records("rejected") if original_of(reject) == name)
+    for lines in (
+        [line for *_, line in sorted(_places(built, record))] if built.manifest["rows"] else [],
+        [f"skipped: {row['reason']}: {row['detail']}" for row in skipped],
+        [f"kept instead of {full_name(reject)} ({reject['reason']})" for reject in copies],
+    ):
+        _list(printer, lines[:limit], len(lines))
+
+
+def _places(built: Built, record: Record) -> Iterator[tuple[int, int, int, str]]:
+    split = record["split"]
+    for found in find_rows(built, split, 0, {record["id"]}):
+        for example, _ in found.examples:
+            for piece in example.pieces:
+                if piece.document_id == record["id"]:
+                    facts = caption(piece, {})[1] + [f"epoch {example.epoch}"] * (example.epoch > 0)
+                    line = f"{split} row {found.number:,}: {', '.join(facts)}"
+                    yield example.epoch, piece.byte_start, piece.chunk, line
+
+
+def _list(printer: Printer, lines: list[str], count: int) -> None:
+    for line in lines:
+        printer.line(f"  {line}")
+    if count > len(lines):
+        printer.line(f"  … and {count - len(lines):,} more")

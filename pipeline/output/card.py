@@ -1,0 +1,101 @@
+"""The data set card, whose header also tells `datasets.load_dataset` where the splits are."""
+
+import re
+from collections.abc import Iterator
+
+from fimbeam.pipeline.commands.recipe_flags import toml_value
+from fimbeam.pipeline.manifest import Manifest, fill, fim_rate
+from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.recipe import Recipe
+
+_LOAD = """\
+from functools import partial
+from fimbeam.pipeline import Dataset, collate
+
+rows = Dataset(DIR)  # or datasets.load_dataset(DIR, split="train"), from Parquet
+collator = partial(collate, tensors="pt")"""
+
+_TRAINERS = """\
+Stock settings damage packed rows without a word. Use these:
+
+| Trainer | Settings | Otherwise |
+|---|---|---|
+| Transformers | `data_collator=collator`, `remove_unused_columns=False` | `seq_lengths` is dropped, examples \
+attend to each other, and end tokens lose their labels where they are also the pad token |
+| TRL | the same, with `max_length=None` and `dataset_kwargs={"skip_prepare_dataset": True}` | rows are cut at 1,024 \
+tokens |"""
+
+
+def card(manifest: Manifest) -> str:
+    return "\n\n".join([_header(manifest), *_sections(manifest)]) + "\n"
+
+
+def _header(manifest: Manifest) -> str:
+    # Named even without Parquet rows, since `datasets` would then load the rejects in their place.
+    splits = {split: f"{split}/*.parquet" for split in manifest["counts"]["splits"]}
+    configs = {"default": splits} if manifest["rows"] else {}
+    if "documents" in manifest["recipe"]["output"]["formats"]:
+        configs["documents" if configs else "default"] = {"train": "documents/*.parquet"}
+    lines = ["---", "tags:", "- code", "- fimbeam", "configs:"]
+    for name, files in configs.items():
+        lines += [f"- config_name: {name}", "  data_files:"]
+        lines += [f"  - split: {split}\n    path: {pattern}" for split, pattern in files.items()]
+    return "\n".join([*lines, "---"])
+
+
+def _sections(manifest: Manifest) -> Iterator[str]:
+    counts, recipe = manifest["counts"], manifest["recipe"]
+    yield "# Source code for training"
+    yield (
+        f"Built by fimbeam {manifest['versions']['fimbeam']}. Of {counts['read']:,} files read, {counts['kept']:,} "
+        "were kept. `index/` lists those, and `rejected/` gives a reason for each of the others. "
+        "The code keeps the licences of its sources."
+    )
+    names = ("files", "bytes", "examples", "rows", "tokens") if manifest["rows"] else ("files", "bytes")
+    yield _table(
+        ("split", *names), {split: [values[name] for name in names] for split, values in counts["splits"].items()}
+    )
+    if manifest["rows"]:
+        yield "## Training on it"
+        rate = f" {fim_rate(manifest):.1%} of the examples are fill-in-the-middle." if counts["spans"] else ""
+        yield (
+            f"The objective is `{recipe['examples']['objective']}`, and `tokenizer/` holds the tokenizer, of "
+            f"{manifest['tokenizer']['size']:,} ids. A row has up to {recipe['examples']['sequence_length']:,} tokens "
+            f"in `input_ids`, and the length of each example in `seq_lengths`. Rows are {fill(manifest):.1%} full."
+            + (rate if recipe["examples"]["objective"] == "fim" else "")
+        )
+        yield from (_fenced(_LOAD, "python"), _TRAINERS)
+    yield "## Sources"
+    more = manifest["input_count"] - len(manifest["inputs"])
+    yield _fenced("\n".join([*manifest["inputs"], *[f"and {more:,} more"] * (more > 0)]))
+    kept = sorted(counts["languages"].items(), key=lambda item: -item[1]["bytes"])
+    yield _fenced(
+        "\n".join(
+            f"{name:<20} {each['files']:>12,} files {each['bytes']:>16,} bytes" for name, each in kept if each["files"]
+        )
+    )
+    if counts["rejected"]:
+        yield "## Rejected files"
+        yield _table(("reason", "files"), {reason: [count] for reason, count in counts["rejected"].items()})
+    yield "## Recipe"
+    yield "The settings that differ from the defaults. `manifest.json` has all of them, and the libraries' versions."
+    defaults = Recipe().to_dict()
+    changed = (
+        f"{section}.{key} = {toml_value(value)}"
+        for section, settings in recipe.items()
+        for key, value in settings.items()
+        if value != defaults[section][key]
+    )
+    yield _fenced("\n".join(changed) or "# none", "toml")
+
+
+def _table(heads: tuple[str, ...], rows: dict[str, list[int]]) -> str:
+    lines = [heads, ["---", *["---:"] * (len(heads) - 1)]]
+    lines += [[name, *(f"{value:,}" for value in values)] for name, values in rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    """In a fence that nothing in the text can close, so that users' names stay text."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text)}\n{fence}"

@@ -1,1 +1,0 @@
-"""What the `fimbeam tokenizer` commands do."""

@@ -1,0 +1,79 @@
+"""All the examples of one group of files, in every epoch."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.objectives.example import CONTEXT, Example
+from fimbeam.transforms.objectives.examples import audit
+from fimbeam.transforms.objectives.repos.compose import Unfit
+from fimbeam.transforms.objectives.repos.objective import RepoFim
+from fimbeam.transforms.objectives.text import Text
+
+
+class Member(NamedTuple):
+    row: int
+    document: Document
+    id: str
+    copies: int
+    place: int
+    """In its repo's order."""
+    context: list[int] | None
+    """The places of the files that may precede it. None if it is here as context alone."""
+
+
+class Made(NamedTuple):
+    examples: list[Example]
+    tokens: dict[int, int]
+    """By row, for the files that are used. They add up to the examples' tokens."""
+    rejects: list[Reject]
+
+
+def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
+    """Takes the members in the order of their places."""
+    own = [member for member in members if member.context is not None]
+    for member in own:
+        audit(member.document, member.id, objective.tokenizer)
+    rejects = [member.document.rejected("empty", "it has no tokens") for member in own if not member.document.text]
+    own = [member for member in own if member.document.text]
+    while True:
+        made = Made([], dict.fromkeys((member.row for member in own), 0), rejects)
+        try:
+            for epoch in range(max((member.copies for member in own), default=0)):
+                _add_epoch([member for member in own if member.copies > epoch], members, epoch, objective, made)
+            return made
+        except Unfit as unfit:
+            # Its earlier chunks share examples with other files, so the group is made again without it.
+            rejects += [it.document.rejected(unfit.reason, unfit.detail) for it in own if it.id == unfit.document_id]
+            own = [member for member in own if member.id != unfit.document_id]
+
+
+def _add_epoch(own: list[Member], members: Sequence[Member], epoch: int, objective: RepoFim, made: Made) -> None:
+    settings, seed = objective.recipe.repo, objective.recipe.run.seed
+    texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, objective.recipe) for it in members}
+    if epoch and settings.order == "random":
+        own = sorted(own, key=lambda member: hash64(seed, "order", member.id, epoch))
+    if settings.mode == "repository":
+        examples = list(objective.composer.together(texts[member.place] for member in own))
+    else:
+        imports = ((texts[it.place], [(place, texts[place]) for place in it.context or ()]) for it in own)
+        examples = [example for pair in imports for example in objective.composer.after_imports(*pair)]
+    made.examples.extend(examples)
+    rows = (member.row for member in own)
+    for example in examples:
+        for chunk, tokens in _shares(example):
+            if chunk == 0:
+                row = next(rows)
+            made.tokens[row] += tokens
+
+
+def _shares(example: Example) -> Iterator[tuple[int, int]]:
+    """The chunk number and tokens of each piece but the context. The last gets that too, and the example's opening."""
+    left = len(example.input_ids)
+    for piece, (start, end) in zip(example.pieces, pairwise(example.extras["piece_offsets"].tolist()), strict=False):
+        if piece.layout != CONTEXT:
+            yield piece.chunk, end - start
+            left -= end - start
+    yield example.pieces[-1].chunk, left

@@ -1,0 +1,196 @@
+"""Files on a local disk, in S3 or in Google Cloud Storage, through their makers' clients.
+
+Beam's file systems take seconds to import, make a new client for every call and fetch 16 MB for every small read.
+"""
+
+import io
+import os
+import re
+import shutil
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.storage.base import CONNECTIONS, Reader, Store, split
+from fimbeam.transforms.storage.base import Entry as Entry
+
+T = TypeVar("T")
+READS_AT_ONCE = 16
+"""From a store, by one task."""
+
+_EXTRAS = {"s3": "aws", "gs": "gcp"}
+_BUCKET = re.compile(r"[^\W_]([\w.-]*[^\W_])?", re.ASCII)
+_options: dict[str, Any] = {}
+_stores: dict[str, Store] = {}
+_connecting = threading.Lock()
+
+
+def configure(options: Mapping[str, Any]) -> None:
+    """Gives this process the Beam options that stores read, such as `s3_endpoint_url`."""
+    with _connecting:
+        if options != _options:
+            _stores.clear()
+            _options.clear()
+            _options.update(options)
+
+
+def is_remote(path: str) -> bool:
+    return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path) is not None
+
+
+def absolute(path: str) -> str:
+    return path.rstrip("/") if is_remote(path) else os.path.abspath(path)
+
+
+def join(folder: str, *names: str) -> str:
+    return "/".join([folder.rstrip("/"), *names])
+
+
+def open_file(path: str) -> BinaryIO:
+    """The file's bytes as stored, seekable. A missing object shows at the first read."""
+    return io.BufferedReader(Reader(_store(path), path), 8192) if is_remote(path) else open(path, "rb")
+
+
+def read(path: str, offset: int = 0, length: int = -1) -> bytes:
+    """From a store, this is one request for just these bytes."""
+    if is_remote(path):
+        return _store(path).get(path, offset, length) if length else b""
+    with open(path, "rb") as file:
+        file.seek(offset)
+        return file.read(length)
+
+
+PARTIAL = re.compile(r"/\.[0-9a-f]{32}\.partial\Z")
+"""Matches the path of a file that `write` has not finished."""
+
+
+def write(path: str, *chunks: Any) -> None:
+    """Writes the buffers as one file, which appears whole or not at all."""
+    if is_remote(path):
+        _store(path).put(path, b"".join(chunks))
+        return
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(chunks)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def is_file(path: str) -> bool:
+    if not is_remote(path):
+        return os.path.isfile(path)
+    with suppress(FileNotFoundError):
+        store = _store(path)
+        return bool(split(path)[1] and store.entry(path))
+    return False
+
+
+def move(pairs: Iterable[tuple[str, str]]) -> None:
+    """Moves each source to its target, unless it is gone. A store copies them all, and then deletes them."""
+    pairs = list(pairs)
+    _concurrently(_move_or_copy, pairs)
+    delete(source for source, _ in pairs if is_remote(source))
+
+
+def delete(paths: Iterable[str]) -> None:
+    """Deletes those of the files that exist."""
+    for bucket, group in groupby(paths, lambda path: is_remote(path) and path.split("/", 3)[:3]):
+        if bucket:
+            store = _store("/".join(bucket))
+            _concurrently(store.delete, _batches(group, store.deletions_per_request))
+        else:
+            for path in group:
+                with suppress(FileNotFoundError):
+                    os.remove(path)
+
+
+def delete_folder(folder: str) -> None:
+    if is_remote(folder):
+        delete(entry.path for entry in walk(folder))
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def walk(folder: str) -> Iterator[Entry]:
+    """Every file below the folder, in no set order. Links to folders are not followed."""
+    if is_remote(folder):
+        yield from _store(folder).walk(join(folder, ""))
+    else:
+        for parent, _, names in os.walk(folder):
+            yield from (_local_entry(os.path.join(parent, name), follow=False) for name in names)
+
+
+def children(folder: str) -> list[str]:
+    """The sorted names directly in the folder. Those of folders end in a slash."""
+    if is_remote(folder):
+        prefix = join(folder, "")
+        return sorted({key.removeprefix(split(prefix)[1]) for key in _store(folder).children(prefix)} - {""})
+    with suppress(FileNotFoundError), os.scandir(folder) as found:
+        return sorted(item.name + "/" * item.is_dir(follow_symlinks=False) for item in found)
+    return []
+
+
+def entry(path: str) -> Entry:
+    return _store(path).entry(path) if is_remote(path) else _local_entry(path, follow=True)
+
+
+def _local_entry(path: str, follow: bool) -> Entry:
+    status = os.stat(path, follow_symlinks=follow)
+    return Entry(path, status.st_size, f"{status.st_mtime_ns}:{status.st_ctime_ns}")
+
+
+def _move_or_copy(pair: tuple[str, str]) -> None:
+    source, target = pair
+    with suppress(FileNotFoundError):
+        if is_remote(source):
+            _store(source).copy(source, target)
+        else:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            os.replace(source, target)
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    return iter(lambda: list(islice(iterator, size)), [])
+
+
+def _concurrently(function: Callable[[T], None], items: Iterable[T]) -> None:
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
+        for batch in _batches(items, 4 * CONNECTIONS):
+            list(threads.map(function, batch))
+
+
+def _store(path: str) -> Store:
+    scheme = path.partition("://")[0]
+    if scheme not in _EXTRAS or not _BUCKET.fullmatch(split(path)[0]):
+        raise RequestError(f"fimbeam cannot use {path}. It takes local paths, s3://BUCKET/... and gs://BUCKET/...")
+    with _connecting:
+        if scheme not in _stores:
+            _stores[scheme] = _connect(scheme)
+        return _stores[scheme]
+
+
+def _connect(scheme: str) -> Store:
+    try:
+        if scheme == "s3":
+            from fimbeam.transforms.storage.s3 import S3
+
+            return S3(_options)
+        from fimbeam.transforms.storage.gcs import Gcs
+
+        return Gcs()
+    except ImportError:
+        extra = _EXTRAS[scheme]
+        raise RequestError(
+            f'{scheme}:// needs the {extra} extra. In fimbeam\'s folder, run: pip install ".[{extra}]"'
+        ) from None

@@ -1,0 +1,1 @@
+"""What is known of languages: their names, grammars, outlines and imports."""

@@ -1,0 +1,123 @@
+"""One grammar's reading of a file, with the places where it failed."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from operator import itemgetter
+
+from tree_sitter import Node
+
+from fimbeam.transforms.syntax.fault import Fault
+from fimbeam.transforms.syntax.grammars import GRAMMARS, Grammar, parser_for, words
+
+Span = tuple[int, int]
+
+MAX_RECOVERY = 500
+"""In hundreds of steps. Recovery can take quadratic time, and steps, unlike seconds, are the same on every machine."""
+_SMALL_FILE = 100
+"""Nodes added to every file's count, so that one piece of new syntax does not condemn a file of two lines."""
+_MAX_INDENT = 256
+_NOT_CODE = re.compile(
+    r"string|comment|heredoc|regex|char|text|preproc_arg|token_tree|interpolation|expansion|substitution"
+)
+
+
+class Lost(Exception):
+    def __init__(self, offset: int) -> None:
+        self.fault = Fault("parser_lost", offset, f"over {100 * MAX_RECOVERY} steps spent recovering from errors")
+
+
+@dataclass(frozen=True)
+class Parse:
+    source: bytes
+    language: str
+    root: Node
+    errors: list[Span]
+    """The byte ranges of the outermost error nodes and missing tokens, in order."""
+    strays: int
+    """The nodes that the grammar could not place, and the tokens that it made up."""
+    unclosed: int
+    """How many more brackets, blocks and quotes open than close."""
+
+    @property
+    def grammar(self) -> Grammar:
+        return GRAMMARS[self.language]
+
+    @property
+    def share(self) -> float:
+        """Bytes in error nodes would be a poor measure: one macro can wrap a whole file of sound functions in one."""
+        return self.strays / (self.root.descendant_count + _SMALL_FILE)
+
+    def is_sound(self, span: Span) -> bool:
+        """Whether the range neither overlaps nor borders on an error."""
+        after = bisect_left(self.errors, span[0], key=itemgetter(1))
+        return after == len(self.errors) or self.errors[after][0] > span[1]
+
+    def is_code(self, start: int, end: int) -> bool:
+        """Whether the smallest node around the range is other than a comment, a literal or a macro's text."""
+        node = self.root.descendant_for_byte_range(start, end)
+        return node is not None and not _NOT_CODE.search(node.type)
+
+    def line_start(self, offset: int) -> int | None:
+        """The start of the line, if only indentation stands before `offset`."""
+        floor = offset - _MAX_INDENT if offset > _MAX_INDENT else 0
+        start = floor + len(self.source[floor:offset].rstrip(b" \t"))
+        return start if start == 0 or self.source[start - 1] == 0x0A else None
+
+
+def parse(source: bytes, language: str) -> Parse:
+    """Raises `Lost`. Visits only the paths that lead to errors: what parsed is in place, and its brackets match."""
+    root = _root(source, language)
+    if not root.has_error:
+        return Parse(source, language, root, [], 0, 0)
+    errors: list[Span] = []
+    stray: list[str] = []
+    missing: list[str] = []
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        children = node.children
+        broken = [child for child in children if child.has_error]
+        pending += reversed(broken)
+        if node.is_error:
+            stray += [child.type for child in children if not child.is_extra] or [node.type]
+        elif broken:
+            continue
+        else:
+            missing.append(node.type if node.is_missing else "")  # The tree hides some tokens, such as line ends.
+        if not errors or node.start_byte >= errors[-1][1]:
+            errors.append(node.byte_range)
+    surplus = Counter(stray)
+    surplus.subtract(missing)
+    openers, closers = words(GRAMMARS[language].openers), words(GRAMMARS[language].closers)
+    unclosed = sum(count * ((token in openers) - (token in closers)) for token, count in surplus.items())
+    unclosed += sum(surplus[quote] % 2 for quote in "\"'`")
+    return Parse(source, language, root, errors, len(stray) + len(missing), unclosed)
+
+
+def better_parse(source: bytes, language: str, strays: float) -> Parse | None:
+    """The language's parse, if it has fewer than that many strays."""
+    try:
+        parsed = parse(source, language) if strays else None
+    except Lost:
+        return None
+    return parsed if parsed and parsed.strays < strays else None
+
+
+def _root(source: bytes, language: str) -> Node:
+    recovery = reached = 0
+
+    def give_up(offset: int, recovering: bool) -> bool:
+        nonlocal recovery, reached
+        recovery += recovering
+        reached = offset
+        return recovery > MAX_RECOVERY
+
+    hangs_on = GRAMMARS[language].hangs_on
+    view = memoryview(source + b"\n" if hangs_on and hangs_on in source.rpartition(b"\n")[2] else source)
+    try:
+        # The binding reports progress only when it reads through a function.
+        return parser_for(language).parse(lambda offset, _: view[offset:], progress_callback=give_up).root_node
+    except ValueError:
+        raise Lost(reached) from None

@@ -1,0 +1,140 @@
+"""Reads a Hugging Face tokenizer from a hub name, a folder or a file."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.tokenizers.bpe.definition import Added, Definition, steps
+from fimbeam.transforms.tokenizers.bpe.splitting import DIGITS, byte_level, byte_level_bpe, isolating
+
+Config = dict[str, Any]
+"""`tokenizer_config.json`, with what `special_tokens_map.json` adds."""
+
+NOTES = "fimbeam_notes"
+"""The key of a config under which reading leaves what the user should be told."""
+
+_CONFIGS = ("added_tokens.json", "special_tokens_map.json", "tokenizer_config.json")
+_FILES = ("tokenizer.json", "vocab.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
+_QWEN_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+
+# Where transformers is imported, it would say that PyTorch is missing.
+os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+
+
+def read_tokenizer(name: str) -> tuple[Definition, Config]:
+    if not name:
+        raise RequestError("No tokenizer is named. Give --tokenizer a hub name, a folder or a file.")
+    path = Path(name).expanduser()
+    try:
+        definition, config = _read_path(path) if path.exists() else _read_hub(name)
+        for step in (definition.normalizer, definition.pre_tokenizer, definition.post_processor, definition.decoder):
+            steps(step)
+        definition.check()
+        return definition.with_added([*definition.added_tokens, *_configured_tokens(config)]), config
+    except RequestError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise RequestError(
+            f"Cannot read the tokenizer {name}: {error}. Give a tokenizer.json, a vocab.json with merges.txt, "
+            "a SentencePiece model, or the folder that holds one."
+        ) from None
+
+
+def _read_path(path: Path) -> tuple[Definition, Config]:
+    if path.is_dir():
+        file = next(filter(Path.is_file, map(path.joinpath, _FILES)), None)
+        if file is None:
+            raise FileNotFoundError("the folder holds no tokenizer")
+        path = file
+    name = path.name.lower()
+    # A config beside a file of another name may well describe another tokenizer.
+    config = _read_config(path.parent) if name in (*_FILES, "merges.txt") else {}
+    if name in ("vocab.json", "merges.txt"):
+        return _from_merges(path.parent, config)
+    if name == "vocab.txt":
+        raise RequestError(f"{path} is a WordPiece vocabulary. Use it with --set tokenizer.family=wordpiece.")
+    if ".model" in name and not name.endswith(".json"):
+        from fimbeam.transforms.tokenizers.bpe.pieces import from_sentencepiece
+
+        definition, named = from_sentencepiece(path.read_bytes())
+        return definition, named | config
+    return Definition.parse(_read(path)), config
+
+
+def _read_config(folder: Path) -> Config:
+    older, named, config = (
+        msgspec.json.decode(_read(path), type=Config) if path.is_file() else {}
+        for path in map(folder.joinpath, _CONFIGS)
+    )
+    return {"added_tokens_decoder": {index: {"content": token} for token, index in older.items()}} | named | config
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
+def _read_hub(name: str) -> tuple[Definition, Config]:
+    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)(?<!\.model)", name):
+        raise RequestError(f"There is no tokenizer at {name}. Check the path.")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    def fetch(file: str) -> Path | None:
+        try:
+            return Path(hf_hub_download(name, file))
+        except (RemoteEntryNotFoundError, FileNotFoundError):
+            return None
+        except Exception as error:
+            raise RequestError(
+                f"{name} is not a file or folder, and the hub did not give it ({type(error).__name__}). "
+                "Check the name; a gated or private model needs HF_TOKEN."
+            ) from None
+
+    found = next(filter(None, map(fetch, _FILES)), None)
+    if found is None:
+        raise RequestError(
+            f"{name} is not a file or folder, and the hub gave no tokenizer for it. Check the name and the connection."
+        )
+    for file in (*_CONFIGS, *["merges.txt"] * (found.name == "vocab.json")):
+        fetch(file)
+    return _read_path(found)
+
+
+def _configured_tokens(config: Config) -> list[Added]:
+    listed = sorted((int(index), token) for index, token in config.get("added_tokens_decoder", {}).items())
+    return [msgspec.convert(token | {"id": index}, Added) for index, token in listed]
+
+
+def _from_merges(folder: Path, config: Config) -> tuple[Definition, Config]:
+    lines = (folder / "merges.txt").read_text(encoding="utf-8-sig").split("\n")
+    merges = [line for line in (line.strip(" \t") for line in lines) if line and not line.startswith("#version")]
+    if any(line.count(" ") != 1 for line in merges):
+        raise ValueError("merges.txt has a line that is not two pieces with a space between them")
+    vocab = msgspec.json.decode(_read(folder / "vocab.json"), type=dict[str, int])
+    kind = config.get("tokenizer_class", "").removesuffix("Fast")
+    spaced = bool(config.get("add_prefix_space"))
+    # The two files do not say how text is split into words.
+    if (folder / "tokenizer.json").is_file():
+        pipeline = Definition.parse(_read(folder / "tokenizer.json"))
+    elif kind == "Qwen2Tokenizer":
+        pipeline = byte_level_bpe([isolating(_QWEN_WORDS), byte_level(False, spaced)], {"type": "NFC"})
+    elif kind in ("", "GPT2Tokenizer", "PreTrainedTokenizer"):
+        digits = bool(merges) and not re.search("[0-9]", "".join(merges))
+        pipeline = byte_level_bpe([DIGITS] * digits + [byte_level(add_prefix_space=spaced)])
+        if digits or kind != "GPT2Tokenizer":
+            assumed = "GPT-2's way" + ", with each digit alone, since no merge holds one" * digits
+            note = f"vocab.json and merges.txt do not say how text is split into words. Assumed: {assumed}."
+            config = config | {NOTES: [note]}
+    else:
+        from transformers import AutoTokenizer
+
+        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        pipeline = Definition.parse(loaded.backend_tokenizer.to_str())
+    return pipeline.with_options(vocab=vocab, merges=merges), config

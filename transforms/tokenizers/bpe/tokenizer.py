@@ -1,0 +1,191 @@
+"""Any Hugging Face tokenizer, behind the common interface."""
+
+import dataclasses
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.tokenizers.base import SEAM, Ids, Offsets, Tokenizer
+from fimbeam.transforms.tokenizers.bpe import engine as fast
+from fimbeam.transforms.tokenizers.bpe import reference
+from fimbeam.transforms.tokenizers.bpe.controls import Controls, find_controls
+from fimbeam.transforms.tokenizers.bpe.definition import Definition
+from fimbeam.transforms.tokenizers.bpe.dropout import Dropout
+from fimbeam.transforms.tokenizers.bpe.folder import CONTROLS, read_folder, write_folder
+from fimbeam.transforms.tokenizers.bpe.losses import WHITESPACE, describe_losses
+from fimbeam.transforms.tokenizers.bpe.reference import Reference
+from fimbeam.transforms.tokenizers.bpe.source import NOTES, read_tokenizer
+from fimbeam.transforms.tokenizers.bpe.surface import Surface, has_surface
+from fimbeam.transforms.tokenizers.presets import detect, named_preset
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+
+_AUDITED_SEAMS = 16
+
+
+class BpeTokenizer(Tokenizer):
+    """Each engine and table is built when it is first needed."""
+
+    family = "bpe"
+
+    def __init__(self, definition: Definition, controls: Controls, settings: TokenizerSettings) -> None:
+        saved = {
+            "truncation": definition.truncation,
+            "padding": definition.padding,
+            "dropout": definition.option("dropout"),
+        }
+        self._notes = [
+            f"The {name} that was saved with the tokenizer is switched off." for name in saved if saved[name]
+        ]
+        if self._notes:
+            definition = replace(definition, truncation=None, padding=None)
+            definition = definition.with_options(dropout=None) if saved["dropout"] else definition
+        if settings.dropout and not has_surface(definition):
+            raise RequestError("tokenizer.dropout needs a byte-level or SentencePiece BPE. Set it to 0 for this one.")
+        self._definition = definition
+        self._controls = controls
+        self._settings = settings
+        self._references: dict[bool, Reference] = {}
+        self.preset = named_preset(controls.preset)
+        self.roles = {role: controls.ids[spelling] for role, spelling in controls.roles.items()}
+
+    @classmethod
+    def create(cls, settings: TokenizerSettings) -> Self:
+        if settings.name and Path(settings.name, CONTROLS).is_file():
+            tokenizer = cls.load(Path(settings.name), settings)
+        else:
+            definition, config = read_tokenizer(settings.name)
+            chosen = dataclasses.replace(settings, preset=settings.preset or detect(definition.vocabulary).name)
+            tokenizer = cls(*find_controls(definition, config).apply(definition, chosen), settings)
+            tokenizer._notes += config.get(NOTES, ())
+        # This loads the reference, so that one which it refuses is refused before a job starts.
+        tokenizer.notes  # noqa: B018
+        return tokenizer
+
+    @classmethod
+    def load(cls, folder: Path, settings: TokenizerSettings) -> Self:
+        definition, controls = read_folder(folder)
+        if not controls.fits(settings):
+            definition, controls = controls.apply(definition, settings)
+        return cls(definition, controls, settings)
+
+    def save(self, folder: Path) -> None:
+        write_folder(folder, self._definition, self._controls)
+
+    def extended(self, spellings: Mapping[str, str]) -> Self:
+        extended = type(self)(*self._controls.assign(self._definition, spellings), self._settings)
+        extended._notes = self._notes
+        return extended
+
+    def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
+        if seed is not None and self._settings.dropout:
+            return self._dropout.resegment(*self._reference(continuation).encode_words(text), seed)
+        ids = self._engine.encode(text, continuation) if self._engine else None
+        return self._reference(continuation).encode(text) if ids is None else ids
+
+    def encode_with_ends(
+        self, text: str, *, continuation: bool = False, seed: int | None = None
+    ) -> tuple[Ids, Offsets]:
+        drops = seed is not None and self._settings.dropout
+        spelt = self._surface if self._surface and not self._surface.changes(text) else None
+        if not (spelt or drops):
+            return self._reference(continuation).encode_with_ends(text)
+        ids = self.encode(text, continuation=continuation, seed=seed)
+        if spelt and (ends := spelt.ends(text, ids, continuation)) is not None:
+            return ids, ends
+        whole, ends = self._reference(continuation).encode_with_ends(text)
+        if self._surface and drops:
+            ends = self._surface.moved_ends(ids, whole, ends)
+        return ids, ends
+
+    def decode(self, ids: Iterable[int], *, language: str = "", continuation: bool = False) -> str:
+        parts: list[str] = []
+        listed = ids.tolist() if isinstance(ids, np.ndarray) else ids
+        for is_control, tokens in groupby(self.to_tokens(listed), self._controls.ids.__contains__):
+            if is_control:
+                parts += tokens
+            elif self._surface:
+                parts.append(self._surface.text(tokens, continuation or bool(parts)))
+            else:
+                parts.append(self._reference(continuation or bool(parts)).decode(list(tokens)))
+        return "".join(parts)
+
+    def audit(self, text: str) -> None:
+        if not self._engine:
+            return
+        first, *others = re.split(f"(?<={SEAM})", text, maxsplit=_AUDITED_SEAMS) if self.has_seams else [text]
+        ids = np.concatenate([self.encode(first), *(self.encode(part, continuation=True) for part in others)])
+        if not np.array_equal(ids, self._reference(continuation=False).encode(text)):
+            raise JobError(
+                f"{self.engine} and {reference.NAME} give different ids for a file. "
+                "Run again with --set tokenizer.engine=reference."
+            )
+
+    @cached_property
+    def vocabulary(self) -> Mapping[str, int]:  # type: ignore[override]
+        return self._definition.vocabulary
+
+    @cached_property
+    def size(self) -> int:
+        return self._definition.size
+
+    @cached_property
+    def engine(self) -> str:  # type: ignore[override]
+        return fast.name() if self._engine and not self._settings.dropout else reference.NAME
+
+    @cached_property
+    def has_seams(self) -> bool:  # type: ignore[override]
+        # The fast engine takes only the common ways of splitting text into words.
+        return bool(self._surface and self._engine and not self._settings.dropout and not self._surface.spans_seams())
+
+    @cached_property
+    def loses(self) -> str:  # type: ignore[override]
+        return describe_losses(self._text, self._surface, self._keeps_whitespace)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        warning = "This tokenizer loses whitespace, so the layout of code cannot be decoded from its ids."
+        return (*self._notes, *([] if self._keeps_whitespace else [warning]))
+
+    @cached_property
+    def _keeps_whitespace(self) -> bool:
+        if self._surface is None:
+            return self.decode(self.encode(WHITESPACE)) == WHITESPACE
+        tokens = list(self._narrow.vocabulary)
+        ids = Reference(self._narrow).encode(WHITESPACE)
+        return Surface(self._narrow).text((tokens[index] for index in ids), continuation=False) == WHITESPACE
+
+    @cached_property
+    def _narrow(self) -> Definition:
+        return Surface(self._text).narrowed(f"{fast.PROBE} {WHITESPACE}")
+
+    @cached_property
+    def _text(self) -> Definition:
+        return self._definition.for_text(self._controls.ids)
+
+    @cached_property
+    def _surface(self) -> Surface | None:
+        return Surface(self._text) if has_surface(self._text) else None
+
+    @cached_property
+    def _engine(self) -> fast.Engine | None:
+        return (
+            fast.find_engine(self._surface, self._narrow) if self._surface and self._settings.engine == "auto" else None
+        )
+
+    @cached_property
+    def _dropout(self) -> Dropout:
+        return Dropout(self._text, self._settings.dropout)
+
+    def _reference(self, continuation: bool) -> Reference:
+        definition = self._text.continued if continuation else self._text
+        differs = definition is not self._text
+        if differs not in self._references:
+            self._references[differs] = Reference(definition)
+        return self._references[differs]

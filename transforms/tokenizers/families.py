@@ -1,0 +1,95 @@
+"""Finds, saves and loads a tokenizer of any family."""
+
+import json
+import pkgutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+
+# Named, not imported, so that a run pays only for its own family's libraries.
+FAMILIES = {
+    "bpe": "bpe.tokenizer:BpeTokenizer",
+    "wordpiece": "wordpiece_glm.wordpiece:WordPieceTokenizer",
+    "glm": "wordpiece_glm.glm:GlmTokenizer",
+    "lexical": "lexical.tokenizer:LexicalTokenizer",
+    "tree": "tree.tokenizer:TreeTokenizer",
+}
+DESCRIPTION = "fimbeam.json"
+FORMAT_VERSION = 1
+# These belong to a run. Were they inherited from a saved tokenizer, their defaults could never be asked for.
+_NOT_INHERITED = ("engine", "dropout", "add_sentinels")
+
+
+def family_class(family: str) -> type[Tokenizer]:
+    if family not in FAMILIES:
+        raise RequestError(f"tokenizer.family is {family!r}. Choose one of {', '.join(FAMILIES)}.")
+    found: type[Tokenizer] = pkgutil.resolve_name(f"{__package__}.{FAMILIES[family]}")
+    return found
+
+
+def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerSettings]:
+    """The tokenizer that the settings name, and the settings that describe it.
+
+    A folder that fimbeam saved brings its own settings. Those given here apply on top where they are not defaults.
+    """
+    folder = Path(settings.name)
+    if not (folder / DESCRIPTION).is_file():
+        return family_class(settings.family).create(settings), settings
+    saved = _saved_settings(folder)
+    if settings.family not in (saved.family, TokenizerSettings.family):
+        return family_class(settings.family).create(settings), settings
+    defaults = vars(TokenizerSettings())
+    given = {key: value for key, value in vars(settings).items() if value != defaults[key] or key in _NOT_INHERITED}
+    merged = replace(saved, **given)
+    return family_class(merged.family).load(folder, merged), merged
+
+
+def check_trainable(settings: TokenizerSettings) -> None:
+    if settings.family not in ("bpe", "tree"):
+        family_class(settings.family)
+        raise RequestError(f"The {settings.family} family cannot be trained. Name its vocabulary with --tokenizer.")
+
+
+def train_tokenizer(texts: Sequence[str], settings: TokenizerSettings) -> Tokenizer:
+    """A byte-level BPE learnt from the texts, or the tree family on top of one."""
+    from fimbeam.transforms.tokenizers.bpe.train import train
+
+    check_trainable(settings)
+    trained = train(texts, settings)
+    if settings.family == trained.family:
+        return trained
+    with tempfile.TemporaryDirectory() as folder:
+        save_tokenizer(trained, settings, Path(folder))
+        return family_class(settings.family).create(replace(settings, name=folder))
+
+
+def save_tokenizer(tokenizer: Tokenizer, settings: TokenizerSettings, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(folder)
+    described = msgspec.to_builtins(replace(settings, name="", family=tokenizer.family))
+    description = {"format_version": FORMAT_VERSION, "settings": described}
+    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+
+
+def load_tokenizer(name: str | Path) -> Tokenizer:
+    """The tokenizer in a folder that fimbeam saved, or a Hugging Face one by hub name, folder or file."""
+    saved = _saved_settings(Path(name)) if Path(name, DESCRIPTION).is_file() else TokenizerSettings()
+    return create_tokenizer(replace(saved, name=str(name)))[0]
+
+
+def _saved_settings(folder: Path) -> TokenizerSettings:
+    try:
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+        version = description["format_version"]
+        if version <= FORMAT_VERSION:
+            return msgspec.convert(description["settings"], TokenizerSettings)
+    except (ValueError, KeyError, TypeError) as error:
+        raise RequestError(f"{folder / DESCRIPTION} is damaged ({error}). Save the tokenizer again.") from None
+    raise RequestError(f"{folder} holds a tokenizer of format version {version}. Upgrade fimbeam to read it.")
