@@ -35,6 +35,7 @@ lint: install
 	ln -sfn ../../../pipeline build/typing/fimbeam/pipeline
 	ln -sfn ../../../transforms build/typing/fimbeam/transforms
 	$(PYTHON) -m mypy --package fimbeam
+	PYTHONPATH=build/typing $(VENV)/bin/lint-imports --no-cache --no-logo
 
 include cluster/cluster.mk
 

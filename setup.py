@@ -21,7 +21,7 @@ GRAMMARS = [
 
 setup(
     name="fimbeam",
-    version="1.0.0",
+    version="1.1.0",
     description="Source code in, packed fill-in-the-middle training data out, on Apache Beam",
     python_requires=">=3.11",
     # The two folders install under one name, since users have a pipeline.py and a transforms.py of their own.
@@ -58,6 +58,7 @@ setup(
             "datasets",
             "gcp-storage-emulator",
             "hypothesis",
+            "import-linter",
             "mypy",
             "psutil",
             "pytest",

@@ -10,7 +10,6 @@ import re
 import sys
 import tempfile
 import time
-import uuid
 from collections import Counter
 from pathlib import Path
 
@@ -19,13 +18,19 @@ import msgspec
 import numpy as np
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.dedup.drops import kept_file
-from fimbeam.transforms.dedup.earlier import earlier_indexes
-from fimbeam.transforms.dedup.fingerprint import fingerprints
+from fimbeam.transforms.dataset.records import kept_file
+from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
+from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.dedup.transform import FindDuplicates
+from fimbeam.transforms.dedup.wiring import deduplicate
+from fimbeam.transforms.engine.ledger import Ledger
+from fimbeam.transforms.engine.phase import Phase
 from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.task import Output, Result
+from fimbeam.transforms.engine.stage import Output
+from fimbeam.transforms.engine.task import Workers
+from fimbeam.transforms.read.curate import send_part
+from fimbeam.transforms.staging.batch import Batch
+from fimbeam.transforms.staging.part import PARTS
 from fimbeam.transforms.syntax.license import license_header_end
 
 ALIKE, UNLIKE = 0.85, 0.6
@@ -60,30 +65,28 @@ def alike_pairs(sets):
 
 
 def stage(documents, settings, work, parts):
-    """Deals the documents out to so many parts, and stores their fingerprints, two parts to a key."""
-    output = Output(work, "stage")
-    for part in range(parts):
-        table = fingerprints(documents[part::parts], str(part), settings)
-        output.put(f"fingerprints/{part // 2}", "fingerprints", table, part=str(part))
-    return output.finish()
+    """Deals the documents out to so many parts."""
+    output = Output(work)
+    for number in range(parts):
+        send_part(fingerprint_batch(Batch(documents[number::parts]), settings.near), str(number), output)
+    return output.finish().messages
 
 
-def find_duplicates(staged, settings, work, documents, fan_out=128):
-    """The slices that `FindDuplicates` leaves."""
-    find = FindDuplicates(settings, work, documents, Route("parts", 3), fan_out, earlier_indexes(settings))
-    with tempfile.TemporaryDirectory() as folder:
-        with beam.Pipeline(runner="FnApiRunner") as pipeline:
-            results = pipeline | beam.Create([staged]) | find
-            results | beam.Map(lambda result: Path(folder, uuid.uuid4().hex).write_bytes(msgspec.json.encode(result)))
-        files = Path(folder).iterdir()
-        return [piece for file in files for piece in msgspec.json.decode(file.read_bytes(), type=Result).slices]
-
-
-def drops_by_position(slices, parts):
-    rows = [row for piece in slices for row in piece.table().to_pylist()]
-    drops = {row["row"] * parts + int(row["part"]): (row["reason"], row["detail"]) for row in rows}
-    assert len(drops) == len(rows), "a document was dropped twice"
-    return drops
+def find_drops(staged, settings, work, documents, fan_out=128):
+    """The reason and detail of each dropped document, by its position."""
+    first, earlier, route = Ledger(), earlier_data_sets(settings), Route("parts", 3, fan_out)
+    first.write_page(work, [*staged, *(message for data_set in earlier for message in data_set.messages())])
+    with beam.Pipeline(runner="FnApiRunner") as pipeline:
+        job = Phase(pipeline, Workers(work), first, f"{work}/ledger")
+        parts, indexes = job.load(PARTS, EARLIER)
+        job.save(deduplicate(job, job.route(parts, route), indexes, settings, route, documents))
+    parts = msgspec.msgpack.decode(Path(work, "ledger").read_bytes(), type=Ledger).values(PARTS)
+    assert len(parts) == len(staged), "a part was lost or doubled"
+    return {
+        row * len(parts) + int(part.name): (drop.reason, drop.detail)
+        for part in parts
+        for row, drop in part.decisions().drops.items()
+    }
 
 
 def read(folders):
@@ -95,7 +98,7 @@ def read(folders):
     ]
 
 
-def deduplicate(documents):
+def timed_drops(documents):
     """The drops under the default settings. It prints what they cost."""
     size = sum(len(document.text.encode()) for document in documents) / 1e6
     parts = int(size / 8) + 1
@@ -103,7 +106,7 @@ def deduplicate(documents):
         start = time.process_time()
         staged = stage(documents, DedupSettings(), work, parts)
         middle = time.process_time()
-        drops = drops_by_position(find_duplicates(staged, DedupSettings(), work, len(documents)), parts)
+        drops = find_drops(staged, DedupSettings(), work, len(documents))
         end = time.process_time()
     print(f"{len(documents):,} files, {size:.0f} MB, removed: {dict(Counter(reason for reason, _ in drops.values()))}")
     print(
@@ -116,7 +119,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
     documents = read(parser.parse_args().folders)
-    drops = deduplicate(documents)
+    drops = timed_drops(documents)
 
     positions = {f"{document.repo}/{document.path}": index for index, document in enumerate(documents)}
     keepers = {index: positions[kept_file(detail)] for index, (_, detail) in drops.items()}

@@ -15,14 +15,15 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from fimbeam.pipeline import Dataset, Recipe, load_tokenizer
-from fimbeam.transforms.objectives.example import examples_in
+from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.registry import objective_class
 
 
 def rebuilt(folder):
     rows = Dataset(folder)
     recipe = Recipe().updated(rows.manifest["recipe"])
-    objective, pieces = objective_class(recipe)(load_tokenizer(folder / "tokenizer"), recipe), defaultdict(list)
+    spec = recipe.example_spec
+    objective, pieces = objective_class(spec)(load_tokenizer(folder / "tokenizer"), spec), defaultdict(list)
     for example in (example for row in rows for example in examples_in(row, objective.columns(recipe))):
         for piece, text in zip(example.pieces, objective.texts(example), strict=True):
             if piece.layout != "context":

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from shapes import lines
 
 from fimbeam.pipeline import Dataset
-from fimbeam.transforms.objectives.example import examples_in
+from fimbeam.transforms.dataset.rows import examples_in
 
 
 def same_ids(source, ours, theirs):

@@ -22,7 +22,7 @@ from measure import measure
 from same_ids import same_ids
 
 from fimbeam.pipeline import load_tokenizer
-from fimbeam.pipeline.manifest import read_manifest, total
+from fimbeam.transforms.dataset.manifest import read_manifest, total
 
 HERE = Path(__file__).parent
 PLAIN = ("--skip", "all", "--fim-rate", "0")

@@ -11,8 +11,8 @@ import time
 import numpy as np
 
 from fimbeam.pipeline.commands.tokenizer.sample import draw_sample
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids
 from fimbeam.transforms.tokenizers.families import create_tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 

@@ -1,55 +1,49 @@
-"""The whole job. Its three phases are three Beam jobs, since each is sized from the counts of those before it.
-
-A step takes the slices whose keys it names, and passes the others by. Only such references go through Beam.
-"""
-
-from typing import Any
-
-import apache_beam as beam
+"""The whole job, as stages joined by channels. It is three Beam jobs, each sized from the counts of those before it."""
 
 from fimbeam.pipeline.plan import Plan
-from fimbeam.transforms.dedup.transform import FindDuplicates
-from fimbeam.transforms.engine.transform import Run
-from fimbeam.transforms.filter.curate import Curate, Screen
-from fimbeam.transforms.mix.assign import address_parts
+from fimbeam.transforms.dedup.earlier import EARLIER
+from fimbeam.transforms.dedup.wiring import deduplicate
+from fimbeam.transforms.engine.phase import Phase
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
-from fimbeam.transforms.objectives.repos.transform import EncodeRepos, OrderRepos
-from fimbeam.transforms.read.tasks import ListInputs, SplitContainers
-from fimbeam.transforms.write.tasks import WriteShards
+from fimbeam.transforms.objectives.repos.ordering import PLACES
+from fimbeam.transforms.objectives.repos.wiring import encode_repos, order_repos
+from fimbeam.transforms.read.curate import Curate, Unpack
+from fimbeam.transforms.read.listing import INPUTS, ListInputs, SplitContainers
+from fimbeam.transforms.staging.part import PARTS
+from fimbeam.transforms.write.records import MakeRecords
+from fimbeam.transforms.write.shards import WriteShards
 
 
-def list_files(inputs: Any, plan: Plan) -> Any:
-    return inputs | Run(ListInputs(plan.recipe.read, plan.output, plan.run), plan.work, "input")
+def curate(job: Phase, plan: Plan) -> None:
+    [inputs] = job.load(INPUTS)
+    files, containers = job.run(ListInputs(plan.recipe.read, plan.output, plan.run), inputs)
+    pieces, streams = job.run(SplitContainers(plan.recipe.read), containers)
+    [unpacked] = job.run(Unpack(plan.recipe.read, plan.first_steps), streams)
+    [parts] = job.run(Curate(plan.recipe.read, plan.first_steps, plan.last_steps), files, pieces, unpacked)
+    job.save(parts)
 
 
-def curate(inputs: Any, plan: Plan) -> Any:
-    """list ─▶ read ─▶ cheap rules ─▶ scrub ─▶ parse ─▶ staged parts, with fingerprints"""
-    return (
-        list_files(inputs, plan)
-        | Run(SplitContainers(plan.recipe.read), plan.work, "container")
-        | Run(Screen(plan.curation, plan.benchmarks), plan.work, "stream")
-        | Run(Curate(plan.curation, plan.benchmarks, plan.outlines), plan.work, "source")
-    )
-
-
-def choose(parts: Any, plan: Plan) -> Any:
-    """fingerprints ─▶ drops ─▶ a verdict on each document; a sample of the kept text ─▶ a tokenizer"""
-    recipe, work, route = plan.recipe, plan.work, plan.parts_route
-    parts |= beam.Map(address_parts, route, plan.deduplicates)
+def choose(job: Phase, plan: Plan) -> None:
+    parts, earlier = job.load(PARTS, EARLIER)
+    parts = job.route(parts, plan.parts_route)
     if plan.deduplicates:
-        parts |= FindDuplicates(recipe.dedup, work, plan.staged_files, route, recipe.run.fan_out, plan.earlier)
-    parts |= Run(plan.assign(), work, route)
-    if plan.groups_repos:
-        parts |= OrderRepos(recipe, work, plan.staged_files, route)
-    if plan.trains:
-        parts |= Run(TrainTokenizer(recipe), work, "sample")
-    return parts
+        parts = deduplicate(job, parts, earlier, plan.recipe.dedup, plan.parts_route, plan.compared_files)
+    parts, sample = job.run(plan.assign(), parts)
+    places = [order_repos(job, parts, plan.spec, plan.parts_route, plan.staged_files)] if plan.groups_repos else []
+    tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
+    job.save(parts, *places, *tokenizer)
 
 
-def encode(parts: Any, plan: Plan) -> Any:
-    """parts ─▶ chunk ─▶ objective ─▶ tokenize ─▶ shuffle ─▶ pack ─▶ shards"""
-    task, work = Encode(plan.recipe, plan.tokenizer, plan.shard_routes()), plan.work
-    by_repo = EncodeRepos(task, work, plan.grouped_bytes, plan.parts_route)
-    parts |= by_repo if plan.groups_repos else Run(task, work, "part")
-    return parts | Run(WriteShards(plan.row_format()), work, *task.routes.values())
+def encode(job: Phase, plan: Plan) -> None:
+    parts, places = job.load(PARTS, PLACES)
+    routes, examples = plan.shard_routes(), []
+    if plan.tokenizer:
+        stage = Encode(plan.spec, plan.tokenizer, routes)
+        if plan.groups_repos:
+            parts, *examples = encode_repos(job, parts, places, stage, plan.parts_route, plan.grouped_bytes)
+        else:
+            parts, *examples = job.run(stage, parts)
+    [records] = job.run(MakeRecords(routes), parts)
+    [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), *examples, records, by=routes.values())
+    job.save(shards)

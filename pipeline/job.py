@@ -2,30 +2,34 @@
 
 import importlib
 import os
-import uuid
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import xxhash
 
-from fimbeam.pipeline.manifest import Manifest, counts_of, versions
-from fimbeam.pipeline.output.draft import draft_manifest
+from fimbeam.pipeline.inspection.built import Built
+from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
+from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
+from fimbeam.pipeline.report.page import report
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.engine.launch import installed
-from fimbeam.transforms.engine.ledger import write_page
+from fimbeam.transforms.core.versions import code_versions, versions
+from fimbeam.transforms.dataset.manifest import REPORT, Manifest
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.pool import Progress
-from fimbeam.transforms.engine.task import Output, store
-from fimbeam.transforms.read.tasks import put_inputs
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.read.listing import INPUTS, ListInputs
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 Location = str | os.PathLike[str]
 
@@ -35,7 +39,12 @@ class Outcome:
     manifest: Manifest
     built: bool
     """False where the folder already held this very data set."""
-    effort: dict[str, float] = field(default_factory=dict)
+    tally: Tally = field(default_factory=Tally)
+    warning: str = ""
+
+
+class _NothingKept(RequestError):
+    pass
 
 
 def build(
@@ -53,7 +62,10 @@ def build(
     """
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     paths = [os.fspath(name) for name in names]
-    return run_build(paths, os.fspath(output), recipe or Recipe(), workers, overwrite, beam_options).manifest
+    outcome = run_build(paths, os.fspath(output), recipe or Recipe(), workers, overwrite, beam_options)
+    if outcome.warning:
+        warnings.warn(outcome.warning, RuntimeWarning, stacklevel=2)
+    return outcome.manifest
 
 
 def run_build(
@@ -66,91 +78,96 @@ def run_build(
     progress: Progress = lambda *_: None,
 ) -> Outcome:
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
-    folder = Folder(absolute(output), runner)
+    folder = Folder(absolute(output), runner.spread if runner.has_workers else None)
     request = checked_request(inputs, recipe)
     check_output(request, output)
     request = _with_tokenizer_and_beam(request)
     try:
         with folder.claimed(overwrite) as old:
-            job = _Job(request, folder, runner)
-            with runner.session(job.plan.work, progress):
-                if old and not overwrite:
-                    job.check_same_as(old)
-                    return Outcome(old, built=False)
-                job.run()
-            manifest, moves = draft_manifest(request, job.plan)
-            return Outcome(folder.publish(manifest, moves, job.plan.tokenizer, old), True, job.plan.tally.effort)
+            # A request that is refused leaves the work of an earlier one as it was.
+            resumable = folder.holds_work()
+            if old and not overwrite:
+                try:
+                    _check_same(request, old, folder, runner, progress)
+                    return _with_report(Outcome(old, built=False), folder, None)
+                finally:
+                    storage.delete_folder(folder.scratch if resumable else folder.work)
+            try:
+                plan = _run(request, folder, runner, progress)
+            except _NothingKept:
+                if not resumable:
+                    folder.clear_work()
+                raise
+            manifest = folder.publish(draft_data_set(plan), old)
+            outcome = _with_report(Outcome(manifest, True, plan.tally), folder, plan.tokenizer)
+            folder.clear_work()
+            return outcome
     except OSError as error:
         raise JobError(f"{error}. Mend that, and run the same command again to resume.") from error
 
 
-class _Job:
-    def __init__(self, request: Request, folder: Folder, runner: Runner) -> None:
-        self.request = request
-        self.folder = folder
-        self.runner = runner
-        # Work is resumed only by the code and the libraries that began it.
-        code = xxhash.xxh3_64_hexdigest(repr([versions(), installed("fimbeam")]).encode())
-        work = storage.join(folder.work, code)
-        self.plan = Plan(
-            request.recipe,
-            folder.path,
-            work,
-            run=uuid.uuid4().hex,
-            benchmarks=store(work, request.benchmarks) if request.benchmarks else "",
-            earlier=request.earlier,
-            input_weights=request.input_weights,
-            tokenizer=store(work, request.tokenizer.pack()) if request.tokenizer else "",
-        )
-        put_inputs(request.inputs, start := Output(work, "inputs"))
-        self.pages = [write_page(work, start.finish().slices)]
+def _run(request: Request, folder: Folder, runner: Runner, progress: Progress) -> Plan:
+    from fimbeam.pipeline import graph
 
-    def run(self) -> None:
-        from fimbeam.pipeline import graph
+    # Work is resumed only by the code and the libraries that began it.
+    work = storage.join(folder.work, xxhash.xxh3_64_hexdigest(repr([versions(), code_versions()]).encode()))
+    plan = Plan(request, folder.path, work)
+    with runner.session(work, progress) as workers:
+        runner.run(graph.curate, plan, workers)
+        _check_kept(plan.staged_files, plan.tally)
+        runner.run(graph.choose, plan, workers)
+        if plan.trains and plan.tally.get("planned", "files") and not plan.tokenizer:
+            raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
+        runner.run(graph.encode, plan, workers)
+    _check_kept(counts_of(plan.tally)["kept"], plan.tally)
+    return plan
 
-        plan = self.plan
-        self._phase(graph.curate)
-        self._check_kept(plan.staged_files)
-        self._phase(graph.choose)
-        if plan.trains and plan.tally.counts.get("planned/files"):
-            if "tokenizer" not in plan.tally.samples:
-                raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
-            (plan.tokenizer,) = plan.tally.samples["tokenizer"]
-        self._phase(graph.encode)
-        self._check_kept(counts_of(plan.tally)["kept"])
 
-    def check_same_as(self, manifest: Manifest) -> None:
-        from fimbeam.pipeline import graph
+def _check_same(request: Request, manifest: Manifest, folder: Folder, runner: Runner, progress: Progress) -> None:
+    def list_files(job: Any, plan: Plan) -> None:
+        job.run(ListInputs(plan.recipe.read, plan.output, plan.run), *job.load(INPUTS))
+        job.save()
 
-        try:
-            self._phase(graph.list_files)
-        finally:
-            self.folder.clear_work()
-        if manifest["request"] != self.request.digest(self.plan.tally.counts.get("listing", 0)):
-            how = "from other input" if manifest["recipe"] == self.request.recipe.to_dict() else "by another recipe"
-            raise RequestError(
-                f"{self.folder.path} holds a data set built {how}. "
-                "Choose another folder, or pass --overwrite to replace it."
-            )
+    plan = Plan(request, folder.path, folder.scratch)
+    with runner.session(folder.scratch, progress) as workers:
+        runner.run(list_files, plan, workers)
+    if manifest["request"] == request.digest(plan.tally.get("listing"), manifest["recipe"]):
+        return
+    how = "from other input"
+    if Recipe().updated(manifest["recipe"]).to_dict() != published_recipe(request.recipe):
+        how = "by another recipe"
+    elif [step["sha256"] for step in manifest.get("steps", ())] != [step.sha256 for step in request.steps]:
+        how = "before a step's code was changed"
+    raise RequestError(
+        f"{folder.path} holds a data set built {how}. Choose another folder, or pass --overwrite to replace it."
+    )
 
-    def _phase(self, phase: Callable[[Any, Plan], Any]) -> None:
-        ledger = self.runner.run(phase.__name__, self.plan.work, self.pages, lambda start: phase(start, self.plan))
-        self.pages = ledger.pages
-        self.plan.tally.add(ledger.tally)
 
-    def _check_kept(self, kept: int) -> None:
-        if kept:
-            return
-        counts, samples = counts_of(self.plan.tally), self.plan.tally.samples
-        why = ", ".join(f"{count:,} {reason}" for reason, count in counts["rejected"].items())
-        examples = "".join(f"\n  {line}" for reason in counts["rejected"] for line in samples[f"first/{reason}"])
-        self.folder.clear_work()
-        raise RequestError(
-            f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n"
-            "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
-            if counts["read"]
-            else "The input holds no files. Check its path, and that git does not ignore it."
-        )
+def _check_kept(kept: int, tally: Tally) -> None:
+    if kept:
+        return
+    counts = counts_of(tally)
+    if not counts["read"]:
+        raise _NothingKept("The input holds no files. Check its path, and that git does not ignore it.")
+    why = ", ".join(f"{count:,} {reason}" for reason, count in counts["rejected"].items())
+    examples = "".join(f"\n  {tally.firsts[reason]}" for reason in counts["rejected"])
+    raise _NothingKept(
+        f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n"
+        "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
+    )
+
+
+def _with_report(outcome: Outcome, folder: Folder, tokenizer: Blob | None) -> Outcome:
+    """The data set is complete without its report, so no fault in making that can cost the build."""
+    manifest = outcome.manifest
+    if any(file["path"] == REPORT for file in manifest["files"]) or storage.is_file(storage.join(folder.path, REPORT)):
+        return outcome
+    try:
+        page = report(Built(folder.path, manifest, shipped_tokenizer(tokenizer) if tokenizer else None))
+    except Exception as error:
+        warning = f"The data set is complete, but {REPORT} could not be made ({error!r}). A rerun tries again."
+        return replace(outcome, warning=warning)
+    return replace(outcome, manifest=folder.add(manifest, REPORT, page.encode()))
 
 
 def _with_tokenizer_and_beam(request: Request) -> Request:

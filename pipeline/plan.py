@@ -1,57 +1,65 @@
 """What the graph needs to know, and the sizes that follow from the counts so far. None depends on the workers."""
 
-from dataclasses import dataclass, field
+import uuid
 
+from fimbeam.pipeline.request import Request
+from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.assembly.steps import cheap_rules, fingerprinting, parsing, scoring, scrubbing
+from fimbeam.transforms.dataset.manifest import SPLITS
+from fimbeam.transforms.dataset.records import column_type
+from fimbeam.transforms.engine.channel import Key
+from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.tally import Tally
-from fimbeam.transforms.mix.assign import Assign, holds_out_repos
-from fimbeam.transforms.pack.shard import RowFormat
-from fimbeam.transforms.recipe import Recipe, RunSettings
+from fimbeam.transforms.engine.stage import Output
+from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
+from fimbeam.transforms.objectives.fitting import TOKENIZER
+from fimbeam.transforms.read.listing import send_inputs
+from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
+from fimbeam.transforms.write.shards import RowFormat
 
-SPLITS = ("train", "validation")
 _PARTS_PER_TASK = 8
 _RECORDS_PER_SHARD = 50_000
 _SAMPLE_MARGIN = 1.5
 """Duplicates and held-out files are drawn for the tokenizer's sample too, and then left out of it."""
 
 
-@dataclass
 class Plan:
-    recipe: Recipe
-    output: str
-    work: str
-    run: str
-    """A name that no other run has."""
-    benchmarks: str = ""
-    earlier: tuple[str, ...] = ()
-    input_weights: dict[int, float] = field(default_factory=dict)
-    tokenizer: str = ""
-    """The work file that holds it, once there is one."""
-    tally: Tally = field(default_factory=Tally)
-    """Of the phases that have run."""
+    def __init__(self, request: Request, output: str, work: str) -> None:
+        """Writes what the workers need of the request into the work folder."""
+        self.request = request
+        self.recipe = recipe = request.recipe
+        self.spec = recipe.example_spec
+        self.output = output
+        self.run = uuid.uuid4().hex
+        self.ledger = _first_ledger(request, work)
+        self.tally = self.ledger.tally
+        """Of the phases that have run."""
+
+        self.rules = tuple(cheap_rules(recipe, Blob.of(request.benchmarks, work) if request.benchmarks else None))
+        self.first_steps = (*self.rules, *scoring(recipe, request.steps), *scrubbing(recipe))
+        """Text reaches a work file only after these."""
+        # Curated documents always have outlines, since any later build may read those.
+        outlines = recipe.uses_syntax or "documents" in recipe.output.formats
+        self.last_steps = (*parsing(recipe, outlines), *fingerprinting(recipe), Step("mix", take_census))
 
     @property
-    def curation(self) -> Recipe:
-        """The recipe without what comes after curation, so that a change there keeps the curated parts."""
-        sections = ("read", "select", "quality", "scrub", "grammar", "dedup")
-        return Recipe(
-            run=RunSettings(skip=self.recipe.run.skip), **{name: getattr(self.recipe, name) for name in sections}
-        )
-
-    @property
-    def outlines(self) -> bool:
-        """Curated documents always have them, since any later build may read those."""
-        return self.recipe.uses_syntax or "documents" in self.recipe.output.formats
+    def tokenizer(self) -> Blob | None:
+        return next(iter(self.ledger.values(TOKENIZER)), None)
 
     @property
     def staged_files(self) -> int:
-        return self._count("staged/files")
+        return self.tally.get("staged", "files")
+
+    @property
+    def compared_files(self) -> int:
+        return self.staged_files + sum(data_set.documents for data_set in self.request.earlier)
 
     @property
     def deduplicates(self) -> bool:
-        new = self.staged_files > self._count("staged/curated_before")
-        return self.recipe.run.runs("dedup") and (new or bool(self.earlier))
+        any_new = self.staged_files > self.tally.get("staged", "curated_before")
+        return self.recipe.run.runs("dedup") and (any_new or bool(self.request.earlier))
 
     @property
     def trains(self) -> bool:
@@ -63,42 +71,51 @@ class Plan:
 
     @property
     def grouped_bytes(self) -> int:
-        return self._count("planned/grouped")
+        return self.tally.get("planned", "grouped")
 
     @property
     def parts_route(self) -> Route:
-        return self._route("parts", self._count("staged/parts"), _PARTS_PER_TASK)
+        return self._route("parts", self.tally.get("staged", "parts"), _PARTS_PER_TASK)
+
+    @property
+    def user_columns(self) -> dict[str, str]:
+        return {name: column_type(kinds) for name, kinds in self.tally.under("columns").items()}
 
     def assign(self) -> Assign:
         recipe = self.recipe
-        wanted = recipe.tokenizer.sample_bytes * _SAMPLE_MARGIN if self.trains else 0
         by_repo = holds_out_repos(self.tally, recipe.mix.validation)
-        return Assign(
-            recipe.mix, recipe.run.seed, by_repo, self.input_weights, wanted / self._count("staged/sampleable")
-        )
+        sample_bytes = recipe.tokenizer.sample_bytes * _SAMPLE_MARGIN if self.trains else 0
+        sample_rate = sample_bytes / self.tally.get("staged", "sampleable")
+        return Assign(recipe.mix, recipe.run.seed, by_repo, self.request.input_weights, sample_rate)
 
     def shard_routes(self) -> dict[str, Route]:
-        shard_bytes = self.recipe.output.shard_bytes
-        planned = {split: self._count(f"planned/{split}/bytes") for split in SPLITS}
-        kept = self._count("planned/files")
+        shard_bytes, kept = self.recipe.output.shard_bytes, self.tally.get("planned", "files")
         amounts = {
-            **{split: (size, shard_bytes) for split, size in planned.items()},
+            **{split: (self.tally.get("planned", split), shard_bytes) for split in SPLITS},
             "index": (kept, _RECORDS_PER_SHARD),
             "skipped": (kept, _RECORDS_PER_SHARD),
-            "rejected": (self._count("read") - kept, _RECORDS_PER_SHARD),
+            "rejected": (self.tally.get("read") - kept, _RECORDS_PER_SHARD),
         }
         if "documents" in self.recipe.output.formats:
-            amounts["documents"] = (self._count("planned/bytes"), shard_bytes)
+            amounts["documents"] = (self.tally.get("planned", "bytes"), shard_bytes)
         return {name: self._route(name, *amount) for name, amount in amounts.items()}
 
     def row_format(self) -> RowFormat | None:
-        if not self.tokenizer:
+        if not (tokenizer := self.tokenizer):
             return None
-        facts = Shipment.read(self.tokenizer).facts
-        return RowFormat.of(self.recipe, facts.pad_id, facts.size)
-
-    def _count(self, name: str) -> int:
-        return self.tally.counts.get(name, 0)
+        facts = Shipment.read(tokenizer).facts
+        packer = packer_for(self.recipe, facts["pad_id"])
+        return RowFormat(packer, packer.length, tuple(self.recipe.output.row_formats), facts["size"])
 
     def _route(self, name: str, amount: int, per_bucket: int) -> Route:
         return Route(name, max(1, amount // per_bucket), self.recipe.run.fan_out)
+
+
+def _first_ledger(request: Request, work: str) -> Ledger:
+    output, ledger = Output(work), Ledger()
+    send_inputs(request.inputs, output)
+    if request.tokenizer:
+        output.send(TOKENIZER, Key("given"), Blob.of(request.tokenizer.pack(), work))
+    earlier = [message for data_set in request.earlier for message in data_set.messages()]
+    ledger.write_page(work, [*output.finish().messages, *earlier])
+    return ledger

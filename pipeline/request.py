@@ -1,24 +1,26 @@
 """Checks all that can be checked before the job starts, and gathers the files that the recipe names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import msgspec
 import xxhash
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.dedup.earlier import earlier_indexes
+from fimbeam.transforms.core.normal import without_surrogates
+from fimbeam.transforms.dedup.earlier import Earlier, earlier_data_sets
 from fimbeam.transforms.filter.grammar.judge import check_grammars
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.read.inputs import check_input
-from fimbeam.transforms.read.text import without_surrogates
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
 from fimbeam.transforms.tokenizers.shipping import Shipment
+from fimbeam.transforms.user_steps.step import UserStep, checked_step
 
 _CHECKED_INPUTS = 200
 """The workers check the rest as they list them."""
@@ -30,14 +32,32 @@ class Request:
     recipe: Recipe
     input_weights: dict[int, float]
     benchmarks: bytes
-    earlier: tuple[str, ...]
+    earlier: tuple[Earlier, ...]
+    steps: tuple[UserStep, ...]
     tokenizer: Shipment | None
 
-    def digest(self, listing: int) -> str:
-        """Changes with the recipe, any file that it names, and the listing of the inputs."""
-        # Read back, so that 1 and 1.0 are the same. The weights by number follow from the recipe and the inputs.
-        request = [replace(self, recipe=Recipe().updated(self.recipe.to_dict()), input_weights={}), str(listing)]
-        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(request, order="sorted"))
+    def digest(self, listing: int, written: Mapping[str, Any]) -> str:
+        """Changes with the recipe, any file that it names, and the listing of the inputs.
+
+        It is the same in every release. So a key is left out if it has its default and the `written` recipe lacks it.
+        """
+        # Read back, so that 1 and 1.0 are the same.
+        recipe = Recipe().updated(self.recipe.to_dict()).to_dict()
+        for section, defaults in Recipe().to_dict().items():
+            for key in defaults.keys() - written.get(section, {}).keys():
+                if recipe[section][key] == defaults[key]:
+                    del recipe[section][key]
+        described = ("folder", "manifest_sha256", "documents")
+        request = {
+            "inputs": self.inputs,
+            "recipe": recipe,
+            "input_weights": {},
+            "benchmarks": self.benchmarks,
+            "earlier": [msgspec.json.encode({key: vars(it)[key] for key in described}).decode() for it in self.earlier],
+            "tokenizer": self.tokenizer,
+        }
+        steps = [step.sha256 for step in self.steps]
+        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([request, str(listing), *steps], order="sorted"))
 
 
 def absolute(path: str) -> str:
@@ -52,8 +72,9 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
     if not inputs or not all(inputs):
         raise RequestError("Name at least one input, and no empty one: a folder, file, archive or data set.")
     paths = list(dict.fromkeys(map(absolute, inputs)))
-    for path in paths[:_CHECKED_INPUTS]:
-        check_input(path, recipe.read)
+    columns = {column for path in paths[:_CHECKED_INPUTS] for column in check_input(path, recipe.read)}
+    if len(paths) <= _CHECKED_INPUTS:
+        _check_columns(recipe, columns)
     if recipe.dedup.against and not recipe.run.runs("dedup"):
         raise RequestError("dedup.against needs the dedup stage, which this run skips. Drop one of the two.")
     if recipe.run.runs("grammar"):
@@ -65,7 +86,8 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
         recipe=recipe,
         input_weights=_input_weights(paths, recipe.mix.input_weights),
         benchmarks=compile_benchmarks(recipe.decontaminate),
-        earlier=earlier_indexes(recipe.dedup),
+        earlier=earlier_data_sets(recipe.dedup),
+        steps=tuple(map(checked_step, recipe.steps)),
         tokenizer=None,
     )
 
@@ -78,18 +100,29 @@ def check_output(request: Request, output: str) -> None:
 def with_tokenizer(request: Request) -> Request:
     recipe = request.recipe
     given = recipe.output.row_formats and recipe.tokenizer.name
-    return replace(request, tokenizer=given_tokenizer(recipe)) if given else request
+    return replace(request, tokenizer=given_tokenizer(recipe.tokenizer, recipe.example_spec)) if given else request
+
+
+def _check_columns(recipe: Recipe, columns: set[str]) -> None:
+    """`columns` are those that the inputs give their documents."""
+    if recipe.read.keep_columns and not columns:
+        raise RequestError("read.keep_columns applies to JSON Lines and Parquet, and no input is either. Leave it out.")
+    if not recipe.steps and (missing := recipe.select.min_scores.keys() - columns):
+        raise RequestError(
+            f"select.min_scores names {min(missing)!r}, which no file would have. "
+            "Name the column in read.keep_columns, or add a step that scores it."
+        )
 
 
 def _check_rows(recipe: Recipe) -> None:
-    objective, name = objective_class(recipe), recipe.examples.objective
+    objective, name = objective_class(recipe.example_spec), recipe.examples.objective
     if not recipe.tokenizer.name:
         check_trainable(recipe.tokenizer)
-        objective.check(recipe, family_class(recipe.tokenizer.family))
+        objective.check(recipe.example_spec, family_class(recipe.tokenizer.family))
     if not objective.packs and recipe.pack.mode == "concatenate":
         raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
     # What there is one of for each piece is provenance, which Megatron's files have beside them.
-    columns = [column for column in objective.columns(recipe) if column.per != "piece"]
+    columns = [column for column in objective.columns(recipe.example_spec) if column.per != "piece"]
     if "megatron" in recipe.output.formats and columns:
         raise RequestError(
             f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "

@@ -6,7 +6,8 @@ from collections import defaultdict
 import pyarrow.parquet as pq
 
 from fimbeam.pipeline import Dataset, Recipe, load_tokenizer
-from fimbeam.transforms.objectives.example import CONTEXT, examples_in
+from fimbeam.transforms.core.example import CONTEXT
+from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.registry import objective_class
 
 
@@ -24,14 +25,14 @@ def shard_hashes(folder, under=("train", "validation", "index", "rejected", "doc
 
 def examples(folder, split="train"):
     dataset = Dataset(folder, split)
-    recipe = Recipe().updated(dataset.manifest["recipe"])
-    return [example for row in dataset for example in examples_in(row, objective_class(recipe).columns(recipe))]
+    spec = Recipe().updated(dataset.manifest["recipe"]).example_spec
+    return [example for row in dataset for example in examples_in(row, objective_class(spec).columns(spec))]
 
 
 def rebuilt(folder, epoch=0, split="train"):
     """Text by repo and path, from the rows and the index alone."""
-    recipe = Recipe().updated(Dataset(folder, split).manifest["recipe"])
-    objective = objective_class(recipe)(load_tokenizer(folder / "tokenizer"), recipe)
+    spec = Recipe().updated(Dataset(folder, split).manifest["recipe"]).example_spec
+    objective = objective_class(spec)(load_tokenizer(folder / "tokenizer"), spec)
     pieces = defaultdict(list)
     for example in examples(folder, split):
         if example.epoch == epoch:

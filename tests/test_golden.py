@@ -6,7 +6,8 @@ import pytest
 
 from fimbeam.pipeline import Dataset, Recipe, build
 from fimbeam.pipeline.cli import main
-from fimbeam.pipeline.manifest import read_manifest, versions
+from fimbeam.transforms.core.versions import versions
+from fimbeam.transforms.dataset.manifest import read_manifest
 from tests.built import rebuilt, records, shard_hashes
 from tests.manual import ROOT
 

@@ -5,14 +5,9 @@ from typing import TYPE_CHECKING
 from fimbeam.transforms.core.exports import lazy_exports
 
 if TYPE_CHECKING:
+    from fimbeam.transforms.composites.records import Deduplicate, FilterCode, ParseCode, ReadCode, ScrubCode
+    from fimbeam.transforms.composites.rows import MakeExamples, PackRows, WriteRows
     from fimbeam.transforms.core.document import Document, Reject
-    from fimbeam.transforms.dedup.deduplicate import Deduplicate
-    from fimbeam.transforms.filter.transform import FilterCode, ParseCode
-    from fimbeam.transforms.objectives.transform import MakeExamples
-    from fimbeam.transforms.pack.transform import PackRows
-    from fimbeam.transforms.read.transform import ReadCode
-    from fimbeam.transforms.scrub.transform import ScrubCode
-    from fimbeam.transforms.write.transform import WriteRows
 
 __all__ = [
     "Deduplicate",
@@ -30,15 +25,15 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
-        "Deduplicate": ".dedup.deduplicate",
+        "Deduplicate": ".composites.records",
         "Document": ".core.document",
-        "FilterCode": ".filter.transform",
-        "MakeExamples": ".objectives.transform",
-        "PackRows": ".pack.transform",
-        "ParseCode": ".filter.transform",
-        "ReadCode": ".read.transform",
+        "FilterCode": ".composites.records",
+        "MakeExamples": ".composites.rows",
+        "PackRows": ".composites.rows",
+        "ParseCode": ".composites.records",
+        "ReadCode": ".composites.records",
         "Reject": ".core.document",
-        "ScrubCode": ".scrub.transform",
-        "WriteRows": ".write.transform",
+        "ScrubCode": ".composites.records",
+        "WriteRows": ".composites.rows",
     },
 )

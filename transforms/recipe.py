@@ -16,19 +16,21 @@ from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
-from fimbeam.transforms.objectives.repos.settings import RepoSettings
 from fimbeam.transforms.objectives.settings import (
     ExampleSettings,
+    ExampleSpec,
     FimSettings,
     GlmSettings,
     MlmSettings,
     PairSettings,
+    RepoSettings,
     SpanCorruptionSettings,
 )
 from fimbeam.transforms.pack.settings import PackSettings
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.user_steps.settings import StepSettings
 from fimbeam.transforms.write.settings import OutputSettings
 
 
@@ -71,18 +73,27 @@ class Recipe:
     pairs: PairSettings = field(default_factory=PairSettings)
     pack: PackSettings = field(default_factory=PackSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
+    steps: tuple[StepSettings, ...] = setting(
+        (),
+        "Your own code, which runs in this order after the cheap rules and before scrubbing. Each [[steps]] has "
+        '`use`, such as "rules.py:confidential" or "package.module:Classifier", and may have `options`.',
+    )
+
+    @property
+    def example_spec(self) -> ExampleSpec:
+        sections = {key.name: getattr(self, key.name) for key in fields(ExampleSpec) if key.name != "seed"}
+        return ExampleSpec(seed=self.run.seed, **sections)
 
     @property
     def uses_syntax(self) -> bool:
-        """Whether examples are made from outlines, which add a quarter to a parse."""
-        objective = self.examples.objective
-        return objective == "pairs" or (objective == "fim" and self.fim.uses_syntax)
+        return self.example_spec.uses_syntax
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
         """The recipe in a TOML file. Keys that it leaves out have their defaults."""
         try:
-            return cls().updated(tomllib.loads(storage.read(fspath(path)).decode("utf-8-sig")))
+            recipe = cls().updated(tomllib.loads(storage.read(fspath(path)).decode("utf-8-sig")))
+            return replace(recipe, steps=tuple(step.beside(fspath(path)) for step in recipe.steps))
         except OSError as error:
             raise RequestError(f"Cannot read the recipe {path}: {error.strerror or error}.") from None
         except UnicodeDecodeError:
@@ -94,29 +105,39 @@ class Recipe:
 
     def updated(self, settings: Mapping[str, Any]) -> Self:
         """A copy with these settings, given as `{"fim.rate": 0.9}` or as `{"fim": {"rate": 0.9}}`."""
-        changes: dict[str, dict[str, Any]] = {}
+        changes: dict[str, Any] = {}
+        sections: dict[str, dict[str, Any]] = {}
         for name, value in _dotted(settings):
-            section, _, key = name.partition(".")
-            changes.setdefault(section, {})[key] = _checked(name, value)
-        return replace(self, **{section: replace(getattr(self, section), **keys) for section, keys in changes.items()})
+            section, dot, key = name.partition(".")
+            if dot:
+                sections.setdefault(section, {})[key] = _checked(name, value)
+            else:
+                changes[name] = _checked(name, value)
+        changes |= {section: replace(getattr(self, section), **keys) for section, keys in sections.items()}
+        return replace(self, **changes)
 
-    def to_dict(self) -> dict[str, dict[str, Any]]:
-        """Every setting by section, as JSON would give it back. `updated` takes it."""
-        settings: dict[str, dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self))
-        return settings
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting by section, and any steps, as JSON would give them back. `updated` takes it."""
+        settings: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        return {name: value for name, value in settings.items() if value}
 
 
-KEY_TYPES: dict[str, Any] = {
-    f"{section}.{key.name}": hints[key.name]
-    for section, settings in get_type_hints(Recipe).items()
-    for hints in [get_type_hints(settings, include_extras=True)]
-    for key in fields(settings)
-}
+def _keys(settings: type, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+    hints = get_type_hints(settings, include_extras=True)
+    for key in fields(settings):
+        if "doc" in key.metadata:
+            yield prefix + key.name, hints[key.name], key.metadata["doc"]
+        else:
+            yield from _keys(hints[key.name], f"{key.name}.")
+
+
+KEY_TYPES = {name: kind for name, kind, _ in _keys(Recipe)}
+KEY_DOCS = {name: doc for name, _, doc in _keys(Recipe)}
 
 
 def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in settings.items():
-        if "." not in name and isinstance(value, Mapping):
+        if "." not in name and name not in KEY_TYPES and isinstance(value, Mapping):
             yield from ((f"{name}.{key}", inner) for key, inner in value.items())
         else:
             yield name, value
@@ -124,13 +145,11 @@ def _dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _checked(name: str, value: Any) -> Any:
     if name not in KEY_TYPES:
-        same_key = [known for known in KEY_TYPES if known.endswith("." + name.rpartition(".")[2].lower())]
+        same_key = [known for known in KEY_TYPES if known.rpartition(".")[2] == name.rpartition(".")[2].lower()]
         likely = same_key or difflib.get_close_matches(name.lower(), KEY_TYPES, n=1)
         advice = f"Did you mean {likely[0]}?" if likely else "`fimbeam recipe` lists them all."
         raise RequestError(f"There is no setting {name}. {advice}")
     try:
         return msgspec.convert(fspath(value) if isinstance(value, PathLike) else value, KEY_TYPES[name])
     except msgspec.ValidationError as error:
-        section, _, key = name.partition(".")
-        doc = next(known.metadata["doc"] for known in fields(getattr(Recipe(), section)) if known.name == key)
-        raise RequestError(f"{name} cannot be {value!r}: {error}. {doc}") from None
+        raise RequestError(f"{name} cannot be {value!r}: {error}. {KEY_DOCS[name]}") from None

@@ -7,7 +7,7 @@ from typing import Any
 from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import FORMATS
-from fimbeam.transforms.objectives.registry import OBJECTIVES
+from fimbeam.transforms.objectives.settings import OBJECTIVES
 
 # Each of these flags is one recipe key.
 FLAGS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -2,7 +2,8 @@
 
 import argparse
 
-from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from, to_toml
+from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from
+from fimbeam.pipeline.toml import to_toml
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

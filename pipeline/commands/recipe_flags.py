@@ -1,13 +1,9 @@
-"""Recipes as the command line gives them, and as TOML."""
+"""Recipes as the command line gives them."""
 
 import argparse
-import json
-import re
-import textwrap
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import fields
 from typing import Any
 
 import msgspec
@@ -79,28 +75,3 @@ def _first_fitting(readings: list[Any], kind: Any) -> Any:
             if ", got `" not in str(fault):
                 right_type.append(reading)
     return (right_type or readings)[0]
-
-
-def to_toml(recipe: Recipe) -> str:
-    """Every setting, each with its comment."""
-    lines = []
-    for section, settings in vars(recipe).items():
-        lines += [*_comment(settings.__doc__), f"[{section}]"]
-        for key in fields(settings):
-            lines += [*_comment(key.metadata["doc"]), f"{key.name} = {toml_value(getattr(settings, key.name))}"]
-        lines.append("")
-    return "\n".join(lines)
-
-
-def toml_value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key) for key in value)
-        entries = ", ".join(f"{key} = {toml_value(inner)}" for key, inner in zip(keys, value.values(), strict=True))
-        return f"{{ {entries} }}" if entries else "{}"
-    if isinstance(value, tuple | list):
-        return f"[{', '.join(map(toml_value, value))}]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _comment(text: str) -> list[str]:
-    return textwrap.wrap(" ".join(text.split()), 110, initial_indent="# ", subsequent_indent="# ")

@@ -6,26 +6,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fimbeam.pipeline.job import Outcome
-from fimbeam.pipeline.manifest import Manifest, fill, fim_rate, total
 from fimbeam.pipeline.report.concerns import concerns
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate, total
 from fimbeam.transforms.engine.pool import Progress
 
-_STEPS = {
-    "ListInputs": "Listing",
-    "SplitContainers": "Listing",
-    "Screen": "Unpacking",
-    "Curate": "Curating",
-    "Assign": "Choosing",
-    "TrainTokenizer": "Training a tokenizer",
-    "ListRepoFiles": "Ordering",
-    "GroupRepoFiles": "Ordering",
-    "SendToGroups": "Shuffling",
-    "EncodeGroups": "Encoding",
-    "Encode": "Encoding",
-    "Relay": "Shuffling",
-    "WriteShards": "Writing",
+_ACTIVITIES = {
+    "list": "Listing",
+    "unpack": "Unpacking",
+    "curate": "Curating",
+    "dedup": "Deduplicating",
+    "mix": "Choosing",
+    "train": "Training a tokenizer",
+    "order": "Ordering",
+    "shuffle": "Shuffling",
+    "encode": "Encoding",
+    "write": "Writing",
 }
 
 
@@ -33,7 +30,7 @@ _STEPS = {
 def progress_display() -> Iterator[Progress]:
     """A bar on a terminal, and a line for each step anywhere else."""
     with _bar() if sys.stderr.isatty() else _lines() as progress:
-        yield lambda step, done, size: progress(_STEPS.get(step, step if " " in step else "Deduplicating"), done, size)
+        yield lambda activity, done, size: progress(_ACTIVITIES.get(activity, activity), done, size)
 
 
 @contextmanager
@@ -68,7 +65,8 @@ def _lines() -> Iterator[Progress]:
     def show(step: str, done: int, size: int) -> None:
         nonlocal last
         if step not in (last, "Shuffling"):
-            print(f"{(last := step)} ...", file=sys.stderr, flush=True)
+            last = step
+            print(f"{step} ...", file=sys.stderr, flush=True)
 
     yield show
 
@@ -76,17 +74,17 @@ def _lines() -> Iterator[Progress]:
 def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) -> None:
     manifest = outcome.manifest
     if outcome.built:
-        reused = int(outcome.effort.get("tasks/reused", 0))
+        reused = outcome.tally.reused_tasks
         lines = [f"Built {folder} in {seconds:.1f} s" + (f", resuming {reused:,} finished tasks." if reused else ".")]
     else:
         lines = [f"{folder} is already built from this input and recipe. Nothing was done."]
     lines += [f"  {name:<22} {value}" for name, value in _figures(manifest)]
     if timings:
-        spent = {name.removeprefix("seconds/"): value for name, value in outcome.effort.items() if "seconds/" in name}
+        spent = outcome.tally.seconds
         lines.append("Seconds in each stage, summed over the workers:")
         lines += [f"  {stage:<22} {spent[stage]:.1f}" for stage in sorted(spent, key=spent.__getitem__, reverse=True)]
     lines += [f"Note: {note}" for note in manifest["notes"]]
-    lines += [f"Warning: {concern}" for concern in concerns(manifest)]
+    lines += [f"Warning: {concern}" for concern in [*concerns(manifest), outcome.warning] if concern]
     lines += _megatron_paths(manifest, folder)
     print(printable("\n".join(lines)))
 

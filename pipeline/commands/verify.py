@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from fimbeam.pipeline.inspection.built import Built
     from fimbeam.pipeline.inspection.printer import Printer
-    from fimbeam.pipeline.manifest import DamagedManifest
     from fimbeam.pipeline.verify.checks import verify
+    from fimbeam.transforms.dataset.manifest import DamagedManifest
 
     try:
         built = Built.open(arguments.folder)

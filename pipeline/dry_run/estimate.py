@@ -1,6 +1,6 @@
-"""`--dry-run`: what a build would give, from its own stages run on a sample, in a temporary folder and without Beam.
+"""`--dry-run`: what a build would give, from its own steps and graph run on a sample in a temporary folder.
 
-Reading and the cheap rules remove most files, and see a large sample. The costly stages see a part of what is left.
+Reading and the cheap rules remove most files, and see a large sample. The costly steps see a part of what is left.
 """
 
 import operator
@@ -8,30 +8,40 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from fimbeam.pipeline.dry_run.rehearsal import Rehearsal
+from fimbeam.pipeline import graph
 from fimbeam.pipeline.dry_run.sampling import Sampler, spread
-from fimbeam.pipeline.manifest import counts_of
+from fimbeam.pipeline.output.draft import counts_of
 from fimbeam.pipeline.output.folder import Folder
-from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
+from fimbeam.pipeline.plan import Plan
+from fimbeam.pipeline.request import absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.choose import choose_runner
+from fimbeam.pipeline.runners.local import LocalRunner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.engine.pool import machine_workers
-from fimbeam.transforms.engine.tally import Tally
-from fimbeam.transforms.filter.curate import Batch, apply_rules
+from fimbeam.transforms.engine.stage import Output
+from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.staging.batch import Batch, run_steps
+from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
+from fimbeam.transforms.write.shards import SHARDS
 
 READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB
 _BANDED_BYTES = 6 * KIB
 """The work files of near-deduplication for each text, whose sketch goes to every band."""
-_TRAINING = "seconds/train"
+
+
+class _SamplePlan(Plan):
+    """A sample holds too few of a file's copies to show them."""
+
+    deduplicates = False
 
 
 @dataclass
@@ -74,12 +84,14 @@ def estimate(
             for source in list_input(name, number, recipe.read, skip=absolute(output))
         ]
         result.start_seconds = time.perf_counter() - start
-        survivors = _screen(Sampler(sources, recipe.read, READ_BYTES, recipe.run.seed), request, result)
-        if survivors:
-            with tempfile.TemporaryDirectory(prefix="fimbeam-") as work:
-                _finish(survivors, request, work, result)
+        with tempfile.TemporaryDirectory(prefix="fimbeam-") as work:
+            plan = _SamplePlan(replace(request, recipe=recipe.updated({"repo.mode": "file"})), "", work)
+            if survivors := _apply_rules(Sampler(sources, recipe.read, READ_BYTES, recipe.run.seed), plan, result):
+                _finish(survivors, plan, work, result)
     except OSError as error:
         raise JobError(f"{error}. Mend that, and run the same command again.") from error
+    if recipe.repo.mode != "file" and result.tokens:
+        result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
     if not result.kept:
         result.notes.append("Nothing in the sample was kept, and a build that keeps nothing fails.")
     elif recipe.run.runs("dedup"):
@@ -87,13 +99,11 @@ def estimate(
     return result
 
 
-def _screen(sampler: Sampler, request: Request, result: Estimate) -> list[tuple[Document, float]]:
-    """Reading and the cheap rules."""
+def _apply_rules(sampler: Sampler, plan: Plan, result: Estimate) -> list[tuple[Document, float]]:
     survivors = []
     last = time.perf_counter()
     for record, weight in sampler.records():
-        (batch := Batch()).add(record)
-        apply_rules(batch, Tally(), request.recipe, request.benchmarks)
+        batch = run_steps(plan.rules, Batch().holding([record]))
         survivors += [(document, weight) for document in batch.documents]
         for reject in batch.rejects:
             result.rejected[reject.reason] += weight
@@ -105,9 +115,9 @@ def _screen(sampler: Sampler, request: Request, result: Estimate) -> list[tuple[
     return survivors
 
 
-def _finish(survivors: list[tuple[Document, float]], request: Request, work: str, result: Estimate) -> None:
+def _finish(survivors: list[tuple[Document, float]], plan: Plan, work: str, result: Estimate) -> None:
     """The other stages. What they give is scaled up by files or by characters, whichever it follows."""
-    recipe = request.recipe
+    recipe, tally = plan.recipe, plan.tally
     documents, weights = zip(*sorted(survivors, key=lambda pair: (pair[0].language, len(pair[0].text))), strict=True)
     sizes = [len(document.text) for document in documents]
     count = max(1, len(documents) * ENCODED_BYTES / recipe.mix.epochs / sum(sizes))
@@ -115,27 +125,44 @@ def _finish(survivors: list[tuple[Document, float]], request: Request, work: str
     by_files = sum(weights) / len(sample)
     by_size = sum(map(operator.mul, weights, sizes)) / sum(len(document.text) for document in sample)
 
-    rehearsal = Rehearsal(request, work)
     start = time.perf_counter()
-    rehearsal.run(sample)
-    tally = rehearsal.plan.tally
+    _build(sample, plan, work)
     counts = counts_of(tally)
     for reason, files in counts["rejected"].items():
         result.rejected[reason] += files * by_files
     totals = sum(map(Counter, counts["splits"].values()), Counter[str]())
     result.kept, result.text_bytes = counts["kept"] * by_files, totals["bytes"] * by_size
     result.tokens = totals["tokens"] * by_size
-    result.final_bytes = sum(file.size * (by_files if file.folder == "index" else by_size) for file in tally.files)
-    result.work_bytes = sum(length for *_, length in rehearsal.spilt) * by_size
-    if rehearsal.plan.tokenizer:
-        size = storage.entry(rehearsal.plan.tokenizer).size
-        result.final_bytes, result.work_bytes = result.final_bytes + size, result.work_bytes + size
-    if recipe.run.runs("dedup") and recipe.dedup.near:
-        result.work_bytes += result.kept * _BANDED_BYTES
-    seconds = sum(spent for name, spent in tally.effort.items() if name.startswith("seconds/") and name != _TRAINING)
+    tokenizer_bytes = len(plan.tokenizer.read()) if plan.tokenizer else 0
+    shard_bytes = (
+        shard.size * (by_files if shard.folder == "index" else by_size) for shard in plan.ledger.values(SHARDS)
+    )
+    result.final_bytes = tokenizer_bytes + sum(shard_bytes)
+    work_bytes = sum(entry.size for entry in storage.walk(storage.join(work, "data")))
+    result.work_bytes = tokenizer_bytes + (work_bytes - tokenizer_bytes - len(plan.request.benchmarks)) * by_size
+    result.work_bytes += tally.get("staged", "sketches") * by_files * _BANDED_BYTES
+    seconds = sum(spent for name, spent in tally.seconds.items() if name != "train")
     result.work_seconds += seconds * by_size
     result.start_seconds += time.perf_counter() - start - seconds
-    if recipe.repo.mode != "file" and result.tokens:
-        result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
-    if rehearsal.plan.trains and by_size > 1:
+    if plan.trains and by_size > 1:
         result.notes.append("The tokenizer was trained on this very sample, so the tokens are a rough guess.")
+
+
+def _build(sample: list[Document], plan: Plan, work: str) -> None:
+    steps, output = (*plan.first_steps[len(plan.rules) :], *plan.last_steps), Output(work)
+    # What loads once in a process must not be timed with the sample, or it would be scaled up with it.
+    run_steps(steps, Batch(list({document.language: document for document in reversed(sample)}.values())))
+    with plan.tally.timing("curate"):
+        send_part(run_steps(steps, Batch(sample, tally=plan.tally)), "sample", output)
+    plan.ledger.write_page(work, output.finish().messages)
+    if not plan.staged_files:
+        return
+    runner = LocalRunner(1, {})
+    with runner.session(work, lambda *_: None) as workers:
+        runner.run(graph.choose, plan, workers)
+        if plan.tokenizer:
+            tokenizer = shipped_tokenizer(plan.tokenizer)
+            tokenizer.audit("x")
+            if tokenizer.cuts_text:
+                tokenizer.encode_with_ends("x")
+        runner.run(graph.encode, plan, workers)

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
 
-import msgspec
 import numpy as np
 import pyarrow.parquet as pq
 
-from fimbeam.pipeline.manifest import NAME, DamagedManifest, Manifest, read_manifest
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dataset.formats import open_shard, suffixes
+from fimbeam.transforms.dataset.manifest import NAME, DamagedManifest, Manifest, files_in, read_manifest
+from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.dataset.shard import Shard
 from fimbeam.transforms.engine.route import Route
 from fimbeam.transforms.objectives.base import Objective
@@ -39,18 +39,23 @@ class Built:
     def open(cls, folder: str) -> Self:
         manifest = read_manifest(folder)
         try:
-            msgspec.convert(manifest, _Manifest)
             return cls(folder, manifest)
-        except (msgspec.ValidationError, RequestError) as error:
+        except RequestError as error:
             raise DamagedManifest(f"{storage.join(folder, NAME)} is damaged: {error}") from None
 
     @cached_property
     def objective(self) -> Objective:
-        return objective_class(self.recipe)(self._tokenizer or self._load_tokenizer(), self.recipe)
+        spec = self.recipe.example_spec
+        return objective_class(spec)(self._tokenizer or self._load_tokenizer(), spec)
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """Those that the objective adds to a row."""
+        return self.objective.columns(self.objective.spec)
 
     def names(self, folder: str) -> list[str]:
         """The files that the manifest lists in one of the data set's folders."""
-        return [file["path"] for file in self.manifest["files"] if file["path"].startswith(f"{folder}/")]
+        return [file["path"] for file in files_in(self.manifest, folder)]
 
     def shards(self, split: str) -> Iterator[list[Shard]]:
         """Each shard of rows in all its formats, the quickest to read first."""
@@ -120,42 +125,3 @@ def reading(name: str) -> Iterator[None]:
 
 def full_name(record: Record) -> str:
     return "/".join(filter(None, [record["repo"], record["path"]]))
-
-
-class _File(msgspec.Struct):
-    path: str
-    size: int
-    sha256: str
-    rows: int = 0
-    tokens: int = 0
-
-
-class _Tokenizer(msgspec.Struct):
-    size: int
-    pad_id: int
-
-
-class _Rows(msgspec.Struct):
-    packing: str
-    columns: dict[str, dict[str, str]]
-
-
-class _Counts(msgspec.Struct):
-    read: int
-    kept: int
-    rejected: dict[str, int]
-    skipped: dict[str, int]
-    layouts: dict[str, int]
-    spans: dict[str, int]
-    splits: dict[str, dict[str, int]]
-    languages: dict[str, dict[str, int | dict[str, int]]]
-
-
-class _Manifest(msgspec.Struct):
-    """What is relied on here."""
-
-    recipe: dict[str, dict[str, Any]]
-    tokenizer: _Tokenizer | None
-    rows: _Rows | None
-    counts: _Counts
-    files: list[_File]

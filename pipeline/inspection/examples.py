@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fimbeam.transforms.core.example import Example
+from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, examples_in
 from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
-from fimbeam.transforms.objectives.example import Column, Example, examples_in
-from fimbeam.transforms.pack.rows import EXAMPLE_OFFSETS
 
 
 class Placed(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from fimbeam.pipeline.inspection.built import Record, full_name
+from fimbeam.transforms.core.example import Piece
 from fimbeam.transforms.objectives.base import Segment
-from fimbeam.transforms.objectives.example import Piece
 
 GAP = "gap"
 """The kind of a segment that stands for what was left out."""

@@ -8,26 +8,23 @@ from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name
 from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
+from fimbeam.transforms.dataset.records import kept_file
 
 DUPLICATES = ("duplicate", "near_duplicate")
 
 
 def original_of(reject: Record) -> str:
     """The kept file of which it is a duplicate, if it is one."""
-    if reject["reason"] not in DUPLICATES:
-        return ""
-    from fimbeam.transforms.dedup.drops import kept_file
-
-    return kept_file(reject["detail"])
+    return kept_file(reject["detail"]) if reject["reason"] in DUPLICATES else ""
 
 
 def show_rejects(built: Built, printer: Printer, wanted: Wanted, reason: str, limit: int) -> None:
     if reason:
-        known("reject reason", reason, built.manifest["counts"]["rejected"])
+        known("reject reason", reason, [name.lower() for name in built.manifest["counts"]["rejected"]])
     counts: Counter[str] = Counter()
     shown = defaultdict(list)
     for reject in built.records("rejected"):
-        if reason in ("", reject["reason"]) and wanted.has_file(reject):
+        if reason in ("", reject["reason"].lower()) and wanted.has_file(reject):
             counts[reject["reason"]] += 1
             if counts[reject["reason"]] <= limit:
                 shown[reject["reason"]].append(": ".join(filter(None, [full_name(reject), reject["detail"]])))
@@ -45,9 +42,8 @@ def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:
     shown = list(islice(matches, limit))
     for record in shown:
         if "reason" in record:
-            printer.title(
-                full_name(record), [": ".join(filter(None, ["rejected", record["reason"], record["detail"]]))]
-            )
+            why = ": ".join(filter(None, ["rejected", record["reason"], record["detail"]]))
+            printer.title(full_name(record), [why])
         else:
             _show_kept(built, printer, record, limit)
     if more := sum(1 for _ in matches):

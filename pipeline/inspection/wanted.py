@@ -71,7 +71,6 @@ def find_rows(built: Built, split: str, start: int, ids: set[str] | None, span: 
     def passes(name: str, layout: str, kind: str) -> bool:
         return (ids is None or name in ids) and span.lower() in ("", layout, kind)
 
-    columns = type(built.objective).columns(built.recipe)
     sizes = {file["path"]: file.get("rows", 0) for file in built.manifest["files"]}
     end = 0
     for shard, *_ in built.shards(split) if ids is None or ids else ():
@@ -84,7 +83,7 @@ def find_rows(built: Built, split: str, start: int, ids: set[str] | None, span: 
             for row in rows:
                 examples = [
                     placed
-                    for placed in examples_at(shard, row, columns)
+                    for placed in examples_at(shard, row, built.columns)
                     if any(passes(piece.document_id, piece.layout, piece.span_kind) for piece in placed.example.pieces)
                     and (placed.rows.start == row or first + row == start)
                 ]

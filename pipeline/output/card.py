@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fimbeam.pipeline.commands.recipe_flags import toml_value
-from fimbeam.pipeline.manifest import Manifest, fill, fim_rate
+from fimbeam.pipeline.toml import toml_value
 from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate
 from fimbeam.transforms.recipe import Recipe
 
 _LOAD = """\
@@ -80,19 +80,26 @@ def _sections(manifest: Manifest) -> Iterator[str]:
     yield "## Recipe"
     yield "The settings that differ from the defaults. `manifest.json` has all of them, and the libraries' versions."
     defaults = Recipe().to_dict()
-    changed = (
+    changed = [
         f"{section}.{key} = {toml_value(value)}"
-        for section, settings in recipe.items()
-        for key, value in settings.items()
+        for section in defaults
+        for key, value in recipe[section].items()
         if value != defaults[section][key]
-    )
+    ]
+    if "steps" in recipe:
+        changed.append(f"steps = {toml_value(recipe['steps'])}")
     yield _fenced("\n".join(changed) or "# none", "toml")
 
 
 def _table(heads: tuple[str, ...], rows: dict[str, list[int]]) -> str:
     lines = [heads, ["---", *["---:"] * (len(heads) - 1)]]
-    lines += [[name, *(f"{value:,}" for value in values)] for name, values in rows.items()]
+    lines += [[_escaped(name), *(f"{value:,}" for value in values)] for name, values in rows.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _escaped(text: str) -> str:
+    """A step's reason may hold any mark. An underscore inside a word means nothing to Markdown."""
+    return re.sub(r"[^\w ]|\b_|_\b", lambda mark: f"&#{ord(mark[0])};", text)
 
 
 def _fenced(text: str, language: str = "text") -> str:

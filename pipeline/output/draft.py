@@ -1,51 +1,92 @@
 """Drafts the manifest of a finished job, and names the final place of each of its files."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import groupby
-from typing import Any
 
-from fimbeam.pipeline.manifest import FORMAT_VERSION, Manifest, counts_of, versions
+from fimbeam.pipeline.output.card import card
+from fimbeam.pipeline.output.folder import Draft
+from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
-from fimbeam.pipeline.request import Request
+from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.core.versions import versions
+from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File, RowFacts, TokenizerFacts
 from fimbeam.transforms.dataset.megatron import id_type
-from fimbeam.transforms.engine.tally import Written
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
 from fimbeam.transforms.objectives.registry import objective_class
-from fimbeam.transforms.pack.shard import RowFormat
+from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.shipping import Shipment
+from fimbeam.transforms.write.shards import SHARDS, Written
 
 _LISTED_INPUTS = 1000
 
 
-def draft_manifest(request: Request, plan: Plan) -> tuple[Manifest, dict[str, str]]:
-    """The manifest, and for each shard that it lists the work file to move there."""
-    tally, recipe = plan.tally, request.recipe
-    shipment = Shipment.read(plan.tokenizer) if plan.tokenizer else None
-    shards = dict(_numbered(tally.files))
-    counts = counts_of(tally)
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "versions": versions(),
-        "request": request.digest(tally.counts["listing"]),
+def draft_data_set(plan: Plan) -> Draft:
+    request, recipe, tally = plan.request, plan.recipe, plan.tally
+    shipment = Shipment.read(tokenizer) if (tokenizer := plan.tokenizer) else None
+    shards, counts = dict(_numbered(plan.ledger.values(SHARDS))), counts_of(tally)
+    fields = Fields(
+        format_version=FORMAT_VERSION,
+        versions=versions(),
+        request=request.digest(tally.get("listing"), recipe.to_dict()),
         # Base names, since a data set gets published and whole paths tell of the machine.
-        "inputs": list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])),
-        "input_count": len(request.inputs),
-        "recipe": recipe.to_dict(),
-        "tokenizer": asdict(shipment.facts) if shipment else None,
-        "rows": _rows(form, objective_class(recipe).loses) if (form := plan.row_format()) else None,
-        "counts": counts,
-        "held_out": ("repos" if plan.assign().by_repo else "files") if recipe.mix.validation else None,
-        "timed_out": tally.samples.get("parser_timeout", []),
-        "quarantined": tally.samples.get("damaged_container", []),
-        "notes": [*(shipment.notes if shipment else ()), *_notes(request, counts)],
-        "files": [
-            {"path": path, "size": shard.size, "sha256": shard.sha256, "rows": shard.rows}
-            | ({"tokens": shard.tokens} if shard.tokens else {})
-            for path, shard in shards.items()
-        ],
-    }
-    return manifest, {path: shard.location for path, shard in shards.items()}
+        inputs=list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])),
+        input_count=len(request.inputs),
+        recipe=published_recipe(recipe),
+        steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
+        tokenizer=shipment.facts if shipment else None,
+        rows=_rows(recipe, shipment.facts) if shipment else None,
+        counts=counts,
+        funnel=_funnel(plan),
+        held_out=("repos" if plan.assign().by_repo else "files") if recipe.mix.validation else None,
+        timed_out=tally.samples.get("parser_timeout", []),
+        quarantined=tally.samples.get("damaged_container", []),
+        notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
+        files=[_listed(path, shard) for path, shard in shards.items()],
+    )
+    small_files = {f"tokenizer/{name}": data for name, data in shipment.files.items()} if shipment else {}
+    small_files[CARD] = card(manifest := dict(fields)).encode()
+    return Draft(manifest, {path: shard.location for path, shard in shards.items()}, small_files)
+
+
+def counts_of(tally: Tally) -> Counts:
+    languages, splits = tally.under("languages"), tally.under("splits")
+    rejected: Counter[str] = Counter()
+    for reason, by_language in tally.under("rejected").items():
+        for language, files in by_language.items():
+            rejected[reason] += files
+            counts = languages.setdefault(language, {"bytes": 0, "files": 0, "tokens": 0})
+            counts.setdefault("rejected", {})[reason] = files
+    return Counts(
+        read=tally.get("read"),
+        kept=sum(split["files"] for split in splits.values()),
+        unparsed=tally.get("unparsed"),
+        rejected=dict(rejected.most_common()),
+        scrubbed=tally.under("scrubbed"),
+        splits=splits,
+        languages={name or "unknown": {"rejected": {}} | languages[name] for name in sorted(languages)},
+        layouts=tally.under("layouts"),
+        spans=tally.under("spans"),
+        masking=tally.under("masking"),
+        skipped=tally.under("skipped"),
+        histograms={name: list(bins.values()) for name, bins in tally.under("histograms").items()},
+    )
+
+
+def _funnel(plan: Plan) -> dict[str, int]:
+    """The files that each step rejected, in the steps' order."""
+    steps = ["read", *(step.name for step in (*plan.first_steps, *plan.last_steps))]
+    lost = dict.fromkeys(steps, 0) | plan.tally.under("funnel")
+    return {step: files for step, files in lost.items() if files}
+
+
+def _listed(path: str, shard: Written) -> File:
+    file = File(path=path, size=shard.size, sha256=shard.sha256, rows=shard.rows)
+    if shard.tokens:
+        file["tokens"] = shard.tokens
+    return file
 
 
 def _numbered(files: list[Written]) -> Iterator[tuple[str, Written]]:
@@ -57,20 +98,19 @@ def _numbered(files: list[Written]) -> Iterator[tuple[str, Written]]:
             yield from ((f"{folder}/part-{number:0{digits}}{file.suffix}", file) for file in shard)
 
 
-def _rows(form: RowFormat, loses: str) -> dict[str, Any]:
-    return {
-        "packing": form.mode,
-        "loses": loses,
-        "columns": {column.name: {"type": column.type, "per": column.per} for column in form.columns},
-        "tfrecord_features": {column.name: "string" if column.type == "string" else "int64" for column in form.columns}
-        if "tfrecord" in form.formats
-        else None,
-        "megatron_type": id_type(form.vocabulary_size) if "megatron" in form.formats else None,
-    }
+def _rows(recipe: Recipe, tokenizer: TokenizerFacts) -> RowFacts:
+    packer, formats = packer_for(recipe, tokenizer["pad_id"]), recipe.output.formats
+    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
+    return RowFacts(
+        packing=packer.mode,
+        loses=objective_class(recipe.example_spec).loses,
+        columns={column.name: {"type": column.type, "per": column.per} for column in packer.columns},
+        tfrecord_features=features if "tfrecord" in formats else None,
+        megatron_type=id_type(tokenizer["size"]) if "megatron" in formats else None,
+    )
 
 
-def _notes(request: Request, counts: dict[str, Any]) -> Iterator[str]:
-    recipe = request.recipe
+def _notes(recipe: Recipe, counts: Counts) -> Iterator[str]:
     if recipe.mix.validation and "validation" not in counts["splits"]:
         yield "No file was drawn for validation. Raise --validation, or change --seed."
     if "train" not in counts["splits"]:
@@ -80,5 +120,9 @@ def _notes(request: Request, counts: dict[str, Any]) -> Iterator[str]:
             "Megatron joins rows and cuts them again, which splits examples. "
             "With --set pack.pad=true, each of its windows is one row."
         )
-    for language in sorted(recipe.mix.by_language.keys() - counts["languages"].keys() - {""}):
-        yield f"mix.language_weights names {language!r}, but no file is in that language."
+    named = {
+        f"select.min_scores.{name}": set(by) - {DEFAULT} for name, by in thresholds(recipe.select.min_scores).items()
+    }
+    for key, languages in {"mix.language_weights": set(recipe.mix.by_language), **named}.items():
+        for language in sorted(languages - counts["languages"].keys() - {""}):
+            yield f"{key} names {language!r}, but no file is in that language."

@@ -9,29 +9,45 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from fimbeam.pipeline.inspection.built import Built
-from fimbeam.pipeline.manifest import FOLDERS, NAME, Manifest, read_manifest, write_manifest
-from fimbeam.pipeline.output.bulk import delete_from_runs, move_shards
-from fimbeam.pipeline.output.card import card
+from fimbeam.pipeline.output.bulk import Spread, delete_from_runs, move_shards
 from fimbeam.pipeline.output.lock import LEASES, Confirm, locked
-from fimbeam.pipeline.report.page import report
-from fimbeam.pipeline.runners.base import Runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.tokenizers.shipping import Shipment, shipped_tokenizer
+from fimbeam.transforms.dataset.manifest import (
+    CARD,
+    FOLDERS,
+    NAME,
+    REPORT,
+    File,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
 
 WORK = ".fimbeam-work"
-_OUR_NAMES = {NAME, "README.md", "report.html", *FOLDERS}
+_SCRATCH = "scratch"
+_OUR_NAMES = {NAME, CARD, REPORT, *FOLDERS}
+
+
+class Draft(NamedTuple):
+    """A data set that waits to be published. Its files are by their names in it."""
+
+    manifest: Manifest
+    shards: dict[str, str]
+    """Where they lie in the work folder. The manifest lists them already."""
+    small_files: dict[str, bytes]
 
 
 class Folder:
-    def __init__(self, path: str, runner: Runner | None = None) -> None:
+    def __init__(self, path: str, spread: Spread | None = None) -> None:
         self.path = path
         self.work = storage.join(path, WORK)
-        self._journal = storage.join(self.work, "journal.json")
-        self._runner = runner
+        self.scratch = storage.join(self.work, _SCRATCH)
+        """For work that is never resumed."""
+        self._journal = storage.join(self.work, "exchange.json")
+        self._spread = spread
         self._confirm: Confirm = lambda: None
 
     @contextmanager
@@ -39,7 +55,7 @@ class Folder:
         """Holds the folder for this run, and gives the manifest of the data set that is in it, if any."""
         with locked(self.path) as self._confirm:
             if storage.is_file(self._journal):
-                self._complete(json.loads(storage.read(self._journal)))
+                self._complete(**json.loads(storage.read(self._journal)))
             yield self.current(overwrite)
 
     def current(self, overwrite: bool) -> Manifest | None:
@@ -48,17 +64,24 @@ class Folder:
         self._check_strangers(manifest, overwrite)
         return manifest
 
-    def publish(self, manifest: Manifest, moves: dict[str, str], tokenizer: str, old: Manifest | None) -> Manifest:
-        self._confirm()
-        stale = sorted(_paths(old) - moves.keys())
-        journal = {"manifest": manifest, "moves": moves, "tokenizer": tokenizer, "stale": stale}
-        storage.write(self._journal, json.dumps(journal).encode())
-        return self._complete(journal)
+    def holds_work(self) -> bool:
+        """Whether an unfinished build could be resumed."""
+        runs = (name for name in storage.children(self.work) if name.endswith("/") and name != f"{_SCRATCH}/")
+        return any(any(storage.walk(storage.join(self.work, f"{name}done"))) for name in runs)
+
+    def publish(self, draft: Draft, old: Manifest | None) -> Manifest:
+        """Puts the draft in the place of the old data set."""
+        stale = _paths(old) - draft.shards.keys() - draft.small_files.keys()
+        return self._exchange(draft, [NAME, *sorted(stale)])
+
+    def add(self, manifest: Manifest, name: str, data: bytes) -> Manifest:
+        """Adds a file to the data set, which stays complete meanwhile."""
+        return self._exchange(Draft(manifest, {}, {name: data}), [])
 
     def clear_work(self) -> None:
         # The commits go first: one that outlived its files would send the next run to files that are gone.
         for kind in ("done", "data"):
-            delete_from_runs(self.work, kind, self._runner)
+            delete_from_runs(self.work, kind, self._spread)
         storage.delete_folder(self.work)
 
     def _check_strangers(self, manifest: Manifest | None, overwrite: bool) -> None:
@@ -76,25 +99,31 @@ class Folder:
             if overwrite and top in _OUR_NAMES:
                 raise RequestError(f"{entry.path} is in the way, and fimbeam did not write it. Move it elsewhere.")
 
-    def _complete(self, journal: dict[str, Any]) -> Manifest:
-        storage.delete([storage.join(self.path, NAME)])
-        storage.delete(storage.join(self.path, name) for name in journal["stale"])
+    def _exchange(self, draft: Draft, stale: list[str]) -> Manifest:
+        self._confirm()
+        moves, files = dict(draft.shards), list(draft.manifest["files"])
+        for name, data in draft.small_files.items():
+            moves[name] = storage.join(self.work, "small-files", name)
+            storage.write(moves[name], data)
+            files.append({"path": name, "size": len(data), "sha256": hashlib.sha256(data).hexdigest()})
+        journal: dict[str, Any] = {"manifest": draft.manifest | {"files": files}, "moves": moves, "stale": stale}
+        storage.write(self._journal, json.dumps(journal).encode())
+        return self._complete(**journal)
+
+    def _complete(self, manifest: Manifest, moves: dict[str, str], stale: list[str]) -> Manifest:
+        if NAME in stale:
+            storage.delete([storage.join(self.path, NAME)])
+        storage.delete(storage.join(self.path, name) for name in stale)
         # By name, in case the folder was moved since. A source that is gone has arrived.
-        moves = [(self._rebased(source), storage.join(self.path, name)) for name, source in journal["moves"].items()]
-        move_shards(moves, self.work, self._runner)
-        manifest: Manifest = journal["manifest"]
-        self._check_arrived(manifest)
-        if journal["tokenizer"]:
-            for name, data in Shipment.read(self._rebased(journal["tokenizer"])).files.items():
-                self._add(manifest, f"tokenizer/{name}", data)
-        self._add(manifest, "README.md", card(manifest).encode())
-        tokenizer = shipped_tokenizer(self._rebased(journal["tokenizer"])) if journal["tokenizer"] else None
-        self._add(manifest, "report.html", report(Built(self.path, manifest, tokenizer)).encode())
-        self._tidy(journal["stale"])
+        pairs = [(self._rebased(source), storage.join(self.path, name)) for name, source in moves.items()]
+        move_shards(pairs, self.work, self._spread)
+        self._check_arrived([file for file in manifest["files"] if file["path"] in moves])
+        self._tidy(stale)
         write_manifest(self.path, manifest)
-        delete_from_runs(self.work, "done", self._runner)
+        # A commit must not outlive the shards that it names.
+        if NAME in stale:
+            delete_from_runs(self.work, "done", self._spread)
         storage.delete([self._journal])
-        self.clear_work()
         return manifest
 
     def _contents(self) -> Iterator[storage.Entry]:
@@ -105,19 +134,17 @@ class Folder:
             elif name[:-1] not in (WORK, LEASES):
                 yield from storage.walk(storage.join(self.path, name))
 
-    def _check_arrived(self, manifest: Manifest) -> None:
-        shards = {storage.join(self.path, file["path"]): file["size"] for file in manifest["files"]}
-        folders = {path.rpartition("/")[0] for path in shards}
-        sizes = {entry.path: entry.size for folder in folders for entry in storage.walk(folder)}
-        if missing := [path for path, size in shards.items() if sizes.get(path) != size]:
-            storage.delete(shards)
-            delete_from_runs(self.work, "done", self._runner)
+    def _check_arrived(self, files: list[File]) -> None:
+        wanted = {storage.join(self.path, file["path"]): file["size"] for file in files}
+        folders = {path.rpartition("/")[0] for path in wanted} - {self.path}
+        found = [entry for folder in folders for entry in storage.walk(folder)]
+        found += map(storage.entry, filter(storage.is_file, wanted.keys() - {entry.path for entry in found}))
+        sizes = {entry.path: entry.size for entry in found}
+        if missing := [path for path, size in wanted.items() if sizes.get(path) != size]:
+            storage.delete(wanted)
+            delete_from_runs(self.work, "done", self._spread)
             storage.delete([self._journal])
             raise JobError(f"{missing[0]} was lost from the work folder. Run the same command again to rebuild it.")
-
-    def _add(self, manifest: Manifest, name: str, data: bytes) -> None:
-        storage.write(storage.join(self.path, name), data)
-        manifest["files"].append({"path": name, "size": len(data), "sha256": hashlib.sha256(data).hexdigest()})
 
     def _rebased(self, work_file: str) -> str:
         return self.work + work_file.rpartition(WORK)[2]

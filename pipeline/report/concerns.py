@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from fimbeam.pipeline.manifest import Manifest, fill, total
+from fimbeam.transforms.dataset.manifest import Manifest, fill, total
 from fimbeam.transforms.recipe import Recipe
 
 _FEWEST = 20
 """A share of fewer files or rows than this says little."""
 _MOST_LANGUAGES = 5
-_ASKED_FOR = ("excluded_", "sampled_out", "in_earlier_data_set")
+_ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set")
 
 
 def concerns(manifest: Manifest) -> list[str]:

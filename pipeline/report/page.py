@@ -8,26 +8,25 @@ from typing import Any, NamedTuple
 import jinja2
 
 from fimbeam.pipeline.inspection.built import Built
-from fimbeam.pipeline.manifest import Manifest, fill, fim_rate, total
 from fimbeam.pipeline.report.concerns import concerns, language_name
 from fimbeam.pipeline.report.rejects import sample_rejects
 from fimbeam.pipeline.report.samples import samples
 from fimbeam.transforms.core.errors import printable
-from fimbeam.transforms.filter.grammar import settings as grammar
-from fimbeam.transforms.filter.rules.table import RULES
+from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate, total
 
 _LANGUAGES = 12
 _LONGEST_NAME = 400
-# Each step of the funnel, with the reasons that remove files there. The first takes every other reason.
-_STEPS = {
-    "Readable source": (),
-    "Selected": ("excluded_",),
-    "Passed the quality rules": tuple(rule.name for rule in RULES),
-    "Free of benchmarks": ("contaminated",),
-    "Passed the grammar rules": ("parser_", "too_deep", *grammar.RULES),
-    "Not duplicates": ("duplicate", "near_duplicate", "in_earlier_data_set"),
-    "Drawn for the mix": ("sampled_out",),
-    "Encoded": ("too_long", "no_pairs", "pair_too_long", "tokenizer_failed", "no_lexer", "will_not_lex", "tree_"),
+_TITLES = {
+    "read": "Readable source",
+    "select": "Selected",
+    "quality": "Passed the quality rules",
+    "decontaminate": "Free of benchmarks",
+    "min_scores": "Scored high enough",
+    "scrub": "More than a licence",
+    "parse": "Passed the grammar rules",
+    "dedup": "Not duplicates",
+    "mix": "Drawn for the mix",
+    "encode": "Encoded",
 }
 
 
@@ -56,11 +55,11 @@ def report(built: Built) -> str:
 
 def funnel(manifest: Manifest) -> Iterator[Step]:
     """The files left after each step that removed any."""
-    lost = dict.fromkeys(_STEPS, 0)
-    for reason, count in manifest["counts"]["rejected"].items():
-        lost[next((step for step, starts in _STEPS.items() if reason.startswith(starts)), "Readable source")] += count
-    yield Step("Files read", left := manifest["counts"]["read"], 0)
-    yield from (Step(step, left := left - count, count) for step, count in lost.items() if count)
+    left = manifest["counts"]["read"]
+    yield Step("Files read", left, 0)
+    for step, lost in manifest.get("funnel", {}).items():
+        left -= lost
+        yield Step(_TITLES.get(step, f"Passed {step}"), left, lost)
 
 
 def _languages(manifest: Manifest) -> list[dict[str, Any]]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from fimbeam.pipeline.inspection.built import Built, full_name
 from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.pipeline.inspection.excerpts import caption, shortened
+from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.objectives.base import Segment
-from fimbeam.transforms.objectives.example import Example
 
 _SAMPLES = 4
 _CANDIDATES = 48
@@ -30,7 +30,7 @@ def samples(built: Built) -> list[Sample]:
         ]
     objective = built.objective
     shard, *_ = next(built.shards(next(iter(built.manifest["counts"]["splits"]))))
-    placed = islice(whole_examples(enumerate(shard), objective.columns(built.recipe)), _CANDIDATES)
+    placed = islice(whole_examples(enumerate(shard), built.columns), _CANDIDATES)
     chosen = _varied([example for example, _ in placed], built.manifest["counts"]["spans"])
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
     shown = (

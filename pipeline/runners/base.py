@@ -6,10 +6,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+import msgspec
+
+from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError
-from fimbeam.transforms.engine.ledger import Ledger, read_ledger
+from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.pool import Progress
+from fimbeam.transforms.engine.task import Workers
 
 
 class Runner(ABC):
@@ -17,23 +21,28 @@ class Runner(ABC):
     """On other machines."""
 
     @abstractmethod
-    def session(self, work: str, progress: Progress) -> AbstractContextManager[object]:
+    def session(self, work: str, progress: Progress) -> AbstractContextManager[Workers]:
         """Holds whatever the jobs of one run share."""
 
     @abstractmethod
-    def execute(self, name: str, work: str, construct: Callable[[Any], object]) -> None:
+    def execute(self, name: str, workers: Any, construct: Callable[[Any], object]) -> None:
         """Has `construct` fill a new pipeline, and runs it. Raises `JobError`, or a task's `RequestError`."""
 
     def spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
-        """Calls an importable function on each item, on the workers. It needs no session."""
+        """Calls an importable function on each item, on the workers if it has any. It needs no session."""
         for item in items:
             function(item)
 
-    def run(self, name: str, work: str, pages: list[str], phase: Callable[[Any], Any]) -> Ledger:
-        from fimbeam.transforms.engine.transform import Record, Replay
+    def run(self, phase: Callable[[Any, Plan], None], plan: Plan, workers: Workers) -> None:
+        """Adds what the phase saved and counted to the plan's ledger."""
+        from fimbeam.transforms.engine.phase import Phase
 
-        path = storage.join(work, "ledgers", uuid.uuid4().hex)
-        self.execute(name, work, lambda pipeline: phase(pipeline | Replay(work, pages)) | Record(work, path))
+        path = storage.join(workers.work, "ledgers", uuid.uuid4().hex)
+        self.execute(phase.__name__, workers, lambda root: phase(Phase(root, workers, plan.ledger, path), plan))
         if not storage.is_file(path):
-            raise JobError(f"The workers' files did not appear in {work}. Use a folder that every machine shares.")
-        return read_ledger(path)
+            raise JobError(
+                f"The workers' files did not appear in {workers.work}. Use a folder that every machine shares."
+            )
+        saved = msgspec.msgpack.decode(storage.read(path), type=Ledger)
+        plan.ledger.pages |= saved.pages
+        plan.tally.add(saved.tally)

@@ -8,20 +8,19 @@ import uuid
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import apache_beam as beam
 
-from fimbeam.pipeline.manifest import versions
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.engine.launch import Launch, close_idle_processes, installed, reported
+from fimbeam.transforms.engine.launch import Launch, reported, reporting
+from fimbeam.transforms.engine.phase import dealt
 from fimbeam.transforms.engine.pool import Progress
-from fimbeam.transforms.engine.transform import Spread
 
 _log = logging.getLogger("fimbeam")
 _PHASES = {"list_files": "Listing", "curate": "Curating", "choose": "Choosing", "encode": "Encoding"}
@@ -55,28 +54,21 @@ class ClusterRunner(Runner):
         yield
 
     @contextmanager
-    def session(self, work: str, progress: Progress) -> Iterator[None]:
+    def session(self, work: str, progress: Progress) -> Iterator[Launch]:
         self._progress = progress
-        libraries = {name: installed(name) for name in versions() if name != "python"}
-        tokens = storage.join(work, "launches")
-        launch = Launch(work, storage.join(tokens, uuid.uuid4().hex), self.options.for_storage, libraries)
         progress(f"Starting {self.service}", 0, 0)
-        with self.connected(), ExitStack() as stack:
-            storage.delete_folder(tokens)
-            storage.write(launch.token)
-            Launch.open[work] = launch
-            stack.callback(Launch.open.pop, work)
-            stack.callback(close_idle_processes)
-            yield
+        with self.connected(), Launch(work, self.options.for_storage) as launch:
+            yield launch
 
-    def execute(self, name: str, work: str, construct: Callable[[Any], object]) -> None:
+    def execute(self, name: str, workers: Launch, construct: Callable[[Any], object]) -> None:
         self._progress(f"{_PHASES.get(name, 'Working')} on {self.service}", 0, 0)
-        self._submit(name, construct, Launch.open[work].refusal)
+        self._submit(name, construct, workers.refusal)
 
     def spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
         self._progress(f"Tidying on {self.service}", 0, 0)
+        tidy = beam.Map(_call_on_worker, function, self.options.for_storage)
         with self.connected():
-            self._submit("tidy", lambda start: start | Spread(function, items, self.options.for_storage), "")
+            self._submit("tidy", lambda pipeline: dealt(pipeline, items) | "Tidy" >> tidy, "")
 
     def _submit(self, name: str, construct: Callable[[Any], object], refusal: str) -> None:
         given = self.options.given
@@ -124,6 +116,12 @@ class ClusterRunner(Runner):
                 if not finished.done():
                     self._progress(f"Cancel {job_name} by hand: {self.service} did not answer", 0, 0)
             raise
+
+
+def _call_on_worker(group: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
+    with reporting():
+        storage.configure(storage_options)
+        function(*group[1])
 
 
 def _await(result: Any, finished: "Future[str]") -> None:

@@ -1,7 +1,6 @@
 """One machine: Beam's batch engine in this process, and the tasks in a pool of worker processes."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 from fimbeam.pipeline.runners.base import Runner
@@ -16,20 +15,17 @@ class LocalRunner(Runner):
     def session(self, work: str, progress: Progress) -> Pool:
         return Pool(work, self.workers, progress, self.options)
 
-    def execute(self, name: str, work: str, construct: Callable[[Any], object]) -> None:
+    def execute(self, name: str, workers: Pool, construct: Callable[[Any], object]) -> None:
         import apache_beam as beam
         from apache_beam.options.pipeline_options import PipelineOptions
         from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-        options = PipelineOptions([], pipeline_type_check=False)
-        # Beam asks for a view several times a transform, and builds an argument parser for each.
-        vars(options)["view_as"] = cache(options.view_as)
         # By name, since DirectRunner would try to download Prism and fall back without a word.
-        pipeline = beam.Pipeline(FnApiRunner(), options)
+        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False))
         construct(pipeline)
         try:
             pipeline.run().wait_until_finish()
         except BaseException:
-            if (pool := Pool.open.get(work)) and pool.failure:
-                raise pool.failure from None
+            if workers.failure:
+                raise workers.failure from None
             raise

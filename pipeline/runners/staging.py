@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
-import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
+
+from fimbeam.transforms.core.versions import requirements
 
 _STORE_CLIENTS = {"s3": "boto3", "gs": "google-cloud-storage"}
 _WHEEL = "Wheel-Version: 1.0\nGenerator: fimbeam\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -16,7 +17,7 @@ def build_wheel(folder: str, locations: Iterable[str]) -> str:
     """It requires the very versions that are installed here, with the clients of the stores that the locations name."""
     version = metadata.version("fimbeam")
     schemes = {location.partition("://")[0] for location in locations}
-    names = [*_required(), *(client for scheme, client in _STORE_CLIENTS.items() if scheme in schemes)]
+    names = [*requirements(), *(client for scheme, client in _STORE_CLIENTS.items() if scheme in schemes)]
     lines = ["Metadata-Version: 2.1", "Name: fimbeam", f"Version: {version}"]
     lines += [f"Requires-Dist: {name}=={metadata.version(name)}" for name in names]
     info = f"fimbeam-{version}.dist-info"
@@ -28,10 +29,6 @@ def build_wheel(folder: str, locations: Iterable[str]) -> str:
         for name, data in files.items():
             wheel.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return str(path)
-
-
-def _required() -> list[str]:
-    return [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("fimbeam") or () if "extra ==" not in line]
 
 
 def _sources() -> Iterator[tuple[str, bytes]]:

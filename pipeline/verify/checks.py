@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import cast
 
 from fimbeam.pipeline.inspection.built import Built
-from fimbeam.pipeline.manifest import FOLDERS, NAME, total
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
 from fimbeam.pipeline.verify.rows import check_rows
 from fimbeam.transforms import storage
+from fimbeam.transforms.dataset.manifest import FOLDERS, NAME, total
 
 
 def verify(built: Built) -> Findings:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.core.example import CONTEXT, Example, Piece
 from fimbeam.transforms.objectives.base import Malformed, Objective
-from fimbeam.transforms.objectives.example import CONTEXT, Example, Piece
 
 
 @dataclass(slots=True)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fimbeam.pipeline.inspection.built import Built, Record, full_name
-from fimbeam.pipeline.manifest import NAME
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms.core.document import document_id
+from fimbeam.transforms.dataset.manifest import NAME, files_in
 
 
 def check_index(built: Built, coverage: Coverage, findings: Findings) -> None:
@@ -49,13 +49,12 @@ def check_documents(built: Built, coverage: Coverage, findings: Findings) -> Non
 
 
 def _records(built: Built, folder: str, columns: Sequence[str], findings: Findings) -> Iterator[tuple[str, Record]]:
-    for file in built.manifest["files"]:
-        if (name := file["path"]).startswith(f"{folder}/"):
-            with findings.reading(name):
-                rows = 0
-                for record in built.records_in(name, columns):
-                    if None in (record[column] for column in columns):
-                        raise ValueError(f"row {rows} lacks a value")
-                    rows += 1
-                    yield name, record
-                findings.compare(name, {"rows": rows}, {"rows": file.get("rows", 0)})
+    for file in files_in(built.manifest, folder):
+        name, rows = file["path"], 0
+        with findings.reading(name):
+            for record in built.records_in(name, columns):
+                if None in (record[column] for column in columns):
+                    raise ValueError(f"row {rows} lacks a value")
+                rows += 1
+                yield name, record
+            findings.compare(name, {"rows": rows}, {"rows": file.get("rows", 0)})

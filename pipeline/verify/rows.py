@@ -9,9 +9,9 @@ import numpy as np
 
 from fimbeam.pipeline.inspection.built import Built, full_name, reading
 from fimbeam.pipeline.inspection.examples import whole_examples
-from fimbeam.pipeline.manifest import NAME
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
+from fimbeam.transforms.dataset.manifest import NAME
 from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
 
@@ -48,7 +48,7 @@ class _Checker:
         objective = self.built.objective
         for shards in self.built.shards(split):
             with self.findings.reading(shards[0].name):
-                for example, rows in whole_examples(self._rows(shards, found), objective.columns(objective.recipe)):
+                for example, rows in whole_examples(self._rows(shards, found), self.built.columns):
                     self.layouts.update(piece.layout for piece in example.pieces)
                     self.spans.update(piece.span_kind for piece in example.pieces if piece.span_kind)
                     try:
@@ -116,7 +116,7 @@ def _explain_coverage(built: Built, coverage: Coverage, findings: Findings) -> N
     documents, stretches = built.documents(wrong[:SHOWN]), defaultdict(list)
     for split in built.manifest["counts"]["splits"]:
         for shard, *_ in built.shards(split):
-            for example, rows in whole_examples(enumerate(shard), objective.columns(built.recipe)):
+            for example, rows in whole_examples(enumerate(shard), built.columns):
                 for name, start, end, *_ in covering(example, objective):
                     if name in documents:
                         stretches[name].append(Stretch(example.epoch, start, end, shard.name, rows.start))

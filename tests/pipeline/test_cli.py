@@ -25,7 +25,8 @@ def test_the_printed_recipe_is_the_default_and_has_every_key(run, tmp_path):
     status, printed, _ = run("recipe")
     (tmp_path / "recipe.toml").write_bytes(b"\xef\xbb\xbf" + printed.replace("\n", "\r\n").encode())
     assert (status, Recipe.from_file("recipe.toml")) == (0, Recipe())
-    assert {f"{section}.{key}" for section, keys in tomllib.loads(printed).items() for key in keys} == KEY_TYPES.keys()
+    printed_keys = {f"{section}.{key}" for section, keys in tomllib.loads(printed).items() for key in keys}
+    assert printed_keys == KEY_TYPES.keys() - {"steps"} and "[[steps]]" in printed
 
 
 @pytest.mark.parametrize(

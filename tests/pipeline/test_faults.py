@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from fimbeam.pipeline import build
-from fimbeam.pipeline.commands.recipe_flags import to_toml
+from fimbeam.pipeline.toml import to_toml
 from tests.built import shard_hashes
 from tests.samples import corpus, rows_of, write_jsonl
 
@@ -21,9 +21,6 @@ KILLER = """
 import itertools, os, signal, sys
 import fimbeam.pipeline.graph, fimbeam.pipeline.job
 from fimbeam.pipeline.cli import main
-
-# Keys that differ from run to run may share a page, and every build must make as many changes as the first.
-fimbeam.transforms.engine.transform.PAGES = 1
 
 def fatal(function, changes, last):
     def changed(*arguments, **keywords):

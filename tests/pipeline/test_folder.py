@@ -84,11 +84,11 @@ def test_a_full_disk_is_a_short_error_and_the_rerun_resumes(tmp_path, source, re
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("fimbeam.transforms.engine.task.Output.publish", full)
+        patch.setattr("fimbeam.transforms.write.shards._store", full)
         with pytest.raises(JobError, match=r"No space left on device\. .*resume"):
             build(source, out := tmp_path / "out", recipe, workers=1)
     assert not (out / "manifest.json").exists()
-    assert job.run_build([str(source)], str(out), recipe, 1, False, []).effort["tasks/reused"] >= 3
+    assert job.run_build([str(source)], str(out), recipe, 1, False, []).tally.reused_tasks >= 3
     assert rebuilt(out) == corpus(20)
 
 
@@ -120,11 +120,11 @@ def test_a_damaged_container_is_named_or_quarantined(tmp_path, source, recipe):
     with pytest.raises(RequestError, match=r"cut\.jsonl\.gz"):
         build([source, cut], tmp_path / "out", recipe)
     manifest = build([source, cut], tmp_path / "out", recipe.updated({"read.quarantine": True}))
-    assert [name.endswith("cut.jsonl.gz") for name in manifest["quarantined"]] == [True]
+    assert manifest["quarantined"] == ["cut.jsonl.gz"]
 
 
 def test_an_input_that_is_empty_on_the_workers_is_no_success(tmp_path, source, recipe, monkeypatch):
     (unmounted := tmp_path / "mount").mkdir()
-    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: None)
+    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: ())
     with pytest.raises(RequestError, match="mount holds no files"):
         build([source, unmounted], tmp_path / "out", recipe)

@@ -8,7 +8,7 @@ import pytest
 
 from fimbeam.pipeline import Dataset, build, load_tokenizer
 from fimbeam.pipeline.job import run_build
-from fimbeam.transforms.engine.slices import serialize
+from fimbeam.transforms.engine.files import serialize
 from tests.built import examples, rebuilt, records, shard_hashes
 from tests.needs import shared_data
 from tests.samples import byte_tokenizer, corpus, python_file, rows_of, write_jsonl, write_tree
@@ -52,10 +52,10 @@ def test_a_lower_fan_out_takes_more_passes(tmp_path, toy_recipe):
     source = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus()))
     recipe = toy_recipe.updated({"run.skip": ["all"], "output.shard_bytes": 4096})
     wide, narrow = (
-        run_build([str(source)], str(tmp_path / str(ways)), recipe.updated({"run.fan_out": ways}), 1, False, ()).effort
+        run_build([str(source)], str(tmp_path / str(ways)), recipe.updated({"run.fan_out": ways}), 1, False, ()).tally
         for ways in (128, 2)
     )
-    assert "seconds/shuffle" not in wide and narrow["seconds/shuffle"] > 0
+    assert "shuffle" not in wide.seconds and narrow.seconds["shuffle"] > 0
 
 
 def test_a_trained_tokenizer_does_not_depend_on_the_order_either(tmp_path, toy_recipe):
@@ -137,7 +137,7 @@ def test_no_secret_reaches_any_file_even_of_the_work(tmp_path, toy_recipe, monke
     write_jsonl(plain := tmp_path / "rows.jsonl", rows_of(documents))
     with pa.output_stream(source := tmp_path / "rows.jsonl.gz") as stream:
         stream.write(plain.read_bytes())
-    monkeypatch.setattr("fimbeam.transforms.engine.task.serialize", lambda table, compress: serialize(table, False))
+    monkeypatch.setattr("fimbeam.transforms.engine.stage.serialize", lambda table, compress: serialize(table, False))
     monkeypatch.setattr("fimbeam.pipeline.output.folder.Folder.clear_work", lambda self: None)
     build(source, out := tmp_path / "out", toy_recipe.updated({"read.batch_bytes": 4096}), workers=1)
     files = [path.read_bytes() for path in out.rglob("*") if path.is_file()]

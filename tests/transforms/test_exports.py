@@ -1,4 +1,3 @@
-import pickle
 import subprocess
 import sys
 
@@ -10,7 +9,6 @@ from apache_beam.testing.util import assert_that, equal_to
 from fimbeam import pipeline, transforms
 from fimbeam.transforms import (
     Deduplicate,
-    Document,
     FilterCode,
     MakeExamples,
     PackRows,
@@ -20,9 +18,6 @@ from fimbeam.transforms import (
     ScrubCode,
     WriteRows,
 )
-from fimbeam.transforms.engine.task import store
-from fimbeam.transforms.objectives.fitting import given_tokenizer
-from fimbeam.transforms.objectives.transform import EncodeDocuments
 from tests.samples import corpus, python_file, write_tree
 
 
@@ -42,14 +37,6 @@ def test_a_users_pipeline_writes_the_shard_that_build_does(tmp_path, toy_recipe)
     pipeline.build(repos, tmp_path / "built", recipe)
     name = "part-00000.parquet"
     assert (tmp_path / "mine" / name).read_bytes() == (tmp_path / "built/train" / name).read_bytes()
-
-
-def test_a_pickled_dofn_holds_no_vocabulary(tmp_path, toy_recipe):
-    encode = EncodeDocuments(toy_recipe, store(str(tmp_path), given_tokenizer(toy_recipe).pack()), {})
-    before = pickle.dumps(encode)
-    assert len(next(encode.process([Document("repo", "a.py", python_file(0))]))) > 0
-    assert pickle.dumps(encode) == before
-    assert "Ġreturn".encode() not in before and len(before) < 6000
 
 
 @pytest.mark.parametrize("package", [pipeline, transforms])

@@ -1,8 +1,13 @@
 """The two records that run through curation: a document, and a file that was not used."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import SupportsFloat
 
 import xxhash
+
+Value = bool | int | float | str
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +29,11 @@ class Document:
     fragment: bool = False
     """It is a function or a notebook rather than a whole source file, so a grammar cannot judge it."""
     outline: bytes = b""
-    """Its packed syntax offsets (`filter.grammar.outline.Outline`); empty where it was not parsed."""
+    """Its packed syntax offsets (`syntax.outline.Outline`); empty where it was not parsed."""
     split: str = ""
     """Set on input only where an earlier run curated it. It then keeps its split, and skips curation."""
+    columns: Mapping[str, Value] = field(default_factory=dict, hash=False)
+    """Its scores, and what it had in the columns of `read.keep_columns`."""
 
     @property
     def id(self) -> str:
@@ -34,6 +41,12 @@ class Document:
 
     def rejected(self, reason: str, detail: str = "") -> "Reject":
         return Reject(self.repo, self.path, reason, detail, self.language)
+
+    def scored(self, /, **scores: SupportsFloat) -> "Document":
+        for name, score in scores.items():
+            if not isinstance(score, SupportsFloat) or not math.isfinite(score):
+                raise ValueError(f"the score {name} must be a finite number, and is {score!r}")
+        return replace(self, columns={**self.columns, **{name: float(score) for name, score in scores.items()}})
 
 
 @dataclass(frozen=True, slots=True)

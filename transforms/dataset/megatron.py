@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.dataset.formats import FORMATS, format_class, open_shard
+from fimbeam.transforms.dataset.parquet import ParquetShard
+from fimbeam.transforms.dataset.rows import flat
 from fimbeam.transforms.dataset.shard import Row, Shard
-from fimbeam.transforms.pack.rows import flat
+from fimbeam.transforms.dataset.tfrecord import TfRecordShard
 
 _MAGIC = b"MMIDIDX\0\0"
 _HEADER = struct.Struct("<QBQQ")
@@ -40,8 +41,10 @@ class MegatronShard(Shard):
     def _rest(self) -> Shard:
         """The other columns: from the same shard in another format or, if there is none, from its provenance."""
         stem, formats = self.name.removesuffix(".bin"), self.manifest["recipe"]["output"]["formats"]
-        others = [stem + format_class(name).suffix for name in FORMATS if name in formats and name != "megatron"]
-        return open_shard(self.folder, [*others, f"provenance/{stem}.parquet"][0], self.manifest)
+        for name, kind in (("parquet", ParquetShard), ("tfrecord", TfRecordShard)):
+            if name in formats:
+                return kind(self.folder, stem + kind.suffix, self.manifest)
+        return ParquetShard(self.folder, f"provenance/{stem}.parquet", self.manifest)
 
 
 def id_type(vocabulary_size: int) -> str:

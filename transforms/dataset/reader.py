@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from fimbeam.pipeline.manifest import read_manifest
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import open_shard, suffixes
+from fimbeam.transforms.dataset.manifest import files_in, read_manifest
 from fimbeam.transforms.dataset.shard import Row, Shard
 
 _OPEN_SHARDS = 16
@@ -20,7 +20,7 @@ class Dataset:
     def __init__(self, folder: str | os.PathLike[str], split: str = "train") -> None:
         self.folder = os.fspath(folder)
         self.manifest = read_manifest(self.folder)
-        in_split = [file for file in self.manifest["files"] if file["path"].startswith(f"{split}/")]
+        in_split = files_in(self.manifest, split)
         by_format = ([file for file in in_split if file["path"].endswith(suffix)] for suffix in suffixes())
         if not self.manifest["rows"]:
             raise RequestError(f"{self.folder} holds documents and no rows. Give it to `fimbeam build` as an input.")

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.dataset.rows import flat
 from fimbeam.transforms.dataset.shard import Row, Shard
-from fimbeam.transforms.pack.rows import flat
 
 _BATCH_ROWS = 64
 

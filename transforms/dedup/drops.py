@@ -1,4 +1,4 @@
-"""Each text gets a verdict, and each part turns the verdicts into a list of its rows to drop."""
+"""Each text gets a verdict, and each part drops the rows that the verdicts name."""
 
 from dataclasses import dataclass
 
@@ -6,42 +6,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.dedup.routes import Routes
+from fimbeam.transforms.dedup.routes import CLAIMS, MATCHES, VERDICTS
 from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.slices import Slice, gather
-from fimbeam.transforms.engine.task import Output
+from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.staging.part import PARTS, Drop, Part
 
 _BEST_MATCH = [("earlier", "descending"), ("similarity", "descending"), ("name", "ascending")]
-
-
-def kept_file(detail: str) -> str:
-    """The file that a drop's detail names: `same as repo/path`, or `87% like repo/path`."""
-    return detail.split(" ", 2)[2]
 
 
 @dataclass(frozen=True)
 class JudgeTexts:
     """A near match removes every copy of a text. Otherwise all copies go but the survivor, at `part` and `row`."""
 
-    routes: Routes
+    parts: Route
+    takes, gives, activity = (CLAIMS, MATCHES), (VERDICTS,), "dedup"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("dedup"):
-            claims, matches = gather(slices, "claims"), gather(slices, "matches")
-            assert claims is not None
-            verdicts = []
-            if matches is not None:
-                matches = matches.sort_by(_BEST_MATCH)
-                found = pc.index_in(claims["text_hash"], matches["text_hash"])
-                removed, matches = claims.filter(pc.is_valid(found)), matches.take(found.drop_null())
-                percent = pc.floor(pc.multiply(matches["similarity"], 100)).cast(pa.string())
-                detail = pc.binary_join_element_wise(percent, matches["name"], "% like ")
-                verdicts.append(_verdicts(removed, matches["earlier"], "near_duplicate", detail, spared=False))
-                claims = claims.filter(pc.is_null(found))
-            claims = claims.filter(claims["repeated"])
-            detail = pc.binary_join_element_wise("same as", claims["name"], " ")
-            verdicts.append(_verdicts(claims, claims["earlier"], "duplicate", detail, spared=True))
-            output.scatter(self.routes.origins, "verdicts", pa.concat_tables(verdicts))
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        claims, verdicts = inputs.table(CLAIMS), []
+        if inputs[MATCHES]:
+            matches = inputs.table(MATCHES).sort_by(_BEST_MATCH)
+            found = pc.index_in(claims["text_hash"], matches["text_hash"])
+            removed, matches = claims.filter(pc.is_valid(found)), matches.take(found.drop_null())
+            percent = pc.floor(pc.multiply(matches["similarity"], 100)).cast(pa.string())
+            detail = pc.binary_join_element_wise(percent, matches["name"], "% like ")
+            verdicts.append(_verdicts(removed, matches["earlier"], "near_duplicate", detail, spared=False))
+            claims = claims.filter(pc.is_null(found))
+        claims = claims.filter(claims["repeated"])
+        detail = pc.binary_join_element_wise("same as", claims["name"], " ")
+        verdicts.append(_verdicts(claims, claims["earlier"], "duplicate", detail, spared=True))
+        output.scatter(VERDICTS, self.parts, pa.concat_tables(verdicts))
 
 
 def _verdicts(claims: pa.Table, earlier: pa.Array, reason: str, detail: pa.Array, spared: bool) -> pa.Table:
@@ -57,29 +50,28 @@ def _verdicts(claims: pa.Table, earlier: pa.Array, reason: str, detail: pa.Array
 
 
 @dataclass(frozen=True)
-class ListDrops:
-    parts: Route
+class DropDuplicates:
+    takes, gives, activity = (PARTS, VERDICTS), (PARTS,), "dedup"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("dedup"):
-            verdicts = gather(slices, "verdicts")
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        verdicts = inputs.table(VERDICTS) if inputs[VERDICTS] else None
+        for part in inputs[PARTS]:
+            decisions = part.decisions()
             if verdicts is not None:
-                drops = [_drops(piece, verdicts) for piece in slices if piece.stream == "fingerprints"]
-                output.scatter(self.parts, "drops", pa.concat_tables(drops))
+                decisions.drops |= _drops(part, verdicts)
+            output.send(PARTS, inputs.key, part.with_decisions(decisions, output))
 
 
-def _drops(piece: Slice, verdicts: pa.Table) -> pa.Table:
-    origin = pa.scalar(hash64(piece.part), pa.uint64())
-    verdicts = verdicts.filter(pc.equal(verdicts[HASH], origin))
-    documents = piece.table()
-    found = pc.index_in(documents["text_hash"], verdicts["text_hash"])
-    rows, verdicts = documents["row"].filter(pc.is_valid(found)), verdicts.take(found.drop_null())
-    spared = pc.and_(pc.equal(verdicts["part"], piece.part), pc.equal(verdicts["row"], rows)).fill_null(False)
-    columns = {
-        HASH: verdicts[HASH],
-        "part": pa.repeat(piece.part, len(rows)),
-        "row": rows,
-        "reason": verdicts["reason"],
-        "detail": verdicts["detail"],
-    }
-    return pa.table(columns).filter(pc.invert(spared))
+def _drops(part: Part, verdicts: pa.Table) -> dict[int, Drop]:
+    assert part.fingerprints
+    own = verdicts.filter(pc.equal(verdicts[HASH], pa.scalar(hash64(part.name), pa.uint64())))
+    by_text = {verdict["text_hash"]: verdict for verdict in own.to_pylist()}
+    texts, splits = part.fingerprints.table()["text_hash"].to_pylist(), part.keys.table()["split"].to_pylist()
+    drops = {}
+    for row, verdict in enumerate(map(by_text.get, texts)):
+        if not verdict or (verdict["part"], verdict["row"]) == (part.name, row):
+            continue
+        # What an earlier run curated is final, unless this one is told to leave out another data set.
+        if not splits[row] or verdict["reason"] == "in_earlier_data_set":
+            drops[row] = Drop("dedup", verdict["reason"], verdict["detail"])
+    return drops

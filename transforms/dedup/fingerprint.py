@@ -1,53 +1,41 @@
 """All that deduplication needs to know about a document."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import xxhash
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import KIB
+from fimbeam.transforms.dataset.records import FINGERPRINTS
 from fimbeam.transforms.dedup.minhash import MIN_BINS, sketch
-from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.license import license_header_end
 
-SCHEMA = pa.schema(
-    {
-        "text_hash": pa.binary(16),
-        "minhash": pa.binary(),
-        "repo": pa.string(),
-        "path": pa.string(),
-        "stars": pa.int64(),
-        # These two choose between records of one file that differ only in their other fields.
-        "variant": pa.uint64(),
-        "input": pa.int32(),
-        "part": pa.string(),
-        "row": pa.int32(),
-    }
-)
-INDEX_COLUMNS = ("text_hash", "minhash")
-"""What a data set's index keeps for later runs. `minhash` is null for short files, and where `near` was off."""
+SCHEMA = FINGERPRINTS.append(pa.field("variant", pa.uint64()))
+"""`variant` chooses between records of one file that differ only in their other fields."""
 
 _BLOCK_BYTES = 128 * KIB
 """Small enough for a block's arrays to stay in the processor's cache."""
 
 
-def fingerprints(documents: Sequence[Document], part: str, settings: DedupSettings) -> pa.Table:
-    """One row for each document, in order."""
+def fingerprint_batch(batch: Batch, near: bool) -> Batch:
+    documents = batch.documents
     columns = {
         "text_hash": [xxhash.xxh3_128_digest(document.text.encode()) for document in documents],
-        "minhash": _sketches(documents) if settings.near else [None] * len(documents),
-        "repo": [document.repo for document in documents],
-        "path": [document.path for document in documents],
-        "stars": [document.stars for document in documents],
-        "variant": [hash64(d.language, d.license, d.description, d.fragment, d.split) for d in documents],
-        "input": [document.input for document in documents],
-        "part": pa.repeat(part, len(documents)),
-        "row": np.arange(len(documents), dtype=np.int32),
+        "minhash": _sketches(documents) if near else [None] * len(documents),
+        "variant": list(map(_variant, documents)),
     }
-    return pa.table(columns, SCHEMA)
+    table = pa.table(columns, SCHEMA)
+    batch.tally.count("staged", "sketches", amount=len(table) - table["minhash"].null_count)
+    return replace(batch, fingerprints=table)
+
+
+def _variant(it: Document) -> int:
+    columns = map(repr, sorted(it.columns.items()))
+    return hash64(it.language, it.license, it.description, it.fragment, it.split, *columns)
 
 
 def _sketches(documents: Sequence[Document]) -> list[bytes | None]:

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fimbeam.transforms.dedup.minhash import BANDS, BATCH, Sketches, band_keys, similarity, unpack
-from fimbeam.transforms.dedup.routes import Routes, by_text
-from fimbeam.transforms.engine.route import HASH
-from fimbeam.transforms.engine.slices import Slice, gather
-from fimbeam.transforms.engine.task import Output
+from fimbeam.transforms.dedup.routes import BAND_ROWS, GONE, MATCHES, WAITING, by_text
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Slice
+from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.stage import Inputs, Output
 
 ROUNDS = 6
 LEADERS = 32
@@ -48,37 +49,37 @@ def _to_bands(table: pa.Table, sketches: Sketches, threshold: float) -> pa.Table
 class MatchBands:
     """One round, for one bucket of bands."""
 
-    routes: Routes
+    route: Route
     threshold: float
     round: int
+    takes, gives, activity = (BAND_ROWS, GONE, WAITING), (MATCHES, BAND_ROWS, GONE, WAITING), "dedup"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("dedup"):
-            rows = gather(slices, "bands")
-            if rows is None:
-                return
-            rows = _in_groups(_apply_notes(rows, slices) if self.round else rows)
-            if not rows.num_rows:
-                return
-            keys, kept, sketches = rows[HASH].to_numpy(), rows["kept"].to_numpy(), unpack(rows["minhash"])
-            undecided = np.flatnonzero(~kept)
-            gone, keepers, scores = self._match(keys, sketches, undecided, np.flatnonzero(kept))
-            matches = rows.select(["name", "earlier"]).take(keepers).append_column("similarity", pa.array(scores))
-            matches = matches.append_column("text_hash", rows["text_hash"].take(gone))
-            output.scatter(self.routes.verdicts, "matches", by_text(matches))
-            if self.round == ROUNDS - 1:
-                return
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        if not inputs[BAND_ROWS]:
+            return
+        rows = inputs.table(BAND_ROWS)
+        rows = _in_groups(_apply_notes(rows, inputs) if self.round else rows)
+        if not rows.num_rows:
+            return
+        keys, kept, sketches = rows[HASH].to_numpy(), rows["kept"].to_numpy(), unpack(rows["minhash"])
+        undecided = np.flatnonzero(~kept)
+        gone, keepers, scores = self._match(keys, sketches, undecided, np.flatnonzero(kept))
+        matches = rows.select(["name", "earlier"]).take(keepers).append_column("similarity", pa.array(scores))
+        matches = matches.append_column("text_hash", rows["text_hash"].take(gone))
+        output.scatter(MATCHES, self.route, by_text(matches))
+        if self.round == ROUNDS - 1:
+            return
 
-            undecided = np.setdiff1d(undecided, gone, assume_unique=True)
-            waiting, _, _ = self._match(keys, sketches, undecided, undecided)
-            for stream, noted in (("gone", gone), ("waiting", waiting)):
-                texts = rows["text_hash"].take(noted)
-                noted = noted[np.unique(pc.index_in(texts, texts).to_numpy())]
-                notes = _to_bands(rows.select(["text_hash"]).take(noted), sketches[noted], self.threshold)
-                output.scatter(self.routes.bands, stream, notes)
-            # A group in which no text waits has nothing more to decide.
-            if len(waiting):
-                output.put(slices[0].key, "bands", rows.filter(np.isin(keys, keys[waiting])))
+        undecided = np.setdiff1d(undecided, gone, assume_unique=True)
+        waiting, _, _ = self._match(keys, sketches, undecided, undecided)
+        for channel, noted in ((GONE, gone), (WAITING, waiting)):
+            texts = rows["text_hash"].take(noted)
+            noted = noted[np.unique(pc.index_in(texts, texts).to_numpy())]
+            notes = _to_bands(rows.select(["text_hash"]).take(noted), sketches[noted], self.threshold)
+            output.scatter(channel, self.route, notes)
+        # A group in which no text waits has nothing more to decide.
+        if len(waiting):
+            output.send(BAND_ROWS, inputs.key, output.store(rows.filter(np.isin(keys, keys[waiting]))))
 
     def _match(
         self, keys: NDArray[np.uint64], sketches: Sketches, rows: Rows, leaders: Rows
@@ -99,13 +100,13 @@ class MatchBands:
         return rows[matched], found[matched], scores[matched]
 
 
-def _apply_notes(rows: pa.Table, slices: list[Slice]) -> pa.Table:
-    def noted(stream: str) -> pa.ChunkedArray:
-        notes = gather(slices, stream)
-        return pc.is_in(rows["text_hash"], (rows[:0] if notes is None else notes)["text_hash"])
+def _apply_notes(rows: pa.Table, inputs: Inputs) -> pa.Table:
+    def noted(channel: Channel[Slice]) -> pa.ChunkedArray:
+        notes = inputs.table(channel) if inputs[channel] else rows[:0]
+        return pc.is_in(rows["text_hash"], notes["text_hash"])
 
-    rows = rows.set_column(rows.column_names.index("kept"), "kept", pc.invert(noted("waiting")))
-    return rows.filter(pc.invert(noted("gone")))
+    rows = rows.set_column(rows.column_names.index("kept"), "kept", pc.invert(noted(WAITING)))
+    return rows.filter(pc.invert(noted(GONE)))
 
 
 def _in_groups(rows: pa.Table) -> pa.Table:

@@ -1,32 +1,29 @@
-"""The shuffles of deduplication, sized so that a bucket holds a bounded number of bytes."""
-
-from dataclasses import dataclass
-from typing import Self
+"""The channels of deduplication, and their route, which is sized so that a bucket holds a bounded number of bytes."""
 
 import numpy as np
 import pyarrow as pa
 
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Slice
 from fimbeam.transforms.engine.route import HASH, Route
+
+COPIES = Channel("copies", Slice)
+"""The best copy of each text in a part."""
+CLAIMS = Channel("claims", Slice)
+"""For each of those, the best copy of all."""
+BAND_ROWS = Channel("bands", Slice)
+GONE = Channel("gone", Slice)
+WAITING = Channel("waiting", Slice)
+MATCHES = Channel("matches", Slice)
+VERDICTS = Channel("verdicts", Slice)
 
 BUCKET_DOCUMENTS = 5000
 """A document becomes 16 band rows of about 370 bytes, so this is about 30 MB."""
 
 
-@dataclass(frozen=True)
-class Routes:
-    texts: Route
-    """By text, which brings exact copies together."""
-    bands: Route
-    """By band, which brings similar texts together."""
-    verdicts: Route
-    """By text again, where the matches wait for the last round to end."""
-    origins: Route
-    """By staged part."""
-
-    @classmethod
-    def sized(cls, documents: int, fan_out: int) -> Self:
-        buckets = documents // BUCKET_DOCUMENTS + 1
-        return cls(*(Route(f"dedup-{name}", buckets, fan_out) for name in ("texts", "bands", "verdicts", "origins")))
+def shuffle_route(documents: int, fan_out: int) -> Route:
+    """By text, it brings exact copies together. By band, it brings similar texts together."""
+    return Route("dedup", documents // BUCKET_DOCUMENTS + 1, fan_out)
 
 
 def by_text(table: pa.Table) -> pa.Table:

@@ -1,1 +1,1 @@
-"""Tasks, the files that they commit, and the shuffle between them."""
+"""Stages, the channels between them, their commits and counts, and how Beam runs them. It knows nothing of code."""

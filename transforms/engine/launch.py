@@ -3,63 +3,66 @@
 import json
 import re
 import socket
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cache
-from importlib import metadata
-from pathlib import Path
 from queue import Empty, LifoQueue
-from typing import Any, ClassVar
-
-import xxhash
+from typing import Any, Self
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.engine.pool import run_configured
-from fimbeam.transforms.engine.slices import Slice
-from fimbeam.transforms.engine.task import Result, Task
+from fimbeam.transforms.core.versions import code_versions
+from fimbeam.transforms.engine.stage import Result, Stage
+from fimbeam.transforms.engine.task import Task, Workers, run_in_child
 
 _REPORT = re.compile(r"fimbeam failure <([0-9a-f]+)>")
 _idle: LifoQueue[Child] = LifoQueue()
 
 
-@dataclass(frozen=True)
-class Launch:
-    """While the launcher lists it in `open`, the steps of its work folder carry it to the workers."""
-
-    open: ClassVar[dict[str, "Launch"]] = {}
-
-    work: str
-    token: str
-    """A file in the work folder that only this run writes. The next run deletes it, which stops a job left behind."""
-    storage_options: dict[str, Any]
-    versions: dict[str, str]
-
-    @property
-    def refusal(self) -> str:
+class Launch(Workers):
+    def __init__(self, work: str, storage_options: dict[str, Any]) -> None:
+        super().__init__(work)
+        self.storage_options = storage_options
+        self.versions = code_versions()
+        self.token = storage.join(work, "launches", uuid.uuid4().hex)
+        """A file that only this run writes. The next run deletes it, which stops a job that was left behind."""
+        self.refusal = f"{self.token}.refusal"
         """The file in which a worker reports a fault that no retry can mend."""
-        return f"{self.token}.refusal"
 
-    def join(self) -> None:
+    def __enter__(self) -> Self:
+        storage.delete_folder(storage.join(self.work, "launches"))
+        storage.write(self.token)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # With LOOPBACK, the launcher is a worker too.
+        with suppress(Empty):
+            while True:
+                _idle.get_nowait().close()
+
+    def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
+        """In a process of its own, since a runner puts its slots on the threads of one interpreter."""
+        for task in tasks:
+            with self.at_work(), _idle_process() as child:
+                result = child.call(run_in_child, self.storage_options, stage, self.work, task)
+            yield result
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        # Not in a DoFn's `setup`: after a failure there, Flink may wait minutes for the worker and lose the cause.
         with reporting(self._refuse):
             storage.configure(self.storage_options)
-            for name, wanted in self.versions.items():
-                if (found := installed(name)) != wanted:
-                    raise RequestError(
-                        f"{name} is {found} here and {wanted} on the launcher, so the rows could differ. "
-                        "Give the workers the launcher's packages, or build their image again."
-                    )
-            self._check_token()
+            self._check()
+            yield
 
-    def run(self, task: Task, slices: list[Slice]) -> Result:
-        """In a process of its own, since a runner puts its slots on the threads of one interpreter."""
-        with reporting(self._refuse), _idle_process() as child:
-            self._check_token()
-            return child.call(run_configured, self.storage_options, task, self.work, slices)
-
-    def _check_token(self) -> None:
+    def _check(self) -> None:
+        for name, wanted in self.versions.items():
+            if (found := code_versions().get(name, "missing")) != wanted:
+                raise RequestError(
+                    f"{name} is {found} here and {wanted} on the launcher, so the rows could differ. "
+                    "Give the workers the launcher's packages, or build their image again."
+                )
         if not storage.is_file(self.token):
             raise RequestError(
                 f"{self.work} is not the folder that the launcher sees. "
@@ -93,25 +96,6 @@ def reported(text: str) -> Exception | None:
         return None
     wrong_request, message = json.loads(bytes.fromhex(match[1]))
     return RequestError(message) if wrong_request else JobError(message)
-
-
-@cache
-def installed(name: str) -> str:
-    """A package's version. fimbeam's includes a hash of its stages, since a checkout changes under one number."""
-    try:
-        version = metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return "missing"
-    if name != "fimbeam":
-        return version
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return f"{version} (source {xxhash.xxh32_hexdigest(b''.join(map(Path.read_bytes, sources)))})"
-
-
-def close_idle_processes() -> None:
-    with suppress(Empty):
-        while True:
-            _idle.get_nowait().close()
 
 
 @contextmanager

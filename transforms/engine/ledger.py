@@ -1,36 +1,49 @@
-"""What one Beam job hands to the next: the slices that it left, in a few files, and its tally."""
+"""What one Beam job hands to the next: the messages that it saved, in a few files for each channel, and its tally."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 import msgspec
 
-from fimbeam.transforms import storage
-from fimbeam.transforms.engine.slices import Slice
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.engine.channel import Channel, Message
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.tally import Tally
-from fimbeam.transforms.engine.task import store
 
-PAGES = 64
+T = TypeVar("T")
+TALLIES = Channel("tallies", Tally)
+_PAGES = 64
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ledger:
-    pages: list[str] = field(default_factory=list)
+    pages: dict[str, list[Blob]] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
 
+    def write_page(self, work: str, messages: Iterable[Message]) -> None:
+        """Adds the messages. Tallies are added up, and the others stored."""
+        by_channel: dict[str, list[Message]] = {}
+        for message in messages:
+            if message.channel == TALLIES.name:
+                self.tally.add(TALLIES.value(message))
+            else:
+                by_channel.setdefault(message.channel, []).append(message)
+        for channel, page in by_channel.items():
+            self.pages.setdefault(channel, []).append(Blob.of(msgspec.msgpack.encode(sorted(page)), work))
 
-def write_page(work: str, slices: Iterable[Slice]) -> str:
-    return store(work, msgspec.json.encode(sorted(slices)))
+    def add(self, other: "Ledger") -> None:
+        for channel, pages in other.pages.items():
+            self.pages.setdefault(channel, []).extend(pages)
+        self.tally.add(other.tally)
+
+    def values(self, channel: Channel[T]) -> list[T]:
+        return [channel.value(message) for page in self.pages.get(channel.name, ()) for message in read_page(page)]
 
 
-def read_page(path: str) -> list[Slice]:
-    return msgspec.json.decode(storage.read(path), type=list[Slice])
+def page_of(message: Message) -> str:
+    return f"{message.channel} {hash64(*message.key) % _PAGES}"
 
 
-def write_ledger(path: str, tally: Tally) -> None:
-    samples = {name: values for name, values in tally.samples.items() if name != "pages"}
-    storage.write(path, msgspec.json.encode(Ledger(tally.samples.get("pages", []), replace(tally, samples=samples))))
-
-
-def read_ledger(path: str) -> Ledger:
-    return msgspec.json.decode(storage.read(path), type=Ledger)
+def read_page(page: Blob) -> list[Message]:
+    return msgspec.msgpack.decode(page.read(), type=list[Message])

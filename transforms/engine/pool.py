@@ -8,73 +8,78 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.engine.slices import Slice
-from fimbeam.transforms.engine.task import Result, Task, run_task
+from fimbeam.transforms.engine.stage import Result, Stage
+from fimbeam.transforms.engine.task import Task, Workers, run_in_child, run_task
 
 Progress = Callable[[str, int, int], None]
-"""Takes a step's name, and its bytes done and in all."""
-_SMALL_STEP = 8 * MIB
+"""Takes a stage's activity, and its bytes done and in all."""
+_SMALL_STAGE = 8 * MIB
 _WORKER_MEMORY = 1024 * MIB
 
 
-class Pool:
-    """While it is open, the tasks of its work folder run in it. With one worker they run in this process.
+class Pool(Workers):
+    """With one worker, the tasks run in this process.
 
-    With 0 workers it takes as many as the machine suits, and none for as long as every step is small.
+    With 0 workers it takes as many as the machine suits, and none for as long as every stage is small.
     """
 
-    open: ClassVar[dict[str, "Pool"]] = {}
+    schedules = True
 
     def __init__(self, work: str, workers: int, progress: Progress, options: Mapping[str, Any]) -> None:
-        self.work = work
+        from apache_beam.utils.shared import Shared
+
+        super().__init__(work)
         self.workers = workers or machine_workers()
-        self._small = 0 if workers else _SMALL_STEP
+        self._small = 0 if workers else _SMALL_STAGE
         self.failure: BaseException | None = None
         """What a task raised. Beam passes on only a copy, of another type and with its own words added."""
         self._progress = progress
         self._options = dict(options)
         self._children: list[Child] = []
         self._idle: SimpleQueue[Child] = SimpleQueue()
+        self._handle = Shared()
+        self._handle.acquire(lambda: self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Beam pickles each DoFn even in its own process, and every copy must come back as this pool.
+        return _shared_pool, (self._handle,)
 
     def __enter__(self) -> Self:
-        Pool.open[self.work] = self
         return self
 
     def __exit__(self, *_: object) -> None:
-        del Pool.open[self.work]
         for child in self._children:
             child.close()
 
-    def run(self, step: str, task: Task, groups: list[list[Slice]]) -> Iterator[Result]:
-        done, size = 0, sum(map(_size, groups))
-        self._progress(step, done, size)
+    def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
+        done, size = 0, sum(map(_size, tasks))
+        self._progress(stage.activity, done, size)
         # The largest go first, so that the workers finish together.
         try:
-            for group, result in self._results(task, sorted(groups, key=_size, reverse=True)):
-                done += _size(group)
-                self._progress(step, done, size)
+            for task, result in self._results(stage, sorted(tasks, key=_size, reverse=True)):
+                done += _size(task)
+                self._progress(stage.activity, done, size)
                 yield result
         except (Exception, KeyboardInterrupt) as error:
             self.failure = error
             raise
 
-    def _results(self, task: Task, groups: list[list[Slice]]) -> Iterator[tuple[list[Slice], Result]]:
-        small = len(groups) == 1 or sum(map(_size, groups)) < self._small
+    def _results(self, stage: Stage, tasks: list[Task]) -> Iterator[tuple[Task, Result]]:
+        small = len(tasks) == 1 or sum(map(_size, tasks)) < self._small
         if self.workers == 1 or (small and not self._children):
-            yield from ((group, run_task(task, self.work, group)) for group in groups)
+            yield from ((task, run_task(stage, self.work, task)) for task in tasks)
             return
-        while len(self._children) < min(self.workers, len(groups)):
+        while len(self._children) < min(self.workers, len(tasks)):
             self._children.append(Child())
             self._idle.put(self._children[-1])
         with ThreadPoolExecutor(self.workers) as threads:
             try:
-                futures = {threads.submit(self._call, task, group): group for group in groups}
+                futures = {threads.submit(self._call, stage, task): task for task in tasks}
                 yield from ((futures[future], future.result()) for future in as_completed(futures))
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)
@@ -82,10 +87,10 @@ class Pool:
                     child.kill()
                 raise
 
-    def _call(self, task: Task, group: list[Slice]) -> Result:
+    def _call(self, stage: Stage, task: Task) -> Result:
         child = self._idle.get()
         try:
-            return child.call(run_configured, self._options, task, self.work, group)
+            return child.call(run_in_child, self._options, stage, self.work, task)
         except ChildDied as death:
             raise JobError(
                 f"A worker process died ({death}). If memory ran out, lower --workers. "
@@ -95,9 +100,8 @@ class Pool:
             self._idle.put(child)
 
 
-def run_configured(options: Mapping[str, Any], task: Task, work: str, group: list[Slice]) -> Result:
-    storage.configure(options)
-    return run_task(task, work, group)
+def _shared_pool(handle: Any) -> Any:
+    return handle.acquire(lambda: None)
 
 
 def machine_workers() -> int:
@@ -106,5 +110,5 @@ def machine_workers() -> int:
     return max(1, min(cores, memory // _WORKER_MEMORY))
 
 
-def _size(group: list[Slice]) -> int:
-    return sum(piece.size for piece in group)
+def _size(task: Task) -> int:
+    return sum(message.size for message in task)

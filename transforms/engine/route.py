@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fimbeam.transforms.engine.channel import Key
+
 HASH = "hash"
 """The uint64 column that places a row."""
 
@@ -30,15 +32,6 @@ class Route:
     def bucket(self, hashes: NDArray[np.uint64]) -> NDArray[Any]:
         return (hashes >> np.uint64(32)) * np.uint64(self.buckets) >> np.uint64(32)
 
-    def key(self, group: int, lane: int = 0) -> str:
-        return f"{self.name}/{group}/{lane}"
-
-    def key_of(self, value: int) -> str:
-        """The key at which rows with this hash arrive. A whole slice that is given it joins them there."""
-        return self.key(int(self.bucket(np.array([value], np.uint64))[0]))
-
-
-def destination(key: str) -> tuple[str, int]:
-    """The route's name and the bucket in the key of a slice that has arrived."""
-    name, bucket, _ = key.rsplit("/", 2)
-    return name, int(bucket)
+    def key_of(self, value: int) -> Key:
+        """The key at which rows with this hash arrive. A message that is given it joins them there."""
+        return Key(self.name, int(self.bucket(np.array([value], np.uint64))[0]))

@@ -4,79 +4,59 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any
 
-T = TypeVar("T")
 SAMPLE_SIZE = 1000
-
-
-@dataclass(frozen=True, order=True)
-class Written:
-    """A finished file in the work folder, which waits for its place in the data set."""
-
-    folder: str
-    number: int
-    suffix: str
-    location: str
-    size: int
-    sha256: str
-    rows: int
-    tokens: int = 0
 
 
 @dataclass
 class Tally:
-    counts: dict[str, int] = field(default_factory=dict)
-    """By paths such as `rejected/duplicate`. They depend on the data and the recipe alone."""
+    counts: dict[tuple[str, ...], int] = field(default_factory=dict)
+    """By paths such as `("scrubbed", "email")`. They depend on the data and the recipe alone."""
     samples: dict[str, list[str]] = field(default_factory=dict)
-    """For each name, the first `SAMPLE_SIZE` distinct strings in sorted order; under `first/`, only one."""
-    files: list[Written] = field(default_factory=list)
-    effort: dict[str, float] = field(default_factory=dict)
-    """Seconds by stage, and tasks run or reused. These differ from run to run."""
+    """For each name, the first `SAMPLE_SIZE` distinct strings in sorted order."""
+    firsts: dict[str, str] = field(default_factory=dict)
+    """For each name, only the first."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    reused_tasks: int = 0
 
-    def count(self, name: str, amount: int = 1) -> None:
-        self.counts[name] = self.counts.get(name, 0) + int(amount)
+    def count(self, *path: str, amount: int = 1) -> None:
+        self.counts[path] = self.counts.get(path, 0) + amount
 
     def sample(self, name: str, values: Iterable[str]) -> None:
-        size = 1 if name.startswith("first/") else SAMPLE_SIZE
-        self.samples[name] = sorted({*self.samples.get(name, ()), *values})[:size]
+        self.samples[name] = sorted({*self.samples.get(name, ()), *values})[:SAMPLE_SIZE]
 
-    def spend(self, name: str, amount: float) -> None:
-        self.effort[name] = self.effort.get(name, 0) + amount
+    def first(self, name: str, value: str) -> None:
+        self.firsts[name] = min(value, self.firsts.get(name, value))
 
     @contextmanager
-    def timing(self, stage: str) -> Iterator[None]:
-        start = time.perf_counter()
+    def timing(self, name: str) -> Iterator[None]:
+        """Puts down to the name the time that no timing inside it takes."""
+        start = time.perf_counter() - sum(self.seconds.values())
         yield
-        self.spend(f"seconds/{stage}", time.perf_counter() - start)
+        end = time.perf_counter() - sum(self.seconds.values())
+        self.seconds[name] = self.seconds.get(name, 0) + end - start
 
-    def timed(self, stage: str, items: Iterator[T]) -> Iterator[T]:
-        """The items, with the time that it takes to make them, but not to use them, put down to the stage."""
-        while True:
-            with self.timing(stage):
-                item = next(items, None)
-            if item is None:
-                return
-            yield item
-
-    def add(self, other: "Tally") -> "Tally":
-        for name, count in other.counts.items():
-            self.count(name, count)
+    def add(self, other: "Tally") -> None:
+        for path, amount in other.counts.items():
+            self.count(*path, amount=amount)
         for name, values in other.samples.items():
             self.sample(name, values)
-        for name, amount in other.effort.items():
-            self.spend(name, amount)
-        self.files += other.files
-        return self
+        for name, value in other.firsts.items():
+            self.first(name, value)
+        for name, seconds in other.seconds.items():
+            self.seconds[name] = self.seconds.get(name, 0) + seconds
+        self.reused_tasks += other.reused_tasks
 
-    def under(self, prefix: str) -> dict[str, int]:
-        """The counts below a path, by the rest of their names."""
-        start = f"{prefix}/"
-        return {name.removeprefix(start): n for name, n in sorted(self.counts.items()) if name.startswith(start)}
+    def get(self, *path: str) -> int:
+        return self.counts.get(path, 0)
 
-
-def total(tallies: Iterable[Tally]) -> Tally:
-    result = Tally()
-    for tally in tallies:
-        result.add(tally)
-    return result
+    def under(self, name: str) -> dict[str, Any]:
+        """The counts whose paths begin with the name, as sorted, nested dicts."""
+        tree: dict[str, Any] = {}
+        for (*branches, leaf), count in sorted(self.counts.items()):
+            node = tree
+            for branch in branches:
+                node = node.setdefault(branch, {})
+            node[leaf] = count
+        return dict(tree.get(name, {}))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
-from fimbeam.transforms.objectives.example import Column, Example
+from fimbeam.transforms.core.example import Example, Ids
+from fimbeam.transforms.dataset.rows import Column
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 
 class Malformed(ValueError):
@@ -29,25 +30,25 @@ class Objective(ABC):
     loses: ClassVar[str] = ""
     """What of a used file is in no example; empty if all of it is."""
 
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         """Raises `RequestError` if the tokenizer or the recipe does not suit."""
         self.tokenizer = tokenizer
-        self.recipe = recipe
-        self.limit = recipe.examples.sequence_length
+        self.spec = spec
+        self.limit = spec.examples.sequence_length
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         """Those that it adds to a row."""
         return ()
 
     @classmethod  # noqa: B027
-    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
+    def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         """Raises `RequestError`, before there is a tokenizer, if it makes no sense for the family."""
 
     @classmethod
     @abstractmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
-        """What it needs of a tokenizer that has these roles: for each role, how to spell it if it must be added."""
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
+        """The roles that it needs of this tokenizer, each with how to spell it if it must be added."""
 
     @abstractmethod
     def examples(self, text: Text) -> Iterator[Example]:

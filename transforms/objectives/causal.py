@@ -4,22 +4,22 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from fimbeam.transforms.core.example import Example, Ids
 from fimbeam.transforms.objectives.base import Malformed, Objective
-from fimbeam.transforms.objectives.example import Example
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 
 class Causal(Objective):
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
         self.start = [tokenizer.roles["start"]] if "start" in tokenizer.roles else []
         self.end = tokenizer.role("end")
         self._controls = np.array([index for role, index in tokenizer.roles.items() if role in _FRAMING])
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         return {"end": "<|endoftext|>"}
 
     def examples(self, text: Text) -> Iterator[Example]:

@@ -1,78 +1,44 @@
-"""Turns a staged part into examples and records, and sends each towards its shard."""
+"""Turns each part's kept documents into examples, and sends those towards their shards."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-import pyarrow as pa
-
-from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.engine.parts import by_part, count_rejects, documents_of, reject_table
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.slices import Slice
-from fimbeam.transforms.engine.task import Output
+from fimbeam.transforms.engine.stage import Inputs, Output
 from fimbeam.transforms.objectives.examples import ExampleSender, examples_of, load_objective
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.write.records import count_index, documents_table, index_table, send_records
-
-
-@dataclass
-class Fates:
-    """What became of a part's documents."""
-
-    tokens: dict[int, int] = field(default_factory=dict)
-    """By row, for those that are used."""
-    rejects: list[Reject] = field(default_factory=list)
-    skipped: list[Reject] = field(default_factory=list)
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Decisions, Drop, Part, documents_of
 
 
 @dataclass(frozen=True)
 class Encode:
-    recipe: Recipe
-    tokenizer: str
-    """The work file that holds it; empty where only documents are written."""
+    spec: ExampleSpec
+    tokenizer: Blob
+    """Its description. A worker builds it on first use, and keeps it."""
     routes: dict[str, Route]
-    """By the data set's folders."""
+    """By split."""
+    takes, gives, activity = (PARTS,), (PARTS, EXAMPLES), "encode"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        for streams in by_part(slices).values():
-            with output.tally.timing("stage"):
-                part = {stream: piece.table() for stream, piece in streams.items()}
-            with output.tally.timing("encode"):
-                fates = self._encode(part, output)
-            with output.tally.timing("write"):
-                self.record(part, fates, output)
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        for part in inputs[PARTS]:
+            decisions = part.decisions()
+            self._encode(part, decisions, output)
+            output.send(PARTS, part.key, part.with_decisions(decisions, output))
 
-    def _encode(self, part: Mapping[str, pa.Table], output: Output) -> Fates:
-        fates, sender = Fates(), ExampleSender(self.recipe, self.routes, output)
-        objective = load_objective(self.recipe, self.tokenizer) if self.tokenizer else None
-        documents, names = documents_of(part["keys"], part["texts"]), part["keys"]["id"].to_pylist()
-        verdicts = zip(documents, names, *part["verdicts"].to_pydict().values(), strict=True)
-        for row, (document, name, split, copies, reason, detail) in enumerate(verdicts):
+    def _encode(self, part: Part, decisions: Decisions, output: Output) -> None:
+        objective = load_objective(self.spec, self.tokenizer)
+        sender = ExampleSender(self.spec, self.routes, output)
+        with output.tally.timing("read"):
+            table = part.table()
+        documents, names = documents_of(table), table["id"].to_pylist()
+        for row in decisions.kept:
+            document = documents[row]
             try:
-                if not copies:
-                    raise Rejection(reason, detail)
-                examples, skipped = examples_of(document, name, copies, objective) if objective else ([], [])
+                examples, skipped = examples_of(document, names[row], decisions.copies[row], objective)
             except Rejection as rejection:
-                fates.rejects.append(document.rejected(rejection.reason, rejection.detail))
+                decisions.drops[row] = Drop("encode", rejection.reason, rejection.detail)
             else:
-                fates.tokens[row] = sender.add(split, examples)
-                fates.skipped += (document.rejected(rejection.reason, rejection.detail) for rejection in skipped)
-                output.tally.count("unparsed", not document.outline)
+                decisions.tokens[row] = sender.add(decisions.splits[row], examples)
+                decisions.skipped += (document.rejected(rejection.reason, rejection.detail) for rejection in skipped)
         sender.flush()
-        return fates
-
-    def record(self, part: Mapping[str, pa.Table], fates: Fates, output: Output) -> None:
-        records = {
-            "index": index_table(part, fates.tokens),
-            "rejected": pa.concat_tables([part["rejects"], reject_table(fates.rejects)]),
-            "skipped": reject_table(fates.skipped),
-        }
-        if "documents" in self.routes:
-            records["documents"] = documents_table(part, fates.tokens)
-        for folder, table in records.items():
-            send_records(self.routes[folder], table, output)
-        count_index(records["index"], output.tally)
-        count_rejects(fates.rejects, output.tally)
-        for reject in fates.skipped:
-            output.tally.count(f"skipped/{reject.reason}")

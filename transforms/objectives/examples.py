@@ -10,14 +10,17 @@ import xxhash
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.dataset.rows import example_table
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.task import Output
+from fimbeam.transforms.engine.stage import Output
 from fimbeam.transforms.objectives.base import Objective
-from fimbeam.transforms.objectives.example import Example, example_table
 from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import open_text
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.staging.part import EXAMPLES
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
@@ -26,8 +29,8 @@ _AUDIT_CHARACTERS = 4 * KIB
 _HELD_TOKENS = 8 * MIB
 
 
-def load_objective(recipe: Recipe, tokenizer: str) -> Objective:
-    return objective_class(recipe)(shipped_tokenizer(tokenizer), recipe)
+def load_objective(spec: ExampleSpec, tokenizer: Blob) -> Objective:
+    return objective_class(spec)(shipped_tokenizer(tokenizer), spec)
 
 
 def audit(document: Document, name: str, tokenizer: Tokenizer) -> None:
@@ -42,29 +45,29 @@ def examples_of(
     audit(document, name, objective.tokenizer)
     examples: list[Example] = []
     for epoch in reversed(range(copies)):
-        text = open_text(document, name, epoch, objective.tokenizer, objective.recipe)
+        text = open_text(document, name, epoch, objective.tokenizer, objective.spec)
         examples += objective.examples(text)
     if not examples:
         raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")
     return examples, text.skipped
 
 
-def placed_table(examples: Sequence[Example], recipe: Recipe) -> pa.Table:
+def placed_table(examples: Sequence[Example], spec: ExampleSpec) -> pa.Table:
     """The examples, each with its place in the global shuffle and what breaks a tie there."""
     lasts = ((example.pieces[-1], example.epoch) for example in examples)
-    drawn = (hash64(recipe.run.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
+    drawn = (hash64(spec.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
     # In order, so that each shard's share is one stretch of the table.
     places, examples = zip(*sorted(zip(drawn, examples, strict=True), key=itemgetter(0)), strict=True)
     ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
-    table = example_table(examples, objective_class(recipe).columns(recipe))
+    table = example_table(examples, objective_class(spec).columns(spec))
     return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))
 
 
 class ExampleSender:
     """Counts examples and scatters them, a bounded number at a time."""
 
-    def __init__(self, recipe: Recipe, routes: Mapping[str, Route], output: Output) -> None:
-        self._recipe = recipe
+    def __init__(self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output) -> None:
+        self._recipe = spec
         self._routes = routes
         self._output = output
         self._held: dict[str, list[Example]] = defaultdict(list)
@@ -83,7 +86,7 @@ class ExampleSender:
         for split, examples in self._held.items():
             if examples:
                 self._count(examples)
-                self._output.scatter(self._routes[split], "examples", placed_table(examples, self._recipe))
+                self._output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._recipe))
         self._held.clear()
         self._tokens = 0
 
@@ -91,9 +94,9 @@ class ExampleSender:
         count = self._output.tally.count
         for example in examples:
             for piece in example.pieces:
-                count(f"layouts/{piece.layout}")
+                count("layouts", piece.layout)
                 if piece.span_kind:
-                    count(f"spans/{piece.span_kind}")
+                    count("spans", piece.span_kind)
             if example.masked[1]:
-                count(f"masking/{piece.span_kind}/masked", example.masked[0])
-                count(f"masking/{piece.span_kind}/tokens", example.masked[1])
+                count("masking", piece.span_kind, "masked", amount=int(example.masked[0]))
+                count("masking", piece.span_kind, "tokens", amount=int(example.masked[1]))

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import Example, Ids, Piece
+from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
-from fimbeam.transforms.objectives.example import Column, Example, Piece
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.spans import choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.presets import PRESETS
 
 # Each sentinel's role, with the parts that follow it. The middle always comes last.
@@ -27,9 +28,9 @@ _CUT_TOKENS = 3
 
 
 class Fim(Causal):
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
-        self.settings = recipe.fim
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
+        self.settings = spec.fim
         self.preset = tokenizer.preset
         self.spm_rate = self.preset.spm_rate if self.settings.spm_rate == "preset" else self.settings.spm_rate
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
@@ -37,20 +38,20 @@ class Fim(Causal):
             raise RequestError(f"The {self.preset.name} family always puts the suffix first. Leave fim.spm_rate unset.")
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
-        return (Column("completion_mask", "int8", "token"),) if recipe.fim.completion_mask else ()
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
+        return (Column("completion_mask", "int8", "token"),) if spec.fim.completion_mask else ()
 
     @classmethod
-    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
-        if recipe.fim.rate and not family.cuts_text:
+    def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
+        if spec.fim.rate and not family.cuts_text:
             raise RequestError(
                 f"Fill in the middle cuts text, and the {family.family} family encodes whole files only. "
                 "Use --objective causal, or another objective."
             )
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
-        return PRESETS["stablecode"].spellings if recipe.fim.rate else super().needs(recipe, roles)
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
+        return PRESETS["stablecode"].spellings if spec.fim.rate else super().needs(spec, tokenizer)
 
     def examples(self, text: Text) -> Iterator[Example]:
         def room(chunk: int) -> int:

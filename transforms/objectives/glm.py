@@ -8,12 +8,13 @@ import numpy as np
 
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import Example, Ids
+from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
-from fimbeam.transforms.objectives.example import Column, Example
 from fimbeam.transforms.objectives.masking import partition, some_units
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 Spans = Sequence[tuple[int, int]]
 _POISSON = np.cumsum([3**length / math.factorial(length) for length in range(1, 40)])
@@ -25,15 +26,15 @@ _MEAN_SPAN = {"blanks": 3, "lines": 8, "generation": math.inf}
 class Glm(Objective):
     packs = False
 
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
-        self.settings = recipe.glm
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
+        self.settings = spec.glm
         self.cls, self.end, self.sop, self.eop, mask = map(tokenizer.role, ("cls", "end", "sop", "eop", "mask"))
         roles = tokenizer.roles
         self.masks = {"blanks": mask, "lines": roles.get("smask", mask), "generation": roles.get("gmask", mask)}
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         return (
             Column("targets", "int32", "token"),
             Column("loss_mask", "int8", "token"),
@@ -43,14 +44,14 @@ class Glm(Objective):
         )
 
     @classmethod
-    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
-        if recipe.glm.mode_weights.get("lines") and not family.cuts_text:
+    def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
+        if spec.glm.mode_weights.get("lines") and not family.cuts_text:
             raise RequestError(
                 f"The {family.family} family does not know where lines end. Use --set glm.modes=blanks=1,generation=1."
             )
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         return {
             "end": "<|endoftext|>",
             "sop": "<|startofpiece|>",

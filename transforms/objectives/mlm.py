@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from fimbeam.transforms.core.example import Example, Ids
+from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Objective
-from fimbeam.transforms.objectives.example import Column, Example
 from fimbeam.transforms.objectives.masking import IGNORED, some_units
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _MASKED, _RANDOM = 0.8, 0.1
 """The shares of the chosen tokens that become the mask and any other token. The rest stay."""
@@ -21,17 +22,17 @@ _IN_WORD = np.array([bytes([byte]).isalnum() or 0x80 <= byte < 0xE0 for byte in 
 class Mlm(Objective):
     packs = False
 
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
         self.cls, self.sep, self.mask = map(tokenizer.role, ("cls", "sep", "mask"))
         self.ordinary = np.setdiff1d(list(tokenizer.tokens), list(tokenizer.roles.values()))
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         return (Column("labels", "int32", "token", IGNORED),)
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         return {"cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
 
     def examples(self, text: Text) -> Iterator[Example]:
@@ -39,7 +40,7 @@ class Mlm(Objective):
             ids, continues = self._words(text, start, end)
             draws = text.draws("mask", chunk)
             lengths = np.diff([0, *(np.flatnonzero(~continues) + 1).tolist(), len(ids)])
-            budget = max(1, round(len(ids) * self.recipe.mlm.rate))
+            budget = max(1, round(len(ids) * self.spec.mlm.rate))
             chosen = np.repeat(some_units(lengths, budget, draws), lengths)
             fates, others = draws.uniforms(2 * int(chosen.sum())).reshape(2, -1)
             random = self.ordinary[(others * len(self.ordinary)).astype(int)]

@@ -5,29 +5,30 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.example import Example, Ids, Piece
+from fimbeam.transforms.dataset.rows import LABEL_COLUMNS, Column
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
 from fimbeam.transforms.objectives.documented import Function, documented_functions
-from fimbeam.transforms.objectives.example import LABEL_COLUMNS, Column, Example, Piece
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 
 class Pairs(Objective):
     packs = False
     loses = "of a whole file, all but its documented functions; their indentation, and their doc comments' markers"
 
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
         self.end = tokenizer.role("end")
         self.start = tokenizer.roles.get("start", self.end)
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         return LABEL_COLUMNS
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         return {"end": "<|endoftext|>"}
 
     def examples(self, text: Text) -> Iterator[Example]:
@@ -61,7 +62,7 @@ class Pairs(Objective):
         return [*start, description, *end, *start, Segment("middle", self.texts(example)[0]), *end]
 
     def _pair(self, text: Text, function: Function, number: int) -> Example:
-        settings, seed = self.recipe.pairs, text.draws("dropout", number).bits() >> 1
+        settings, seed = self.spec.pairs, text.draws("dropout", number).bits() >> 1
         source = self.tokenizer.encode_prose(function.description)
         source = self._framed(source, "description", min(settings.source_length, self.limit))
         target = self.tokenizer.encode(function.code, language=text.document.language, seed=seed)

@@ -7,8 +7,16 @@ from msgspec import Meta
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import Share, Weight, setting
-from fimbeam.transforms.objectives.registry import OBJECTIVES
 
+# Named, not imported, since the recipe needs only the names. A module and a line here add an objective.
+OBJECTIVES = {
+    "fim": "fim:Fim",
+    "causal": "causal:Causal",
+    "glm": "glm:Glm",
+    "span-corruption": "span_corruption:SpanCorruption",
+    "mlm": "mlm:Mlm",
+    "pairs": "pairs:Pairs",
+}
 SpanKind = Literal["char", "token", "line", "lines", "line_rest", "node", "siblings", "function"]
 _SYNTAX_SPANS = ("node", "siblings", "function")
 
@@ -98,3 +106,51 @@ class PairSettings:
 
     source_length: Annotated[int, Meta(ge=3)] = setting(256, "The most tokens of a framed description.")
     target_length: Annotated[int, Meta(ge=3)] = setting(2048, "The most tokens of framed code.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepoSettings:
+    """Several files of a repository in one example, for the fim and causal objectives."""
+
+    mode: Literal["file", "repository", "cross_file"] = setting(
+        "file",
+        "file keeps files apart, repository lays a repo's files out together, "
+        "and cross_file puts before each file those that it imports.",
+    )
+    order: Literal["dependencies", "path", "random"] = setting(
+        "dependencies", "The order of a repo's files. With dependencies, a file follows what it imports."
+    )
+    template: Literal["preset", "starcoder2", "qwen", "deepseek", "codegemma", "starcoder"] = setting(
+        "preset", 'starcoder2, qwen, deepseek, codegemma or starcoder; "preset" is the tokenizer\'s own, or starcoder2.'
+    )
+    metadata_rate: Share | Literal["preset"] = setting(
+        "preset", 'The share of the examples that name the repo and paths; "preset" is the template\'s published one.'
+    )
+    fim_share: Share | Literal["preset"] = setting(
+        "preset",
+        'The share of the examples that fim.rate applies to; "preset" is 1, or 0.5 for starcoder2 repositories.',
+    )
+
+    @property
+    def reads_imports(self) -> bool:
+        return self.mode == "cross_file" or self.order == "dependencies"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExampleSpec:
+    """All that decides the examples of a text, beside the tokenizer: the seed, and these sections of the recipe."""
+
+    seed: int
+    examples: ExampleSettings
+    fim: FimSettings
+    repo: RepoSettings
+    glm: GlmSettings
+    span_corruption: SpanCorruptionSettings
+    mlm: MlmSettings
+    pairs: PairSettings
+
+    @property
+    def uses_syntax(self) -> bool:
+        """Whether examples are made from outlines, which add a quarter to a parse."""
+        objective = self.examples.objective
+        return objective == "pairs" or (objective == "fim" and self.fim.uses_syntax)

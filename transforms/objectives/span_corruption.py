@@ -6,12 +6,13 @@ from itertools import count, takewhile
 
 import numpy as np
 
+from fimbeam.transforms.core.example import Example, Ids
+from fimbeam.transforms.dataset.rows import LABEL_COLUMNS, Column
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
-from fimbeam.transforms.objectives.example import LABEL_COLUMNS, Column, Example
 from fimbeam.transforms.objectives.masking import partition
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _USUAL_SENTINELS = 100
 
@@ -19,9 +20,9 @@ _USUAL_SENTINELS = 100
 class SpanCorruption(Objective):
     packs = False
 
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, recipe)
-        self.settings = recipe.span_corruption
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, spec)
+        self.settings = spec.span_corruption
         self.end = tokenizer.role("end")
         roles = takewhile(tokenizer.roles.__contains__, (f"sentinel_{number}" for number in count()))
         self.sentinels = [tokenizer.roles[role] for role in roles]
@@ -30,13 +31,13 @@ class SpanCorruption(Objective):
         self.room = bisect_right(range(2 * self.limit), False, key=self._overflows) - 1
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         return LABEL_COLUMNS
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         # Any number of sentinels will do, since chunks are cut to suit them.
-        sentinels = range(1 if "sentinel_0" in roles else _USUAL_SENTINELS)
+        sentinels = range(1 if "sentinel_0" in tokenizer.roles else _USUAL_SENTINELS)
         return {"end": "</s>"} | {f"sentinel_{number}": f"<extra_id_{number}>" for number in sentinels}
 
     def examples(self, text: Text) -> Iterator[Example]:

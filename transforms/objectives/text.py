@@ -11,10 +11,10 @@ import numpy as np
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.objectives.example import Example, Piece
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.core.example import Example, Ids, Piece
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.syntax.outline import Outline
-from fimbeam.transforms.tokenizers.base import SEAM, Ids, Offsets, Tokenizer
+from fimbeam.transforms.tokenizers.base import SEAM, Offsets, Tokenizer
 
 _BREAK_REACH = 0.02
 """How much of a chunk is given up to end it between definitions. What is given up is mostly a gap in its row."""
@@ -27,13 +27,13 @@ _LEAST_REUSED = 512
 class Text:
     """Positions are offsets in the text's UTF-8 bytes."""
 
-    def __init__(self, document: Document, name: str, epoch: int, tokenizer: Tokenizer, recipe: Recipe) -> None:
+    def __init__(self, document: Document, name: str, epoch: int, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         self.document = document
         self.id = name
         self.epoch = epoch
         self.tokenizer = tokenizer
-        self.recipe = recipe
-        self.seed = recipe.run.seed
+        self.spec = spec
+        self.seed = spec.seed
         self.data = document.text.encode()
         self.skipped: list[Rejection] = []
         """Parts of it that an objective could not use, though it used the rest."""
@@ -45,7 +45,7 @@ class Text:
     @cached_property
     def outline(self) -> Outline:
         # One that is there only for `documents/` must not move a cut.
-        return Outline.unpack(self.document.outline if self.recipe.uses_syntax else b"")
+        return Outline.unpack(self.document.outline if self.spec.uses_syntax else b"")
 
     def draws(self, purpose: str, chunk: int) -> Draws:
         return Draws(self.seed, purpose, self.id, chunk, self.epoch)
@@ -148,8 +148,8 @@ class TokenText(Text):
         return min(self.length, start + max(room, 1))
 
 
-def open_text(document: Document, name: str, epoch: int, tokenizer: Tokenizer, recipe: Recipe) -> Text:
-    return (Text if tokenizer.cuts_text else TokenText)(document, name, epoch, tokenizer, recipe)
+def open_text(document: Document, name: str, epoch: int, tokenizer: Tokenizer, spec: ExampleSpec) -> Text:
+    return (Text if tokenizer.cuts_text else TokenText)(document, name, epoch, tokenizer, spec)
 
 
 def chunked(

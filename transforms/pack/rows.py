@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.objectives.example import Column
+from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, flat
 from fimbeam.transforms.pack.fit import best_fit
 
-EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
-"""Only where examples are cut: how many tokens of each lie in earlier rows."""
 _LONG_LIST_BYTES = 400
 
 
@@ -35,13 +33,6 @@ def padded(rows: pa.Table, columns: Sequence[Column], capacity: int, pad_id: int
             lists = _lists(np.arange(len(rows) + 1) * capacity, full.ravel())
             rows = rows.set_column(rows.schema.get_field_index(column.name), column.name, lists)
     return rows
-
-
-def flat(lists: pa.ChunkedArray) -> tuple[Any, pa.Array]:
-    """A list column's offsets, from 0, and its values."""
-    array = lists.chunk(0) if lists.num_chunks == 1 else lists.combine_chunks()
-    offsets = array.offsets.to_numpy()
-    return offsets - offsets[0], array.flatten()
 
 
 def _concatenated(examples: pa.Table, lengths: Any, columns: Sequence[Column], capacity: int) -> pa.Table:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.document import Document, Reject, Value
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.normal import normal_columns, normal_path, normal_text
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.text import decode, normal_path, normal_text
+from fimbeam.transforms.read.text import decode
 from fimbeam.transforms.syntax.languages import normal_language
 
 # In order of preference.
@@ -38,19 +39,23 @@ class Columns:
         self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
         self.keys = {field: keys for field in _KNOWN if (keys := self._find(field, names))}
         """For each field that is present, its column, followed by the keys below it if it is nested."""
+        self.kept = {name: self._named(name, names) for name in settings.keep_columns}
         self._details = [(field, convert) for field, convert in _DETAILS.items() if field in self.keys]
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
         if named := getattr(self._settings, f"{field}_column"):
-            for keys in ([named], named.split(".")):
-                if column := keys[0] if keys[0] in names else self._names.get(keys[0].lower()):
-                    return column, *keys[1:]
-            return ()
+            return self._named(named, names)
         if field == "text" and len(self._rivals()) > 1:
             return ()
         # Only Data Prep Kit, whose text is `contents`, means a path by `title`.
         known = (name for name in _KNOWN[field] if name != "title" or "contents" in self._names)
         return next(((self._names[name],) for name in known if name in self._names), ())
+
+    def _named(self, named: str, names: tuple[str, ...]) -> tuple[str, ...]:
+        for first, *below in ([named], named.split(".")):
+            if column := first if first in names else self._names.get(first.lower()):
+                return column, *below
+        return ()
 
     def _rivals(self) -> list[str]:
         return [self._names[name] for name in _RIVAL_TEXTS if name in self._names]
@@ -58,10 +63,11 @@ class Columns:
     def complaint(self, row: Mapping[str, Any]) -> str:
         """Why a data set of rows like this one cannot be read, and what to do. Empty if it can."""
         listed = f"Its columns are: {', '.join(sorted(name[:40] for name in self._names.values())[:40])}."
-        for field in _KNOWN:
-            named, keys = getattr(self._settings, f"{field}_column"), self.keys.get(field, ())
-            if named and len(keys) != 1 and self._value(row, field) is None:
-                return f"has no column {named!r}, which read.{field}_column names. {listed}"
+        asked = [(f"{it}_column", getattr(self._settings, f"{it}_column"), self.keys.get(it, ())) for it in _KNOWN]
+        asked += [("keep_columns", name, keys) for name, keys in self.kept.items()]
+        for setting, named, keys in asked:
+            if named and len(keys) != 1 and _at(row, keys) is None:
+                return f"has no column {named!r}, which read.{setting} names. {listed}"
         if "text" in self.keys:
             return ""
         if rivals := self._rivals():
@@ -91,15 +97,21 @@ class Columns:
         result = admit(repo, path, text, number, self._settings, fragment=self._fragment, **details)
         if isinstance(result, Reject) and not path:
             return replace(result, detail=f"{place}: {result.detail}".removesuffix(": "))
-        return result
+        return replace(result, columns=self.kept_values(row)) if self.kept and isinstance(result, Document) else result
+
+    def kept_values(self, row: Mapping[str, Any]) -> dict[str, Value]:
+        return normal_columns({name: _at(row, keys) for name, keys in self.kept.items()})
 
     def _value(self, row: Mapping[str, Any], field: str) -> Any:
-        if not (keys := self.keys.get(field)):
-            return None
-        value = row[keys[0]]
-        for key in keys[1:]:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        keys = self.keys.get(field)
+        return _at(row, keys) if keys else None
+
+
+def _at(row: Any, keys: tuple[str, ...]) -> Any:
+    value = row[keys[0]] if keys else None
+    for key in keys[1:]:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _string(value: Any) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.normal import normal_text
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.notebooks import NOTEBOOK, notebook_script
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File
-from fimbeam.transforms.read.text import decode, normal_text
+from fimbeam.transforms.read.text import decode
 from fimbeam.transforms.syntax.languages import language_of, needs_text
 
 

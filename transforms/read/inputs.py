@@ -7,10 +7,10 @@ from itertools import islice
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.dataset.manifest import is_data_set
 from fimbeam.transforms.read import globs, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
-from fimbeam.transforms.read.outputs import DOCUMENTS, is_output
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Kind, Source, batches
 from fimbeam.transforms.read.sources import check_source
@@ -25,8 +25,8 @@ _COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
 _Found = tuple[Kind, File]
 
 
-def check_input(spec: str, settings: ReadSettings) -> None:
-    """Raises RequestError for the faults that show in the first few files of the input."""
+def check_input(spec: str, settings: ReadSettings) -> set[str]:
+    """Raises RequestError for faults that show in the input's first few files. Gives the columns that those keep."""
     found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
     if not found:
         raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
@@ -34,8 +34,8 @@ def check_input(spec: str, settings: ReadSettings) -> None:
     if not has_content and len(found) < _CHECKED_FILES and settings.kind != "source":
         _refuse_other_containers(file for _, file in found)
     containers = [_container(kind, file, 0) for kind, file in found if kind != "files"]
-    for source in containers[: _CHECKED_REMOTE_CONTAINERS if storage.is_remote(spec) else _CHECKED_CONTAINERS]:
-        check_source(source, settings)
+    checked = containers[: _CHECKED_REMOTE_CONTAINERS if storage.is_remote(spec) else _CHECKED_CONTAINERS]
+    return {column for source in checked for column in check_source(source, settings)}
 
 
 def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -> Iterator[Source]:
@@ -98,10 +98,10 @@ def _is_json(path: str) -> bool:
 
 
 def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
-    if is_output(folder):
+    if is_data_set(folder):
         if not (shards := _curated_shards(folder, settings, limit)):
             raise RequestError(
-                f"{folder} is fimbeam's output, and has no {DOCUMENTS}/ folder to read. "
+                f"{folder} is fimbeam's output, and has no documents/ folder to read. "
                 "Build it with --format documents, or give the inputs that it was built from."
             )
         yield from shards
@@ -114,7 +114,7 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
 
 
 def _curated_shards(output: str, settings: ReadSettings, limit: int | None) -> list[_Found]:
-    return _shards(trees.walk(storage.join(output, DOCUMENTS), "", False, limit), settings)
+    return _shards(trees.walk(storage.join(output, "documents"), "", False, limit), settings)
 
 
 def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
@@ -149,7 +149,7 @@ def _glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) ->
     match = None
     for match in globs.matches(pattern, skip, settings.gitignore, limit):
         if isinstance(match, str):
-            if is_output(match):
+            if is_data_set(match):
                 yield from _curated_shards(match, settings, limit)
             else:
                 yield from _folder(match, settings, skip, limit)

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -14,17 +14,17 @@ import numpy as np
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.core.normal import without_surrogates
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import codec_of, open_container, open_stream
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
-from fimbeam.transforms.read.text import without_surrogates
 
 _SAMPLED_LINES = 1000
 
 
-def check(source: Source, settings: ReadSettings) -> None:
+def check(source: Source, settings: ReadSettings) -> Collection[str]:
     """Refuses a file that is in another format, or whose first rows have no usable columns."""
     complaint = ""
     with open_stream(source.location) as stream:
@@ -35,9 +35,10 @@ def check(source: Source, settings: ReadSettings) -> None:
             with suppress(Rejection):
                 row = _parse(line, settings.max_record_bytes)
                 if not (complaint := Columns(tuple(row), settings).complaint(row)):
-                    return
+                    break
     if complaint:
         raise RequestError(f"{source.location} {complaint}")
+    return settings.keep_columns
 
 
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fimbeam.transforms.read.text import normal_name, normal_path
+from fimbeam.transforms.core.normal import normal_name, normal_path
 
 BOOKKEEPING = frozenset({".git", ".hg", ".svn", "__MACOSX"})
 """Folders that are not part of the tree that holds them."""

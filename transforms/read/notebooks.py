@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.read.text import normal_text, without_surrogates
+from fimbeam.transforms.core.normal import normal_text, without_surrogates
 from fimbeam.transforms.syntax.languages import comment, normal_language
 
 NOTEBOOK = "jupyter-notebook"

@@ -1,8 +1,8 @@
 """Parquet: a data set's rows, or the documents that an earlier run curated."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -11,19 +11,22 @@ import pyarrow.parquet as pq
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.dataset.records import Curated
 from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import Damage, open_container
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import LEAST_WEIGHT, Source, batches
 
-_CURATED_COLUMNS = [field.name for field in fields(Document) if field.name != "input"]
 # Few, since the footer does not say how large a row can be.
 _ROWS_AT_A_TIME = 64
 
 
-def check(source: Source, settings: ReadSettings) -> None:
+def check(source: Source, settings: ReadSettings) -> Collection[str]:
     with _open(source) as file:
         _wanted(file, source, settings)
+        schema = file.schema_arrow
+    earlier = Curated(schema).user_columns.values() if Curated.fits(schema) else ()
+    return (*settings.keep_columns, *earlier)
 
 
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
@@ -45,7 +48,8 @@ def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
 def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
     name = source.files[0].path
     with _open(source) as file:
-        wanted, curated = _wanted(file, source, settings), _is_curated(file)
+        wanted = _wanted(file, source, settings)
+        curated = Curated(file.schema_arrow) if Curated.fits(file.schema_arrow) else None
         columns = Columns(tuple(file.schema_arrow.names), settings)
         number = sum(file.metadata.row_group(group).num_rows for group in range(source.start))
         for group in range(file.num_row_groups)[source.start : source.stop]:
@@ -56,7 +60,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
                     if row is None:
                         yield Reject("", name, "malformed_row", f"{name} row {number}: not UTF-8")
                     elif curated:
-                        yield Document(input=source.input, **{k: v for k, v in row.items() if v is not None})
+                        yield curated.document(row, source.input, columns.kept_values(row))
                     else:
                         yield columns.document(row, source.input, f"{name} row {number}")
             if number != end:
@@ -70,19 +74,15 @@ def _open(source: Source) -> Iterator[Any]:
         yield pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False, page_checksum_verification=True)
 
 
-def _is_curated(file: Any) -> bool:
-    """Tools keep a table's metadata when they drop its columns, so the mark alone is not enough."""
-    schema = file.schema_arrow
-    return (schema.metadata or {}).get(b"fimbeam") == b"documents" and set(_CURATED_COLUMNS) <= set(schema.names)
-
-
 def _wanted(file: Any, source: Source, settings: ReadSettings) -> list[str]:
-    if _is_curated(file):
-        return _CURATED_COLUMNS
-    columns = Columns(tuple(file.schema_arrow.names), settings)
-    if complaint := columns.complaint(_example_row(file.schema_arrow)):
+    schema = file.schema_arrow
+    curated = Curated(schema) if Curated.fits(schema) else None
+    # The settings that name a data set's columns are not about ours.
+    columns = Columns(tuple(schema.names), ReadSettings(keep_columns=settings.keep_columns) if curated else settings)
+    if (not curated or columns.kept) and (complaint := columns.complaint(_example_row(schema))):
         raise RequestError(f"{source.location} {complaint}")
-    return sorted({keys[0] for keys in columns.keys.values()})
+    own = [*curated.fields, *curated.user_columns] if curated else [keys[0] for keys in columns.keys.values()]
+    return sorted({*own, *(keys[0] for keys in columns.kept.values())})
 
 
 def _example_row(schema: Any) -> dict[str, Any]:

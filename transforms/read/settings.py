@@ -32,6 +32,7 @@ class ReadSettings:
     license_column: str = setting("", "The column of the licence, or of a list of licences.")
     stars_column: str = setting("", "The column of the repository's stars.")
     description_column: str = setting("", "The column that says what the code does.")
+    keep_columns: tuple[str, ...] = setting((), "More columns to keep, for steps, select.min_scores and the index.")
 
     def __post_init__(self) -> None:
         try:

@@ -1,7 +1,7 @@
 """Cutting a source into pieces and reading it, whatever its kind."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Protocol
@@ -9,18 +9,18 @@ from typing import Protocol
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError, printable
+from fimbeam.transforms.core.normal import normal_name
 from fimbeam.transforms.read import jsonl, parquet, tars, zips
 from fimbeam.transforms.read.containers import Damage
 from fimbeam.transforms.read.documents import file_document
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
-from fimbeam.transforms.read.text import normal_name
 
 DAMAGED = "damaged_container"
 
 
 class _Format(Protocol):
-    def check(self, source: Source, settings: ReadSettings) -> None: ...
+    def check(self, source: Source, settings: ReadSettings) -> Collection[str] | None: ...
     def split(self, source: Source, settings: ReadSettings) -> Iterator[Source]: ...
     def read(self, source: Source, settings: ReadSettings) -> Iterator[Document | Reject]: ...
 
@@ -28,12 +28,13 @@ class _Format(Protocol):
 _FORMATS: dict[str, _Format] = {"jsonl": jsonl, "parquet": parquet, "tar": tars, "zip": zips}
 
 
-def check_source(source: Source, settings: ReadSettings) -> None:
-    """A quick look at a container's first bytes, directory or footer."""
+def check_source(source: Source, settings: ReadSettings) -> Collection[str]:
+    """A quick look at a container's first bytes, directory or footer. Gives the columns that its documents keep."""
     try:
-        _FORMATS[source.kind].check(source, settings)
+        return _FORMATS[source.kind].check(source, settings) or ()
     except Damage as damage:
         _quarantine(source, damage, settings)
+        return settings.keep_columns
 
 
 def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
@@ -82,4 +83,4 @@ def _quarantine(source: Source, damage: Damage, settings: ReadSettings) -> Rejec
             f"{location} is damaged or cannot be used: {cause}. "
             "Replace it, or set read.quarantine = true to go on without it."
         ) from None
-    return Reject("", location, DAMAGED, cause)
+    return Reject("", source.files[0].path, DAMAGED, cause)

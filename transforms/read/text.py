@@ -1,12 +1,9 @@
-"""Bytes to text, and text and names to their one normal form."""
+"""Bytes to text."""
 
 import logging
-import re
 
 from fimbeam.transforms.core.errors import Rejection
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 # A few accented letters in ASCII can pass for any of these. Such a guess is far more often Windows-1252.
 _UNLIKELY = (
     *(f"cp{page}" for page in (273, 424, 437, 500, 720, 737, 775, 850, 852, *range(856, 870), 875, 1026, 1140)),
@@ -30,29 +27,3 @@ def decode(data: bytes, legacy_encoding: str = "") -> str:
     if result.unicode_markup is None or (result.contains_replacement_characters and result.unicode_markup):
         raise Rejection("binary", "not text in any known encoding")
     return result.unicode_markup
-
-
-def normal_text(text: str) -> str:
-    """The text with `\\n` line ends and no byte-order mark."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff")
-
-
-def without_surrogates(text: str) -> str:
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def normal_name(name: str) -> str:
-    """A byte of a file's name that is not UTF-8 is spelt as in a URL, so that two such names stay apart."""
-    if name.isascii():
-        return name
-    return without_surrogates(_UNDECODED_BYTE.sub(lambda match: f"%{ord(match[0]) - 0xDC00:X}", name))
-
-
-def normal_path(path: str) -> str:
-    """The path without a leading `/`, and without empty and `.` parts."""
-    parts = path.split("/")
-    if "" in parts or "." in parts:
-        path = "/".join(part for part in parts if part not in ("", "."))
-    return normal_name(path)

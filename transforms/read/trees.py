@@ -7,11 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.core.normal import normal_name
+from fimbeam.transforms.dataset import manifest
 from fimbeam.transforms.read import git
 from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
-from fimbeam.transforms.read.outputs import MANIFEST, is_output
 from fimbeam.transforms.read.source import File
-from fimbeam.transforms.read.text import normal_name
 
 
 class _Folder(NamedTuple):
@@ -55,7 +55,7 @@ def _walk_local(root: str, skip: str, gitignore: bool) -> Iterator[File]:
         except OSError:
             yield File(os.fsencode(folder.location), folder.repo, normal_name(folder.prefix), 0, fault="unreadable")
             continue
-        if folder.location == skip or (MANIFEST in entries and is_output(folder.location)):
+        if folder.location == skip or (manifest.NAME in entries and manifest.is_data_set(folder.location)):
             continue
         if ".git" in entries and folder.location != root:
             name = normal_name(os.path.relpath(folder.location, root))
@@ -76,8 +76,8 @@ def _walk_remote(root: str, skip: str, limit: int | None) -> Iterator[File]:
     start = len(storage.join(root, ""))
     # A name that ends in a slash is how consoles mark a folder.
     entries = sorted(entry for entry in islice(storage.walk(root), limit) if not entry.path.endswith("/"))
-    manifests = (entry.path.rpartition("/")[0] for entry in entries if entry.path.endswith(f"/{MANIFEST}"))
-    outputs = tuple(storage.join(folder, "") for folder in [skip, *filter(is_output, manifests)] if folder)
+    manifests = (entry.path.rpartition("/")[0] for entry in entries if entry.path.endswith(f"/{manifest.NAME}"))
+    outputs = tuple(storage.join(folder, "") for folder in [skip, *filter(manifest.is_data_set, manifests)] if folder)
     layout = Layout(base_name(root), (entry.path[start:] for entry in entries))
     for entry in entries:
         if not entry.path.startswith(outputs) and (place := layout.place(entry.path[start:])):

@@ -31,8 +31,9 @@ def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[s
     return (replace(document, **fields), dict(counts)) if counts else (document, {})
 
 
-def scrub_text(text: str, settings: ScrubSettings) -> str:
-    return _scrubbed(text, settings, Counter())
+def scrub_text(text: str, settings: ScrubSettings, counts: Counter[str] | None = None) -> str:
+    """Adds to `counts` what it replaced."""
+    return _scrubbed(text, settings, Counter() if counts is None else counts)
 
 
 def find(data: bytes, settings: ScrubSettings) -> list[Finding]:

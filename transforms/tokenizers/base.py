@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.presets import GENERIC, Preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
-Ids = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 
 SEAM = "[0-9A-Za-z,](?= )"

@@ -1,4 +1,4 @@
-"""A tokenizer on its way to the workers: one work file, named by its content. Tasks hold only that path."""
+"""A tokenizer on its way to the workers: one work file, named by its content. Stages hold only a reference to it."""
 
 import tempfile
 import threading
@@ -9,28 +9,16 @@ from pathlib import Path
 import msgspec
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.dataset.manifest import TokenizerFacts
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import load_tokenizer, save_tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What the launcher and the manifest know of a tokenizer, without loading it."""
-
-    family: str
-    preset: str
-    engine: str
-    size: int
-    padded_size: int
-    roles: dict[str, int]
-    pad_id: int
-    loses: str
-
-
-@dataclass(frozen=True)
 class Shipment:
-    facts: Facts
+    facts: TokenizerFacts
     notes: tuple[str, ...]
     files: dict[str, bytes]
 
@@ -38,12 +26,12 @@ class Shipment:
         return msgspec.msgpack.encode(self)
 
     @staticmethod
-    def read(path: str) -> "Shipment":
-        return msgspec.msgpack.decode(storage.read(path), type=Shipment)
+    def read(packed: Blob) -> "Shipment":
+        return msgspec.msgpack.decode(packed.read(), type=Shipment)
 
 
 def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ...]) -> Shipment:
-    facts = Facts(
+    facts = TokenizerFacts(
         family=tokenizer.family,
         preset=tokenizer.preset.name,
         engine=tokenizer.engine,
@@ -66,15 +54,15 @@ def tokenizer_files(tokenizer: Tokenizer, settings: TokenizerSettings) -> dict[s
 _loading = threading.Lock()
 
 
-def shipped_tokenizer(path: str) -> Tokenizer:
+def shipped_tokenizer(packed: Blob) -> Tokenizer:
     """Built on first use, once in each process."""
     with _loading:
-        return _load(path)
+        return _load(packed)
 
 
 @lru_cache(maxsize=1)
-def _load(path: str) -> Tokenizer:
+def _load(packed: Blob) -> Tokenizer:
     with tempfile.TemporaryDirectory() as folder:
-        for name, data in Shipment.read(path).files.items():
+        for name, data in Shipment.read(packed).files.items():
             storage.write(storage.join(folder, name), data)
         return load_tokenizer(folder)

@@ -1,52 +1,80 @@
-"""The tables beside the rows: the index, the rejects and the curated documents."""
+"""Makes each part's records, once all is decided: its rows of the index, the rejects and the curated documents."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, SCHEMA
+from fimbeam.transforms.dataset.records import DOCUMENTS, FINGERPRINTS, INDEX
+from fimbeam.transforms.dataset.signals import SIGNALS, signals
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Slice
 from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.stage import Inputs, Output
 from fimbeam.transforms.engine.tally import Tally
-from fimbeam.transforms.engine.task import Output
-from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
+from fimbeam.transforms.staging.part import PARTS, Decisions, Part, count_rejects, reject_table
+
+RECORDS = Channel("records", Slice)
 
 
-def index_table(part: Mapping[str, pa.Table], tokens: Mapping[int, int]) -> pa.Table:
-    """A row for each document of the part that has a count of tokens."""
-    rows = pa.array(tokens, pa.int64())
-    keys, verdicts = part["keys"].take(rows), part["verdicts"].take(rows)
-    columns = {name: keys[name] for name in ("id", "repo", "path", "language")}
-    columns |= {"split": verdicts["split"], "size": keys["size"], "copies": verdicts["copies"]}
-    columns["tokens"] = pa.array(tokens.values(), pa.int64())
-    for name in INDEX_COLUMNS:
-        if "fingerprints" in part:
-            columns[name] = part["fingerprints"][name].take(rows)
-        else:
-            columns[name] = pa.nulls(len(rows), SCHEMA.field(name).type)
-    return pa.table(columns)
+@dataclass(frozen=True)
+class MakeRecords:
+    routes: dict[str, Route]
+    """By the data set's folders."""
+    takes, gives, activity = (PARTS,), (RECORDS,), "write"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        for part in inputs[PARTS]:
+            for folder, table in self._records(part, output.tally).items():
+                names = table.select(["id"] if "id" in table.column_names else ["repo", "path"]).to_pydict().values()
+                hashes = pa.array(map(hash64, *names), pa.uint64())
+                output.scatter(RECORDS, self.routes[folder], table.append_column(HASH, hashes))
+
+    def _records(self, part: Part, tally: Tally) -> dict[str, pa.Table]:
+        decisions = part.decisions()
+        files = part.table() if "documents" in self.routes else part.keys.table()
+        kept, dropped = _kept(part, files, decisions), part.dropped(decisions)
+        _count(kept, decisions, tally)
+        count_rejects(dropped, tally)
+        records = {
+            "index": kept.select([*INDEX, "columns"]),
+            "rejected": pa.concat_tables([part.rejects.table(), reject_table(dropped)]),
+            "skipped": reject_table(decisions.skipped),
+        }
+        if "documents" in self.routes:
+            records["documents"] = _with_signals(kept).select([*DOCUMENTS, "columns"])
+        return records
 
 
-def documents_table(part: Mapping[str, pa.Table], kept: Mapping[int, int]) -> pa.Table:
-    rows = pa.array(kept, pa.int64())
-    columns = {
-        name: part[stream][name].take(rows) for stream in ("keys", "texts") for name in part[stream].column_names
-    }
-    columns["split"] = part["verdicts"]["split"].take(rows)
-    measured = list(map(signals, columns["text"].to_pylist()))
-    columns |= {name: pa.array([values[name] for values in measured], pa.float64()) for name in SIGNALS}
-    return pa.table(columns).drop_columns("input")
+def _kept(part: Part, files: pa.Table, decisions: Decisions) -> pa.Table:
+    """All that is known of each kept document."""
+    fingerprints = part.fingerprints.table() if part.fingerprints else None
+    files = files.drop_columns("split").append_column("split", pa.array(decisions.splits, pa.string()))
+    files = files.append_column("copies", pa.array(decisions.copies, pa.int32()))
+    for field in FINGERPRINTS:
+        column = pa.nulls(len(files), field.type) if fingerprints is None else fingerprints[field.name]
+        files = files.append_column(field.name, column)
+    rows = decisions.kept
+    tokens = pa.array([decisions.tokens.get(row, 0) for row in rows], pa.int64())
+    return files.take(pa.array(rows, pa.int64())).append_column("tokens", tokens)
 
 
-def count_index(index: pa.Table, tally: Tally) -> None:
-    columns = index.select(["language", "split", "size", "tokens"]).to_pydict().values()
+def _with_signals(documents: pa.Table) -> pa.Table:
+    measured = list(map(signals, documents["text"].to_pylist()))
+    for name in SIGNALS:
+        documents = documents.append_column(name, pa.array([values[name] for values in measured], pa.float64()))
+    return documents
+
+
+def _count(kept: pa.Table, decisions: Decisions, tally: Tally) -> None:
+    columns = kept.select(["language", "split", "size", "tokens"]).to_pydict().values()
     for language, split, size, tokens in zip(*columns, strict=True):
-        for prefix in (f"splits/{split}", f"languages/{language}"):
-            tally.count(f"{prefix}/files")
-            tally.count(f"{prefix}/bytes", size)
-        tally.count(f"languages/{language}/tokens", tokens)
-
-
-def send_records(route: Route, records: pa.Table, output: Output) -> None:
-    names = records.select(["id"] if "id" in records.column_names else ["repo", "path"]).to_pydict().values()
-    output.scatter(route, route.name, records.append_column(HASH, pa.array(map(hash64, *names), pa.uint64())))
+        for group in (("splits", split), ("languages", language)):
+            tally.count(*group, "files")
+            tally.count(*group, "bytes", amount=size)
+        tally.count("languages", language, "tokens", amount=tokens)
+    tally.count("unparsed", amount=kept["parsed"].to_pylist().count(False))
+    for drop in decisions.drops.values():
+        tally.count("funnel", drop.step)
+    for reject in decisions.skipped:
+        tally.count("skipped", reject.reason)

@@ -8,7 +8,8 @@ import msgspec
 from fimbeam.pipeline.commands.recipe_flags import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import named_tokenizer, read_file
 from fimbeam.transforms.core.errors import Rejection, RequestError, printable
-from fimbeam.transforms.read.text import decode, normal_text
+from fimbeam.transforms.core.normal import normal_text
+from fimbeam.transforms.read.text import decode
 from fimbeam.transforms.syntax.languages import normal_language
 from fimbeam.transforms.tokenizers.base import Tokenizer
 

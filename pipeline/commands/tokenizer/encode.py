@@ -8,8 +8,9 @@ from fimbeam.pipeline.commands.recipe_flags import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import named_tokenizer, read_file, warn
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, Rejection, RequestError
+from fimbeam.transforms.core.normal import normal_name, normal_text
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.text import decode, normal_name, normal_text
+from fimbeam.transforms.read.text import decode
 from fimbeam.transforms.syntax.languages import language_of, normal_language
 
 

@@ -11,8 +11,7 @@ from fimbeam.pipeline import Recipe, build
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.report.page import funnel, report, short
 from tests import needs
-from tests.manual import ROOT
-from tests.samples import write_jsonl
+from tests.samples import corpus, rows_of, write_jsonl
 
 SCRIPT = "<script>document.title='ran'</script>"
 HOSTILE = f"</pre></code>\"'>{SCRIPT}<img src=x onerror=\"document.title='ran'\">{{{{7*7}}}}&amp;<!--"
@@ -114,21 +113,27 @@ def test_of_a_large_data_set_only_first_shards_are_read_and_the_page_says_so(dat
     assert "Estimated from a sample of 3 of the 30 rejected files" in html
 
 
-def test_reasons_fall_in_their_steps_of_the_funnel():
-    rejected = {"binary": 1, "excluded_path": 2, "minified": 3, "contaminated": 4, "syntax": 5, "parser_crash": 6}
-    rejected |= {"near_duplicate": 7, "sampled_out": 8, "tree_syntax_error": 9}
-    steps = list(funnel({"counts": {"read": 100, "rejected": rejected}}))
-    assert ([step.lost for step in steps], steps[-1].left) == ([0, 1, 2, 3, 4, 11, 7, 8, 9], 55)
+def test_the_funnel_follows_the_steps_that_rejected_files(tmp_path, toy_recipe):
+    files = corpus(6) | {
+        ("r", "empty.py"): "",
+        ("r", "node_modules/left/a.js"): "let a = 1\n",
+        ("r", "skip/a.py"): "a = 1\n",
+        ("r", "skip/b.py"): "b = 1\n",
+        ("r", "cut.py"): "def f(a):\n    return g(a, [\n",
+        ("z", "copy.py"): corpus(6)["repo0", "src/m0.py"],
+    }
+    recipe = toy_recipe.updated({"select.exclude_paths": ["skip/"]})
+    manifest = build(write_jsonl(tmp_path / "rows.jsonl", rows_of(files)), tmp_path / "out", recipe)
+    assert list(funnel(manifest)) == [
+        ("Files read", 12, 0),
+        ("Readable source", 11, 1),
+        ("Selected", 9, 2),
+        ("Passed the quality rules", 8, 1),
+        ("Passed the grammar rules", 7, 1),
+        ("Not duplicates", 6, 1),
+    ]
 
 
 def test_short_numbers():
     assert [short(number) for number in (999, 1000, 999_960, 2.5e9)] == ["999", "1.0 k", "1.0 M", "2.5 B"]
     assert [short(number, "B") for number in (12, 2.5e9)] == ["12 B", "2.5 GB"]
-
-
-def test_whatever_a_tokenizer_or_an_objective_rejects_is_lost_at_encoding():
-    sources = (path for name in ("tokenizers", "objectives") for path in (ROOT / "transforms" / name).rglob("*.py"))
-    reasons = {reason for path in sources for reason in re.findall(r'Rejection[(,]\s*"(\w+)"', path.read_text())}
-    rejected = dict.fromkeys(reasons - {"empty"}, 1)
-    assert {"no_lexer", "tokenizer_failed"} < rejected.keys()
-    assert [step.name for step in funnel({"counts": {"read": 99, "rejected": rejected}})] == ["Files read", "Encoded"]

@@ -5,24 +5,23 @@ import shutil
 import signal
 import zipfile
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module, metadata
 
 import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from fimbeam.pipeline import build, job
-from fimbeam.pipeline.output import bulk as chores
+from fimbeam.pipeline import Recipe, build, job
+from fimbeam.pipeline.output import bulk
+from fimbeam.pipeline.plan import Plan
+from fimbeam.pipeline.request import Request
 from fimbeam.pipeline.runners.cluster import ClusterRunner, root_cause
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.engine.launch import Launch, reported
-from fimbeam.transforms.engine.ledger import write_page
-from fimbeam.transforms.engine.pool import Pool
-from fimbeam.transforms.engine.slices import Slice
-from fimbeam.transforms.engine.transform import Run
+from fimbeam.transforms.engine.launch import reported
+from fimbeam.transforms.read.listing import INPUTS
 from tests.built import shard_hashes
 from tests.samples import corpus, rows_of, write_jsonl
 
@@ -35,7 +34,6 @@ class Nearby(ClusterRunner):
         self.jobs = []
 
     def pipeline(self, job_name, settings):
-        assert not Pool.open
         self.jobs.append(job_name.split("-")[1])
         return beam.Pipeline("FnApiRunner", PipelineOptions([], **settings))
 
@@ -46,16 +44,21 @@ class Nearby(ClusterRunner):
 @dataclass(frozen=True)
 class Fail:
     error: Exception | None
+    takes, gives, activity = (INPUTS,), (), "fail"
 
-    def __call__(self, slices, output):
+    def __call__(self, inputs, output):
         raise self.error or os.kill(os.getpid(), signal.SIGKILL)
 
 
-def run(work, task, change=lambda launch: launch):
-    runner, page = Nearby(), write_page(work, [Slice("key/0", "", "", "", "", 0, 0, 0)])
-    with runner.session(work, lambda *_: None):
-        Launch.open[work] = change(Launch.open[work])
-        runner.run("phase", work, [page], lambda start: start | Run(task, work, "key"))
+def run(work, stage, versions=()):
+    def phase(job, plan):
+        job.run(stage, *job.load(INPUTS))
+        job.save()
+
+    runner, request = Nearby(), Request(["input"], Recipe(), {}, b"", (), (), None)
+    with runner.session(work, lambda *_: None) as launch:
+        launch.versions = launch.versions | dict(versions)
+        runner.run(phase, Plan(request, "", work), launch)
 
 
 @pytest.mark.parametrize(
@@ -70,27 +73,29 @@ def test_a_task_s_failure_keeps_its_kind_and_its_words(tmp_path, error, kind, me
     with pytest.raises(kind, match=r"^On the worker [^ ]+: ") as caught:
         run(str(tmp_path), Fail(error))
     assert str(caught.value).partition(": ")[2] == message
-    assert not Launch.open
 
 
 @pytest.mark.parametrize("name", ["fimbeam", "tokenizers"])
 def test_a_worker_with_other_code_does_no_work(tmp_path, name):
     with pytest.raises(RequestError, match=rf"{name} is .+ here and 0\.1 on the launcher"):
-        run(str(tmp_path), Fail(None), lambda launch: replace(launch, versions=launch.versions | {name: "0.1"}))
+        run(str(tmp_path), Fail(None), {name: "0.1"})
 
 
 def test_a_new_run_stops_the_job_that_a_killed_one_left(tmp_path):
-    with Nearby().session(work := str(tmp_path), lambda *_: None):
-        (left := Launch.open[work]).join()
+    with Nearby().session(work := str(tmp_path), lambda *_: None) as left, left.at_work():
+        pass
     with Nearby().session(work, lambda *_: None), pytest.raises(RuntimeError) as caught:
-        left.run(Fail(None), [])
+        list(left.run(Fail(None), [[]]))
     assert "is not the folder that the launcher sees" in str(reported(str(caught.value)))
 
 
 def test_a_worker_without_fimbeam(tmp_path):
     runner = Nearby()
-    with runner.session(work := str(tmp_path), lambda *_: None), pytest.raises(RequestError, match="not have fimbeam"):
-        runner.execute("phase", work, lambda start: start | beam.Create(["fimbeam_"]) | beam.Map(import_module))
+    with (
+        runner.session(str(tmp_path), lambda *_: None) as launch,
+        pytest.raises(RequestError, match="not have fimbeam"),
+    ):
+        runner.execute("phase", launch, lambda start: start | beam.Create(["fimbeam_"]) | beam.Map(import_module))
 
 
 def test_workers_need_no_file_that_the_recipe_names(tmp_path, monkeypatch, toy_recipe, toy_tokenizer):
@@ -134,7 +139,7 @@ def test_workers_publish_and_clear_a_large_run(tmp_path, monkeypatch, toy_recipe
     build(source, tmp_path / "local", recipe)
     monkeypatch.setattr(job, "choose_runner", lambda *_: runner)
     for name in ("MANY_MOVES", "MANY_FILES", "_MOVES_PER_BATCH"):
-        monkeypatch.setattr(chores, name, 2)
+        monkeypatch.setattr(bulk, name, 2)
     runner = Nearby()
     build(source, tmp_path / "out", recipe)
     assert runner.jobs == ["curate", "choose", "encode", "tidy", "tidy", "tidy"]

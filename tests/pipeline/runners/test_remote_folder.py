@@ -4,7 +4,7 @@ import pytest
 
 from fimbeam.pipeline import build
 from fimbeam.pipeline.output import lock
-from fimbeam.pipeline.output.folder import Folder
+from fimbeam.pipeline.output.folder import Draft, Folder
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.memory_store import install
@@ -39,7 +39,7 @@ def test_a_run_that_lost_its_lease_does_not_publish(store, monkeypatch):
     with (folder := Folder(OUT)).claimed(overwrite=False):
         store.objects.clear()
         with pytest.raises(JobError, match="another took over"):
-            folder.publish({"files": []}, {}, "", None)
+            folder.publish(Draft({"files": []}, {}, {}), None)
     assert not store.objects
 
 

@@ -3,12 +3,16 @@ import json
 import random
 import tempfile
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from benchmarks.dedup_accuracy import drops_by_position, find_duplicates, stage
-from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS, fingerprints
+from benchmarks.dedup_accuracy import find_drops, stage
+from fimbeam.pipeline import Recipe
+from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.staging.batch import Batch
+from tests.manual import ROOT
 
 
 @pytest.fixture
@@ -27,7 +31,7 @@ def dedup(tmp_path):
         """The reason and detail of each dropped document, by its position."""
         work, settings = tempfile.mkdtemp(dir=tmp_path), DedupSettings(**keys)
         staged = stage(documents, settings, work, parts)
-        return drops_by_position(find_duplicates(staged, settings, work, len(documents), fan_out), parts)
+        return find_drops(staged, settings, work, len(documents), fan_out)
 
     return dedup
 
@@ -40,15 +44,19 @@ def data_set(tmp_path):
         (folder / "index").mkdir(parents=True, exist_ok=True)
         files = [{"path": "README.md", "size": 1, "sha256": "0"}]
         for number in range(2):
-            table = fingerprints(documents[number::2], "part", DedupSettings(near=near))
+            own = documents[number::2]
+            table = fingerprint_batch(Batch(own), near).fingerprints.drop_columns("variant")
+            for key in ("path", "repo"):
+                table = table.add_column(0, key, pa.array([getattr(document, key) for document in own], pa.string()))
             path = f"index/part-{number:05}.parquet"
-            pq.write_table(edit(table.select(["repo", "path", *INDEX_COLUMNS])), folder / path)
+            pq.write_table(edit(table), folder / path)
             data = (folder / path).read_bytes()
             files.append(
                 {"path": path, "size": len(data), "sha256": hashlib.sha256(data).hexdigest(), "rows": len(table)}
             )
-        recipe = {"run": {"skip": skip}, "dedup": {"near": near}}
-        (folder / "manifest.json").write_text(json.dumps({"files": files, "recipe": recipe}))
+        recipe = Recipe().updated({"run.skip": skip, "dedup.near": near}).to_dict()
+        released = json.loads((ROOT / "tests/fixtures/format-1/manifest.json").read_text())
+        (folder / "manifest.json").write_text(json.dumps(released | {"files": files, "recipe": recipe}))
         return folder
 
     return data_set

@@ -1,22 +1,25 @@
+import json
+
 import pyarrow as pa
 import pytest
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.dedup.earlier import ListIndexes, earlier_indexes, read_index
+from fimbeam.transforms.dedup.earlier import earlier_data_sets, read_index
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.engine.task import run_task
+from tests.manual import ROOT
 
+RELEASED = json.loads((ROOT / "tests/fixtures/format-1/manifest.json").read_text())
 ONE = [Document("old", "a.py", "import os\n")]
 
 
 def check(*folders, near=True):
-    return earlier_indexes(DedupSettings(against=tuple(map(str, folders)), near=near))
+    return earlier_data_sets(DedupSettings(against=tuple(map(str, folders)), near=near))
 
 
-def read(earlier, work):
-    slices = run_task(ListIndexes(earlier), str(work), []).slices
-    return [path for piece in slices for table in read_index(piece) for path in table["path"].to_pylist()]
+def read(earlier):
+    tables = (table for data_set in earlier for file in data_set.indexes for table in read_index(file))
+    return [path for table in tables for path in table["path"].to_pylist()]
 
 
 def test_earlier_files_outrank_all_new_ones(dedup, data_set, code):
@@ -54,7 +57,7 @@ def test_index_files_may_be_links_as_in_a_download_cache(data_set, tmp_path):
     folder = data_set(ONE)
     file = folder / "index/part-00000.parquet"
     file.symlink_to(file.rename(tmp_path / "blob"))
-    assert read(check(folder), tmp_path / "work") == ["a.py"]
+    assert read(check(folder)) == ["a.py"]
 
 
 @pytest.mark.parametrize("skip", ["dedup", "all"])
@@ -69,7 +72,7 @@ def test_a_data_set_that_skipped_dedup_is_refused(data_set, skip):
         ("manifest.json", None, "has no manifest"),
         ("manifest.json", b'{"name": "an app"}', "cannot be read"),
         ("manifest.json", b'{"files": [', "cannot be read"),
-        ("manifest.json", b'{"files": [], "recipe": {"run": {}, "dedup": {}}}', "lists no index"),
+        ("manifest.json", json.dumps(RELEASED | {"files": []}).encode(), "lists no index"),
         ("index/part-00001.parquet", None, "part-00001.parquet is missing"),
     ],
 )
@@ -82,19 +85,18 @@ def test_a_folder_that_is_no_whole_data_set_is_refused(data_set, name, content, 
         check(folder)
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "index/part-00000.parquet"])
-def test_a_file_that_has_changed_fails_the_job(data_set, tmp_path, name):
-    folder = data_set(ONE)
+def test_a_file_that_has_changed_fails_the_job(data_set):
+    folder, name = data_set(ONE), "index/part-00000.parquet"
     earlier = check(folder)
     (folder / name).write_bytes(b"other")
     with pytest.raises(JobError, match=f"{name}, read for dedup.against, is missing or has changed"):
-        read(earlier, tmp_path / "work")
+        read(earlier)
 
 
 @pytest.mark.parametrize(
     "edit",
     [lambda table: table.drop_columns("minhash"), lambda table: table.set_column(2, "text_hash", pa.nulls(len(table)))],
 )
-def test_an_index_without_fingerprints_fails_the_job(data_set, tmp_path, edit):
+def test_an_index_without_fingerprints_fails_the_job(data_set, edit):
     with pytest.raises(JobError, match="without fingerprints"):
-        read(check(data_set(ONE, edit=edit)), tmp_path / "work")
+        read(check(data_set(ONE, edit=edit)))

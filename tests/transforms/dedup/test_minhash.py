@@ -8,13 +8,17 @@ from hypothesis import strategies as st
 
 from benchmarks.dedup_accuracy import TOKEN, exact_shingles, jaccard
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.dedup.fingerprint import SCHEMA, fingerprints
+from fimbeam.transforms.dedup.fingerprint import SCHEMA, fingerprint_batch
 from fimbeam.transforms.dedup.minhash import band_keys, band_rows, similarity, sketch, unpack
-from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.dedup.shingles import shingles
+from fimbeam.transforms.staging.batch import Batch
 
 PIECES = [b" ", b"\n", b"\t", b"\0", b"(", b"+", b"a", b"1", b"_", b"eight_by", "é".encode(), b"a ( a ( a ("]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map(b"".join)
+
+
+def fingerprints(documents):
+    return fingerprint_batch(Batch(documents), near=True).fingerprints
 
 
 def sketches(texts):
@@ -66,15 +70,14 @@ def test_short_and_repetitive_texts_have_no_sketch():
 def test_a_fingerprint_does_not_depend_on_its_neighbours(code):
     texts = ["", code(1, 8000), "x", code(2), code(3, 8000), "日本語 " * 30, code(4, 20)]
     documents = [Document("repo", "path", text) for text in texts]
-    table = fingerprints(documents, "part", DedupSettings())
-    assert table["row"].to_pylist() == list(range(7))
+    table = fingerprints(documents)
     assert table["minhash"].is_valid().to_pylist() == [False, True, False, True, True, False, True]
-    alone = pa.concat_tables(fingerprints([document], "part", DedupSettings()) for document in documents)
-    assert table.drop_columns("row") == alone.drop_columns("row")
-    assert fingerprints([], "part", DedupSettings()) == SCHEMA.empty_table()
+    alone = pa.concat_tables(fingerprints([document]) for document in documents)
+    assert table == alone
+    assert fingerprints([]) == SCHEMA.empty_table()
 
 
 def test_fingerprints_stay_as_released_indexes_hold_them():
     text = "".join(f"a_rather_long_name_{number} = größe({number})\n" for number in range(50))
-    [row] = fingerprints([Document("repo", "path", text)], "part", DedupSettings()).to_pylist()
+    [row] = fingerprints([Document("repo", "path", text)]).to_pylist()
     assert hashlib.sha256(row["text_hash"] + row["minhash"]).hexdigest()[:16] == "aef259bf1ac2fc53"

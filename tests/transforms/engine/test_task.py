@@ -1,21 +1,28 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import apache_beam as beam
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from fimbeam.transforms.core.draws import scramble
-from fimbeam.transforms.engine.route import Route, destination
-from fimbeam.transforms.engine.slices import gather
-from fimbeam.transforms.engine.task import Output, Relay, run_task
+from fimbeam.transforms.engine.channel import Channel, Key
+from fimbeam.transforms.engine.files import Slice, gather
+from fimbeam.transforms.engine.job import Flow, Job
+from fimbeam.transforms.engine.route import Route
+from fimbeam.transforms.engine.stage import Output, Relay
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine.task import Workers, run_task
+
+ROWS = Channel("rows", Slice)
 
 
-def grouped(slices):
-    groups = defaultdict(list)
-    for piece in slices:
-        groups[piece.key].append(piece)
-    return groups
+def grouped(messages):
+    tasks = defaultdict(list)
+    for message in messages:
+        tasks[message.key].append(message)
+    return tasks
 
 
 def table_of(numbers):
@@ -24,20 +31,20 @@ def table_of(numbers):
 
 @pytest.mark.parametrize(("fan_out", "passes"), [(128, 1), (6, 2), (2, 5)])
 def test_every_row_reaches_its_range_in_bounded_slices(tmp_path, fan_out, passes):
-    route, work, slices = Route("r", 30, fan_out), str(tmp_path), []
+    route, work, messages = Route("r", 30, fan_out), str(tmp_path), []
     for source in range(20):
         output = Output(work, str(source))
-        output.scatter(route, "rows", table_of(range(source * 300, source * 300 + 300)))
-        slices += output.finish().slices
+        output.scatter(ROWS, route, table_of(range(source * 300, source * 300 + 300)))
+        messages += output.finish().messages
     assert route.passes == passes
     for _ in range(passes - 1):
-        results = [run_task(Relay((route,)), work, group) for group in grouped(slices).values()]
-        assert max(len(result.slices) for result in results) <= fan_out
+        results = [run_task(Relay([ROWS], [ROWS], {"r": route}), work, task) for task in grouped(messages).values()]
+        assert max(len(result.messages) for result in results) <= fan_out
         assert len(results) <= route.buckets
-        slices = [piece for result in results for piece in result.slices]
+        messages = [message for result in results for message in result.messages]
     buckets = sorted(
-        (destination(key)[1], sorted(gather(group, "rows")["hash"].to_pylist()))
-        for key, group in grouped(slices).items()
+        (key.bucket, sorted(gather(list(map(ROWS.value, task)))["hash"].to_pylist()))
+        for key, task in grouped(messages).items()
     )
     assert [number for number, _ in buckets] == list(range(30))
     assert [value for _, values in buckets for value in values] == sorted(table_of(range(6000))["hash"].to_pylist())
@@ -46,20 +53,36 @@ def test_every_row_reaches_its_range_in_bounded_slices(tmp_path, fan_out, passes
 @dataclass(frozen=True)
 class Count:
     name: str
+    takes, gives, activity = (ROWS,), (), "count"
 
-    def __call__(self, slices, output):
-        output.tally.count(self.name, len(gather(slices, "rows")))
+    def __call__(self, inputs, output):
+        output.tally.count(self.name, amount=len(inputs.table(ROWS)))
 
 
 def test_a_task_is_reused_only_for_the_same_settings_and_content(tmp_path):
-    def run(name, numbers, neighbour):
-        output = Output(str(tmp_path), "source")
-        output.put("other", "rows", table_of([neighbour]))
-        output.put("key", "rows", table_of(numbers))
-        tally = run_task(Count(name), str(tmp_path), output.finish().slices[1:]).tally
-        return tally.counts, "tasks/reused" in tally.effort
+    def run(name, numbers, neighbours):
+        output = Output(str(tmp_path))
+        output.store(table_of(neighbours))
+        output.send(ROWS, Key("key"), output.store(table_of(numbers)))
+        tally = run_task(Count(name), str(tmp_path), output.finish().messages).tally
+        return tally.get(name), tally.reused_tasks
 
-    assert run("a", [1, 2], 0) == ({"a": 2}, False)
-    assert run("a", [1, 2], 1) == ({"a": 2}, True)
-    assert run("b", [1, 2], 0) == ({"b": 2}, False)
-    assert run("a", [1, 3], 0) == ({"a": 2}, False)
+    assert run("a", [1, 2], [0]) == (2, 0)
+    assert run("a", [1, 2], [1, 5]) == (2, 1)
+    assert run("b", [1, 2], [0]) == (2, 0)
+    assert run("a", [1, 3], [0]) == (2, 0)
+
+
+def test_a_channel_that_a_stage_does_not_take_is_refused_as_the_graph_is_made(tmp_path):
+    stray = Flow(Channel("stray", int), beam.Pipeline("FnApiRunner") | beam.Impulse())
+    with pytest.raises(TypeError, match="Count does not take stray"):
+        Job(Workers(str(tmp_path))).run(Count("a"), stray)
+
+
+def test_time_is_put_down_to_the_innermost_name(monkeypatch):
+    monkeypatch.setattr("time.perf_counter", iter([0, 1, 4, 10]).__next__)
+    tally = Tally()
+    with tally.timing("outer"), tally.timing("inner"):
+        pass
+    monkeypatch.undo()
+    assert tally.seconds == {"inner": 3, "outer": 7}

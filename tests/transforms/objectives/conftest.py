@@ -13,12 +13,13 @@ class Maker:
 
     def __init__(self, tokenizer, settings):
         self.recipe = Recipe().updated({"tokenizer.name": tokenizer} | settings)
-        kind = objective_class(self.recipe)
+        spec = self.recipe.example_spec
+        kind = objective_class(spec)
         self.tokenizer = create_tokenizer(self.recipe.tokenizer)[0]
-        needs = kind.needs(self.recipe, self.tokenizer.roles)
+        needs = kind.needs(spec, self.tokenizer)
         if missing := {role: token for role, token in needs.items() if role not in self.tokenizer.roles}:
             self.tokenizer = self.tokenizer.extended(missing)
-        self.objective = kind(self.tokenizer, self.recipe)
+        self.objective = kind(self.tokenizer, spec)
 
     def __call__(self, text, path="a.py", parse=False, copies=1, **fields):
         document = Document("repo", path, text, **{"language": "python"} | fields)

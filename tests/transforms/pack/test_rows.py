@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fimbeam.pipeline import Recipe
-from fimbeam.transforms.objectives.example import Example, Piece, examples_in
+from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.core.example import Example, Piece
+from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.examples import placed_table
 from fimbeam.transforms.pack.fit import best_fit
-from fimbeam.transforms.pack.shard import RowFormat, shard_rows
 
 LENGTHS = st.lists(st.integers(1, 16), min_size=1, max_size=40)
 
@@ -19,8 +20,8 @@ def packed(lengths, settings, reverse=False):
         Example(np.full(length, n, np.int32), [Piece(str(n), 0, length, 0)], 0, {"completion_mask": [n % 2] * length})
         for n, length in enumerate(lengths)
     ]
-    form = RowFormat.of(recipe, pad_id=99, vocabulary_size=100)
-    return shard_rows(placed_table(examples[:: -1 if reverse else 1], recipe), form).to_pylist(), form
+    form = packer_for(recipe, pad_id=99)
+    return form(placed_table(examples[:: -1 if reverse else 1], recipe.example_spec)).to_pylist(), form
 
 
 def test_each_example_goes_to_the_fullest_row_that_fits_it():

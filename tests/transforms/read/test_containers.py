@@ -41,7 +41,7 @@ def assert_damaged(path, message="", **keys):
     with pytest.raises(RequestError, match=f"{path.name} is damaged.*{message}.*read.quarantine"):
         read(path, **keys)
     items = read(path, quarantine=True, **keys)
-    assert reasons(items) == {str(path): "damaged_container"}
+    assert reasons(items) == {path.name: "damaged_container"}
     assert items == read(path, quarantine=True, **keys)
 
 

@@ -8,6 +8,7 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.filter.grammar.examine import examine
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.guard import guarded
 
@@ -38,3 +39,7 @@ def judge(documents: Sequence[Document], settings: GrammarSettings, outline: boo
             yield document.rejected(answer.reason, answer.detail)
         else:
             yield replace(document, language=answer[0], outline=answer[1])
+
+
+def parse_batch(batch: Batch, settings: tuple[GrammarSettings, bool]) -> Batch:
+    return batch.holding(judge(batch.documents, *settings))

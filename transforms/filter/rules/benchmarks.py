@@ -8,6 +8,7 @@ from ahocorasick_rs import BytesAhoCorasick
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings
 
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
@@ -51,7 +52,13 @@ class Benchmarks:
             raise Rejection("contaminated", self._tasks[found[0][0]][1])
 
 
-load_benchmarks = lru_cache(maxsize=1)(Benchmarks)
+def decontaminate(document: Document, compiled: Blob) -> None:
+    _load(compiled).check(document)
+
+
+@lru_cache(maxsize=1)
+def _load(compiled: Blob) -> Benchmarks:
+    return Benchmarks(compiled.read())
 
 
 def _normal(text: str) -> bytes:

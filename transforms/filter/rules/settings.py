@@ -1,5 +1,6 @@
 """The recipe's select, quality and decontaminate sections."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -29,8 +30,17 @@ class SelectSettings:
     exclude_paths: tuple[str, ...] = setting((), 'Leave out paths that match one of these globs, such as "tests/".')
     licenses: tuple[str, ...] = setting((), 'Keep only these SPDX licences, such as "MIT", "BSD-*" or "unknown".')
     exclude_licenses: tuple[str, ...] = setting((), 'Leave out these licences, such as "*GPL*".')
+    min_scores: dict[str, float | dict[str, float]] = setting(
+        {},
+        "The least value of a step's score or a kept column, for all files or by language: "
+        "{ quality = 0.5, stars = { python = 10, default = 0 } }.",
+    )
 
     def __post_init__(self) -> None:
+        for name, least in self.min_scores.items():
+            values = list(least.values()) if isinstance(least, dict) else [least]
+            if not values or not all(map(math.isfinite, values)):
+                raise RequestError(f"select.min_scores.{name} is {least}. Give a number, or numbers by language.")
         for key in "paths", "exclude_paths":
             for glob in getattr(self, key):
                 if not globs.is_valid(glob):

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.filter.rules import markup, origin, signals
+from fimbeam.transforms.dataset import signals
+from fimbeam.transforms.filter.rules import markup, origin
 
 SHORT = 300
 """In a text of no more characters than this, one line decides every mean and share, so nothing is measured."""

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.objectives.example import CONTEXT, LEADING, Example, Piece
+from fimbeam.transforms.core.example import CONTEXT, LEADING, Example, Ids, Piece
 from fimbeam.transforms.objectives.fim import LAYOUTS, Fim
 from fimbeam.transforms.objectives.repos.templates import Heading, Template, no_heading
 from fimbeam.transforms.objectives.text import Text, join
-from fimbeam.transforms.tokenizers.base import Ids, Offsets
+from fimbeam.transforms.tokenizers.base import Offsets
 
 _RESERVED = 16
 """Tokens that names never take: the control tokens and one character."""
@@ -55,7 +55,7 @@ class Composer:
     def __init__(self, fim: Fim, template: Template) -> None:
         self.fim = fim
         self.template = template
-        settings = fim.recipe.repo
+        settings = fim.spec.repo
         published = template.fim_share if settings.mode == "repository" else 1
         self.fim_share = published if settings.fim_share == "preset" else settings.fim_share
         self.metadata_rate = template.metadata_rate if settings.metadata_rate == "preset" else settings.metadata_rate
@@ -203,4 +203,4 @@ def prefix_start(fim: Fim, ids: Ids, piece: Piece) -> int:
 def _framed(text: Text, piece: Piece, content: str) -> Text:
     """The content from offset 1, since at 0 a SentencePiece tokenizer would put a space before it."""
     document = replace(text.document, text=f" {content}", outline=b"")
-    return Text(document, f"{text.id}/{piece.chunk}", text.epoch, text.tokenizer, text.recipe)
+    return Text(document, f"{text.id}/{piece.chunk}", text.epoch, text.tokenizer, text.spec)

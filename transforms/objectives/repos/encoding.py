@@ -1,6 +1,5 @@
-"""The tasks that bring each group's texts together, and make its examples and its files' records."""
+"""The stages that bring each group's texts together, make its examples, and tell each part what came of its files."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -8,90 +7,93 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.dedup.fingerprint import INDEX_COLUMNS
-from fimbeam.transforms.engine.parts import KEYS, TEXTS, by_part, documents_of, reject_table
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Blob, Slice
 from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.slices import Slice, gather
-from fimbeam.transforms.engine.task import Output
-from fimbeam.transforms.objectives.encode import Encode, Fates
+from fimbeam.transforms.engine.stage import Inputs, Output
 from fimbeam.transforms.objectives.examples import ExampleSender
 from fimbeam.transforms.objectives.repos.groups import Member, group_examples
 from fimbeam.transforms.objectives.repos.objective import RepoFim
+from fimbeam.transforms.objectives.repos.ordering import PLACES
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Drop, Part, documents_of
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
-from fimbeam.transforms.write.records import index_table
 
+MEMBERS = Channel("members", Slice)
+OUTCOMES = Channel("outcomes", Slice)
+_OUTCOMES = pa.schema(
+    {HASH: "uint64", "part": "string", "row": "int32", "tokens": "int64", "reason": "string", "detail": "string"}
+)
 _HELD_BYTES = 32 * MIB
 """A part's files may each be context in many groups."""
 
 
 @dataclass(frozen=True)
-class SendToGroups(Encode):
-    """Records a part's unused files, and sends the others, with all that their records need, to their groups."""
-
+class SendToGroups:
     groups: Route
+    takes, gives, activity = (PARTS, PLACES), (MEMBERS,), "shuffle"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("shuffle"):
-            places = gather(slices, "places")
-            for name, streams in by_part(slices).items():
-                part = {stream: piece.table() for stream, piece in streams.items()}
-                self.record(part, Fates(rejects=list(_dropped(part))), output)
-                if places is not None:
-                    self._send(part, places.filter(pc.field("part") == name), output)
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        if inputs[PLACES]:
+            places = inputs.table(PLACES).drop_columns(HASH)
+            for part in inputs[PARTS]:
+                self._send(part, places.filter(pc.field("part") == part.name).sort_by("group"), output)
 
-    def _send(self, part: Mapping[str, pa.Table], places: pa.Table, output: Output) -> None:
-        index = index_table(part, dict.fromkeys(range(len(part["keys"])), 0))
-        files = _columns(part["keys"]) | _columns(part["texts"]) | _columns(index.drop_columns("tokens"))
-        places = places.sort_by("group")
+    def _send(self, part: Part, places: pa.Table, output: Output) -> None:
+        decisions = part.decisions()
+        files = part.table().drop_columns("split")
+        files = files.append_column("split", pa.array(decisions.splits, pa.string()))
+        files = files.append_column("copies", pa.array(decisions.copies, pa.int32()))
         batches = np.cumsum(files["size"].take(places["row"]).to_numpy()) // _HELD_BYTES
         for batch in np.unique(batches):
             sent = places.filter(batches == batch)
-            columns = {name: column.take(sent["row"]) for name, column in files.items()}
-            columns |= _columns(sent.select(["group", "place", "context"]))
-            columns[HASH] = pa.array(map(hash64, sent["group"].to_pylist()), pa.uint64())
-            output.scatter(self.groups, "members", pa.table(columns))
+            members = files.take(sent["row"])
+            for name in sent.column_names:
+                members = members.append_column(name, sent[name])
+            hashes = pa.array(map(hash64, sent["group"].to_pylist()), pa.uint64())
+            output.scatter(MEMBERS, self.groups, members.append_column(HASH, hashes))
 
 
 @dataclass(frozen=True)
-class EncodeGroups(Encode):
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("stage"):
-            files = gather(slices, "members")
-            assert files is not None
-            files = files.sort_by([("group", "ascending"), ("place", "ascending")])
-        with output.tally.timing("encode"):
-            fates = self._encode_groups(files, output)
-        with output.tally.timing("write"):
-            streams = {"keys": KEYS.names, "texts": TEXTS.names, "verdicts": ["split", "copies"]}
-            part = {name: files.select(columns) for name, columns in streams.items()}
-            part |= {"fingerprints": files.select(INDEX_COLUMNS), "rejects": reject_table([])}
-            self.record(part, fates, output)
+class EncodeGroups:
+    spec: ExampleSpec
+    tokenizer: Blob
+    routes: dict[str, Route]
+    parts: Route
+    takes, gives, activity = (MEMBERS,), (OUTCOMES, EXAMPLES), "encode"
 
-    def _encode_groups(self, files: pa.Table, output: Output) -> Fates:
-        fates, sender = Fates(), ExampleSender(self.recipe, self.routes, output)
-        objective = RepoFim(shipped_tokenizer(self.tokenizer), self.recipe)
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        files = inputs.table(MEMBERS).sort_by([("group", "ascending"), ("place", "ascending")])
+        objective = RepoFim(shipped_tokenizer(self.tokenizer), self.spec)
+        sender = ExampleSender(self.spec, self.routes, output)
         facts = files.select(["id", "copies", "place", "context"]).to_pydict().values()
-        members = map(Member, range(len(files)), documents_of(files, files), *facts)
-        names = files["group"].to_pylist()
-        for _, found in groupby(members, lambda member: names[member.row]):
+        members = map(Member, range(len(files)), documents_of(files), *facts)
+        groups, parts, rows = files.select(["group", "part", "row"]).to_pydict().values()
+        outcomes: dict[int, tuple[int, str, str]] = {}
+        for _, found in groupby(members, lambda member: groups[member.row]):
             group = list(found)
             made = group_examples(group, objective)
             sender.add(group[0].document.split, made.examples)
-            fates.tokens |= made.tokens
-            fates.rejects += made.rejects
-            output.tally.count("unparsed", sum(not it.document.outline for it in group if it.row in made.tokens))
+            outcomes |= {row: (tokens, "", "") for row, tokens in made.tokens.items()}
+            outcomes |= {row: (0, rejection.reason, rejection.detail) for row, rejection in made.rejections.items()}
         sender.flush()
-        return fates
+        records = [(hash64(parts[at]), parts[at], rows[at], *outcome) for at, outcome in outcomes.items()]
+        output.scatter(OUTCOMES, self.parts, pa.table(list(zip(*records, strict=True)), schema=_OUTCOMES))
 
 
-def _dropped(part: Mapping[str, pa.Table]) -> Iterator[Reject]:
-    dropped = pc.equal(part["verdicts"]["copies"], 0)
-    keys, verdicts = part["keys"].filter(dropped).to_pydict(), part["verdicts"].filter(dropped).to_pydict()
-    return map(Reject, keys["repo"], keys["path"], verdicts["reason"], verdicts["detail"], keys["language"])
+@dataclass(frozen=True)
+class NoteOutcomes:
+    takes, gives, activity = (PARTS, OUTCOMES), (PARTS,), "shuffle"
 
-
-def _columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
-    return dict(zip(table.column_names, table.columns, strict=True))
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        decisions = {part.name: part.decisions() for part in inputs[PARTS]}
+        for outcome in inputs.table(OUTCOMES).to_pylist() if inputs[OUTCOMES] else ():
+            own, row = decisions[outcome["part"]], outcome["row"]
+            if outcome["reason"]:
+                own.drops[row] = Drop("encode", outcome["reason"], outcome["detail"])
+            else:
+                own.tokens[row] = outcome["tokens"]
+        for part in inputs[PARTS]:
+            output.send(PARTS, part.key, part.with_decisions(decisions[part.name], output))

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.objectives.example import CONTEXT, Example
+from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.example import CONTEXT, Example
 from fimbeam.transforms.objectives.examples import audit
 from fimbeam.transforms.objectives.repos.compose import Unfit
 from fimbeam.transforms.objectives.repos.objective import RepoFim
@@ -28,7 +29,7 @@ class Made(NamedTuple):
     examples: list[Example]
     tokens: dict[int, int]
     """By row, for the files that are used. They add up to the examples' tokens."""
-    rejects: list[Reject]
+    rejections: dict[int, Rejection]
 
 
 def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
@@ -36,23 +37,23 @@ def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
     own = [member for member in members if member.context is not None]
     for member in own:
         audit(member.document, member.id, objective.tokenizer)
-    rejects = [member.document.rejected("empty", "it has no tokens") for member in own if not member.document.text]
+    rejections = {member.row: Rejection("empty", "it has no tokens") for member in own if not member.document.text}
     own = [member for member in own if member.document.text]
     while True:
-        made = Made([], dict.fromkeys((member.row for member in own), 0), rejects)
+        made = Made([], dict.fromkeys((member.row for member in own), 0), rejections)
         try:
             for epoch in range(max((member.copies for member in own), default=0)):
                 _add_epoch([member for member in own if member.copies > epoch], members, epoch, objective, made)
             return made
         except Unfit as unfit:
             # Its earlier chunks share examples with other files, so the group is made again without it.
-            rejects += [it.document.rejected(unfit.reason, unfit.detail) for it in own if it.id == unfit.document_id]
+            rejections |= {member.row: unfit for member in own if member.id == unfit.document_id}
             own = [member for member in own if member.id != unfit.document_id]
 
 
 def _add_epoch(own: list[Member], members: Sequence[Member], epoch: int, objective: RepoFim, made: Made) -> None:
-    settings, seed = objective.recipe.repo, objective.recipe.run.seed
-    texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, objective.recipe) for it in members}
+    settings, seed = objective.spec.repo, objective.spec.seed
+    texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, objective.spec) for it in members}
     if epoch and settings.order == "random":
         own = sorted(own, key=lambda member: hash64(seed, "order", member.id, epoch))
     if settings.mode == "repository":

@@ -7,14 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import Example, Ids, Piece
+from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
-from fimbeam.transforms.objectives.example import Column, Example, Piece
 from fimbeam.transforms.objectives.fim import LAYOUTS, Fim
 from fimbeam.transforms.objectives.repos.compose import Composer, prefix_start
 from fimbeam.transforms.objectives.repos.templates import template_for
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, join
-from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 _COLUMNS = (Column("piece_offsets", "int32", "piece"), Column("piece_headings", "int8", "piece"))
@@ -23,10 +24,10 @@ _LINES = "a\n\n\tb\n"
 
 
 class RepoFim(Fim):
-    def __init__(self, tokenizer: Tokenizer, recipe: Recipe) -> None:
-        super().__init__(tokenizer, _as_fim(recipe))
-        self.template = template_for(recipe, tokenizer.preset.name)
-        if recipe.repo.mode == "cross_file" and not self.template.joins_files:
+    def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
+        super().__init__(tokenizer, _as_fim(spec))
+        self.template = template_for(spec, tokenizer.preset.name)
+        if spec.repo.mode == "cross_file" and not self.template.joins_files:
             raise RequestError(
                 f"The {self.template.name} template holds one file, so it has no place for imported ones. "
                 "Use --set repo.template=deepseek, whose path comments need no control token."
@@ -36,11 +37,11 @@ class RepoFim(Fim):
         self.composer = Composer(self, self.template)
 
     @classmethod
-    def columns(cls, recipe: Recipe) -> tuple[Column, ...]:
-        return (*super().columns(_as_fim(recipe)), *_COLUMNS)
+    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
+        return (*super().columns(_as_fim(spec)), *_COLUMNS)
 
     @classmethod
-    def check(cls, recipe: Recipe, family: type[Tokenizer]) -> None:
+    def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         if not family.cuts_text:
             raise RequestError(
                 f"A repository's template is text around parts of files, and the {family.family} family encodes "
@@ -48,8 +49,8 @@ class RepoFim(Fim):
             )
 
     @classmethod
-    def needs(cls, recipe: Recipe, roles: Mapping[str, int]) -> Mapping[str, str]:
-        return {**super().needs(_as_fim(recipe), roles), **template_for(recipe, recipe.tokenizer.preset).spellings}
+    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
+        return {**super().needs(_as_fim(spec), tokenizer), **template_for(spec, tokenizer.preset.name).spellings}
 
     def examples(self, text: Text) -> Iterator[Example]:
         return self.composer.together([text])
@@ -126,8 +127,8 @@ def _between(before: list[int], ids: Ids, after: list[int]) -> Ids:
     return ids[len(before) : end]
 
 
-def _as_fim(recipe: Recipe) -> Recipe:
+def _as_fim(spec: ExampleSpec) -> ExampleSpec:
     """Causal is fill in the middle that never rearranges."""
-    if recipe.examples.objective == "fim":
-        return recipe
-    return replace(recipe, fim=replace(recipe.fim, rate=0, spm_rate="preset", completion_mask=False))
+    if spec.examples.objective == "fim":
+        return spec
+    return replace(spec, fim=replace(spec.fim, rate=0, spm_rate="preset", completion_mask=False))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.syntax.imports.links import Links
 
 RECORD_BYTES = 500
@@ -41,22 +41,22 @@ class Group:
     size: int = 0
 
 
-def group_bytes(recipe: Recipe) -> int:
+def group_bytes(spec: ExampleSpec) -> int:
     """A group's end is an example's end too, so a group is many rows long."""
-    return min(max(64 * recipe.examples.sequence_length, MIB), 32 * MIB)
+    return min(max(64 * spec.examples.sequence_length, MIB), 32 * MIB)
 
 
-def groups_of(files: Listing, recipe: Recipe, most_bytes: int) -> Iterator[Group]:
-    settings, count = recipe.repo, len(files.id)
+def groups_of(files: Listing, spec: ExampleSpec, most_bytes: int) -> Iterator[Group]:
+    settings, count = spec.repo, len(files.id)
     links = Links(files.repo, files.path, files.language, files.imports) if settings.reads_imports else None
     if links and settings.order == "dependencies":
         order = dependency_order(links, count)
     elif settings.order == "random":
-        order = sorted(range(count), key=lambda number: hash64(recipe.run.seed, "order", files.id[number]))
+        order = sorted(range(count), key=lambda number: hash64(spec.seed, "order", files.id[number]))
     else:
         order = list(range(count))
     places = {number: place for place, number in enumerate(order)}
-    row_bytes = recipe.examples.sequence_length * _BYTES_PER_TOKEN
+    row_bytes = spec.examples.sequence_length * _BYTES_PER_TOKEN
     for split in sorted(set(files.split)):
         group = Group()
         for number in (number for number in order if files.split[number] == split):

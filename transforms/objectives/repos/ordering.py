@@ -1,4 +1,4 @@
-"""The tasks that decide each kept file's group. They move paths, sizes and imports, and never text."""
+"""The stages that decide each kept file's group. They move paths, sizes and imports, and never text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,18 +6,20 @@ from itertools import groupby, islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.engine.parts import by_part
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Slice
 from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.slices import Slice, gather
-from fimbeam.transforms.engine.task import Output
+from fimbeam.transforms.engine.stage import Inputs, Output
 from fimbeam.transforms.objectives.repos.order import Listing, groups_of
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.staging.part import PARTS, Part
 from fimbeam.transforms.syntax.imports.links import scan_imports
 
-PLACES = pa.schema(
+FILES = Channel("files", Slice)
+PLACES = Channel("places", Slice)
+_PLACES = pa.schema(
     {
         HASH: pa.uint64(),
         "part": pa.string(),
@@ -35,34 +37,32 @@ _ORDER = ("repo", "path", "id", "split", "language", "stars", "copies")
 
 @dataclass(frozen=True)
 class ListRepoFiles:
-    """Sends the facts of each kept file to its repo, and the part to where its files' places will arrive."""
+    """Sends the facts of each kept file to its repo."""
 
     reads_imports: bool
     repos: Route
-    parts: Route
+    takes, gives, activity = (PARTS,), (FILES,), "order"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("imports"):
-            for part, streams in by_part(slices).items():
-                output.scatter(self.repos, "files", self._files(part, streams))
-                for piece in streams.values():
-                    output.forward(piece, self.parts.key_of(hash64(part)))
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        for part in inputs[PARTS]:
+            output.scatter(FILES, self.repos, self._files(part))
 
-    def _files(self, part: str, streams: dict[str, Slice]) -> pa.Table:
-        verdicts = streams["verdicts"].table()
-        rows = pc.indices_nonzero(verdicts["copies"].combine_chunks())
-        keys = streams["keys"].table().take(rows)
+    def _files(self, part: Part) -> pa.Table:
+        decisions = part.decisions()
+        rows = pa.array(decisions.kept, pa.int32())
+        keys = part.keys.table().take(rows)
         imports = [""] * len(rows)
         if self.reads_imports:
-            texts = streams["texts"].table()["text"].take(rows).to_pylist()
+            texts = part.texts.table()["text"].take(rows).to_pylist()
             imports = list(map(scan_imports, texts, keys["language"].to_pylist()))
         homes = zip(keys["repo"].to_pylist(), keys["id"].to_pylist(), strict=True)
         return pa.table(
             {
                 **{name: keys[name] for name in ("repo", "id", "path", "language", "size", "stars")},
-                **{name: verdicts[name].take(rows) for name in ("split", "copies")},
+                "split": pa.array(decisions.splits, pa.string()).take(rows),
+                "copies": pa.array(decisions.copies, pa.int32()).take(rows),
                 "imports": pa.array(imports, pa.string()),
-                "part": pa.repeat(part, len(rows)),
+                "part": pa.repeat(part.name, len(rows)),
                 "row": rows,
                 HASH: pa.array([hash64(repo or name) for repo, name in homes], pa.uint64()),
             }
@@ -73,26 +73,24 @@ class ListRepoFiles:
 class GroupRepoFiles:
     """Orders whole repos, and tells each part the groups that need its files."""
 
-    recipe: Recipe
+    spec: ExampleSpec
     group_bytes: int
     parts: Route
+    takes, gives, activity = (FILES,), (PLACES,), "order"
 
-    def __call__(self, slices: list[Slice], output: Output) -> None:
-        with output.tally.timing("order"):
-            files = gather(slices, "files")
-            assert files is not None
-            files = files.sort_by([(name, "ascending") for name in _ORDER])
-            places = self._places(files, output)
-            while batch := list(islice(places, _HELD_PLACES)):
-                output.scatter(self.parts, "places", pa.table(list(zip(*batch, strict=True)), schema=PLACES))
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        files = inputs.table(FILES).sort_by([(name, "ascending") for name in _ORDER])
+        places = self._places(files, output)
+        while batch := list(islice(places, _HELD_PLACES)):
+            output.scatter(PLACES, self.parts, pa.table(list(zip(*batch, strict=True)), schema=_PLACES))
 
     def _places(self, files: pa.Table, output: Output) -> Iterator[tuple[Any, ...]]:
         for table in _repos(files):
             listing = Listing(table["repo"][0].as_py(), *(table[name].to_pylist() for name in Listing._fields[1:]))
             parts, rows = table["part"], table["row"].to_pylist()
-            for count, group in enumerate(groups_of(listing, self.recipe, self.group_bytes)):
+            for count, group in enumerate(groups_of(listing, self.spec, self.group_bytes)):
                 name = f"{listing.id[0]}/{count}"
-                output.tally.count("planned/grouped", group.size)
+                output.tally.count("planned", "grouped", amount=group.size)
                 for number, place in group.places.items():
                     context = [group.places[other] for other in group.own[number]] if number in group.own else None
                     part = parts[number].as_py()

@@ -7,7 +7,7 @@ from typing import Literal
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.syntax.languages import comment
 from fimbeam.transforms.tokenizers.presets import named_preset
 
@@ -104,6 +104,8 @@ TEMPLATES = {
 }
 
 
-def template_for(recipe: Recipe, preset: str) -> Template:
+def template_for(spec: ExampleSpec, preset: str) -> Template:
+    if spec.repo.template != "preset":
+        return TEMPLATES[spec.repo.template]
     own = named_preset(preset).repo_template if preset else ""
-    return TEMPLATES[own or "starcoder2" if recipe.repo.template == "preset" else recipe.repo.template]
+    return TEMPLATES[own or "starcoder2"]

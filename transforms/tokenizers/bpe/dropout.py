@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.bpe.definition import Definition
 
 

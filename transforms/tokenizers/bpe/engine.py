@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.bpe.adapters import Adapter, adapt
 from fimbeam.transforms.tokenizers.bpe.definition import Definition
 from fimbeam.transforms.tokenizers.bpe.reference import NOT_FAILURES, Reference

@@ -8,7 +8,8 @@ import numpy as np
 import tokenizers
 
 from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.tokenizers.base import Ids, Offsets
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import Offsets
 from fimbeam.transforms.tokenizers.bpe.definition import Definition
 
 NAME = f"tokenizers {tokenizers.__version__}"

@@ -8,7 +8,8 @@ from functools import cache, cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from fimbeam.transforms.tokenizers.base import SEAM, Ids, Offsets
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import SEAM, Offsets
 from fimbeam.transforms.tokenizers.bpe.definition import SPACE_MARK, Definition, steps
 
 _VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]

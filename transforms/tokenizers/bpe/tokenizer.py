@@ -12,7 +12,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.tokenizers.base import SEAM, Ids, Offsets, Tokenizer
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import SEAM, Offsets, Tokenizer
 from fimbeam.transforms.tokenizers.bpe import engine as fast
 from fimbeam.transforms.tokenizers.bpe import reference
 from fimbeam.transforms.tokenizers.bpe.controls import Controls, find_controls

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.lexical.dictionary import UNKNOWN, Dictionary, read_lines
 from fimbeam.transforms.tokenizers.lexical.markers import NAME, NAMES, SPACE, join_apart, mark, spell
 

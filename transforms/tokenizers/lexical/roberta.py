@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.bpe.surface import BYTE_SYMBOLS, TO_LATIN_1
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenizers.lexical.dictionary import UNKNOWN, Dictionary

@@ -8,7 +8,8 @@ from typing import Self
 import regex  # type: ignore[import-untyped]
 
 from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.lexical.dictionary import SAVED, Dictionary, read_dictionary
 from fimbeam.transforms.tokenizers.lexical.fastbpe import CODES, FastBpe, read_codes
 from fimbeam.transforms.tokenizers.lexical.languages import LANGUAGES, detokenize, is_plain_text, lex

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fimbeam.transforms.tokenizers.base import Ids
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.tree.alphabet import REDUCE, Item
 from fimbeam.transforms.tokenizers.tree.automaton import Automaton, Lazy, Opening, State
 

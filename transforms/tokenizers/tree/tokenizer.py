@@ -11,8 +11,9 @@ import msgspec
 import numpy as np
 
 from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.syntax.languages import normal_language
-from fimbeam.transforms.tokenizers.base import Ids, Tokenizer
+from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.tokenizers.tree.alphabet import REDUCE, Item
 from fimbeam.transforms.tokenizers.tree.checker import Checker, Choices

@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.tokenizers.base import Ids, Offsets, Tokenizer
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import Offsets, Tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.tokenizers.wordpiece_glm.table import SWITCHES, Kind, commands
 from fimbeam.transforms.tokenizers.wordpiece_glm.vocabularies import create_text, text_class

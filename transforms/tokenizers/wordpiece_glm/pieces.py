@@ -11,7 +11,8 @@ import numpy as np
 import sentencepiece
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.tokenizers.base import Ids, Offsets, Tokenizer
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import Offsets, Tokenizer
 from fimbeam.transforms.tokenizers.bpe.losses import WHITESPACE
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.tokenizers.wordpiece_glm.table import commands, ids_after_pieces

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.filter.rules import signals as measures
+from fimbeam.transforms.dataset import signals as measures
+from fimbeam.transforms.dataset.signals import SIGNALS, signals
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import QualitySettings
-from fimbeam.transforms.filter.rules.signals import SIGNALS, signals
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
 from fimbeam.transforms.syntax.languages import LANGUAGES
 

@@ -6,9 +6,9 @@ import pytest
 
 from fimbeam.pipeline import build
 from fimbeam.pipeline.cli import main
-from fimbeam.pipeline.manifest import fim_rate
 from fimbeam.transforms import MakeExamples
-from fimbeam.transforms.objectives.repos import transform
+from fimbeam.transforms.dataset.manifest import fim_rate
+from fimbeam.transforms.objectives.repos import wiring
 from tests.built import examples, rebuilt, records, shard_hashes
 from tests.samples import python_file, rows_of, write_jsonl
 
@@ -33,7 +33,7 @@ def source(tmp_path):
 
 @pytest.mark.parametrize(("mode", "order"), [("repository", "random"), ("cross_file", "dependencies")])
 def test_the_guarantees_hold(tmp_path, source, recipe, monkeypatch, mode, order):
-    monkeypatch.setattr(transform, "group_bytes", lambda _: 5000)
+    monkeypatch.setattr(wiring, "group_bytes", lambda _: 5000)
     mix = {"validation": 0.25, "epochs": 2}
     recipe = recipe.updated({"repo": {"mode": mode, "order": order}, "mix": mix})
     recipe = recipe.updated({"output.formats": ["parquet", "tfrecord", "megatron", "documents"]})
@@ -60,8 +60,8 @@ def test_the_guarantees_hold(tmp_path, source, recipe, monkeypatch, mode, order)
 
     rows = rows_of(DOCUMENTS)
     random.Random(0).shuffle(rows)
-    monkeypatch.setattr(transform, "_BUCKET_FILES", 10)
-    monkeypatch.setattr(transform, "_BUCKET_BYTES", 8000)
+    monkeypatch.setattr(wiring, "_BUCKET_FILES", 10)
+    monkeypatch.setattr(wiring, "_BUCKET_BYTES", 8000)
     spread = recipe.updated({"read.batch_bytes": 2048, "run.fan_out": 2})
     again = build(write_jsonl(tmp_path / "shuffled.jsonl", rows), tmp_path / "again", spread, workers=1)
     assert shard_hashes(tmp_path / "again") == shard_hashes(out)

@@ -13,7 +13,9 @@ def listing(imports, language="python", splits=None, sizes=None):
 
 
 def groups(files, most_bytes=1 << 30, **settings):
-    return list(groups_of(files, Recipe().updated({"repo": {"mode": "repository"} | settings}), most_bytes))
+    return list(
+        groups_of(files, Recipe().updated({"repo": {"mode": "repository"} | settings}).example_spec, most_bytes)
+    )
 
 
 def order(files, **settings):

@@ -84,7 +84,7 @@ def objective(tmp_path_factory):
 
     def make(family, changes, kind=byte_tokenizer):
         recipe = Recipe().updated({"repo.mode": "repository"} | changes)
-        return objective_class(recipe)(tokenizer(family, kind), recipe)
+        return objective_class(recipe.example_spec)(tokenizer(family, kind), recipe.example_spec)
 
     return make
 
@@ -256,7 +256,7 @@ def test_a_file_that_cannot_fit_is_rejected_and_its_neighbours_are_kept(objectiv
     ]
     examples, tokens, rejects = made(objective, documents)
     assert [objective.texts(example) for example in examples] == [["x", "y"]]
-    assert (list(tokens), [(it.path, it.reason) for it in rejects]) == ([0, 3], [("c", "empty"), ("b", "too_long")])
+    assert (list(tokens), {row: it.reason for row, it in rejects.items()}) == ([0, 3], {2: "empty", 1: "too_long"})
 
 
 def test_each_epoch_has_its_own_random_order_of_the_files_with_that_many_copies(objective):

@@ -132,7 +132,7 @@ def test_a_stretch_has_its_own_ids_even_where_the_whole_file_lends_them(toy, kin
     assert tokenizer.has_seams
     for source in awkward_texts(400):
         source = "".join(letter + draws.choice(["a ", "9 ", ", ", *[""] * 9]) for letter in source)
-        cold, warm = (Text(Document("", "", source), "", 0, tokenizer, Recipe()) for _ in range(2))
+        cold, warm = (Text(Document("", "", source), "", 0, tokenizer, Recipe().example_spec) for _ in range(2))
         for _ in range(5 if len(source) > 20 and warm.cut(0, 1) else 0):
             start, end = sorted(len(source[: draws.randint(0, len(source))].encode()) for _ in range(2))
             continuation = draws.random() < 0.5

@@ -1,46 +1,16 @@
-"""An example, and its form in a table.
+"""The columns of a row, and examples in that form.
 
 Every column is a list, so an example is a row that holds one, and packing only joins lists.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.tokenizers.base import Ids
-
-CONTEXT = "context"
-"""The layout of a file that is repeated before one that imports it. Another example covers it."""
-LEADING = "leading"
-"""The layout of a file that stays plain because its template rearranges only an example's last."""
-
-
-class Piece(NamedTuple):
-    """The part of one document that an example covers. Offsets count the curated text's UTF-8 bytes."""
-
-    document_id: str
-    byte_start: int
-    byte_end: int
-    chunk: int
-    layout: str = "plain"
-    span_kind: str = ""
-    middle_start: int = 0
-    middle_end: int = 0
-
-
-@dataclass(slots=True)
-class Example:
-    input_ids: Ids
-    pieces: list[Piece]
-    epoch: int
-    extras: Mapping[str, Any] = field(default_factory=dict)
-    """A list of values for each of the objective's own columns."""
-    masked: tuple[int, int] = (0, 0)
-    """For the manifest's achieved rate: how many tokens a masking objective hid, and of how many. No row holds it."""
+from fimbeam.transforms.core.example import Example, Piece
 
 
 class Column(NamedTuple):
@@ -62,6 +32,8 @@ COLUMNS = (
     ),
 )
 LABEL_COLUMNS = (Column("labels", "int32", "label"), Column("label_lengths", "int32", "example"))
+EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
+"""Only where examples are cut: how many tokens of each lie in earlier rows."""
 _COUNTED_BY = {"token": "seq_lengths", "piece": "piece_counts", "label": "label_lengths"}
 
 
@@ -100,6 +72,13 @@ def examples_in(row: Mapping[str, Any], extras: Sequence[Column]) -> Iterator[Ex
         pieces = [Piece(*piece) for piece in zip(*(values[f"{name}s"] for name in Piece._fields), strict=True)]
         own = {column.name: values[column.name] for column in extras}
         yield Example(np.asarray(values["input_ids"], np.int32), pieces, int(values["epochs"][0]), own)
+
+
+def flat(lists: pa.ChunkedArray) -> tuple[Any, pa.Array]:
+    """A list column's offsets, from 0, and its values."""
+    array = lists.chunk(0) if lists.num_chunks == 1 else lists.combine_chunks()
+    offsets = array.offsets.to_numpy()
+    return offsets - offsets[0], array.flatten()
 
 
 def _joined(lists: Sequence[Any]) -> tuple[Any, Any]:

@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.dedup_accuracy import exact_shingles, find_duplicates, jaccard, stage
+from benchmarks.dedup_accuracy import exact_shingles, jaccard, stage
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.dataset.records import kept_file
 from fimbeam.transforms.dedup import near, routes
-from fimbeam.transforms.dedup.drops import kept_file
 from fimbeam.transforms.dedup.exact import SpreadTexts
 from fimbeam.transforms.dedup.minhash import BANDS
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.slices import gather
+from fimbeam.transforms.engine.files import gather
 from fimbeam.transforms.engine.task import run_task
 
 
@@ -132,8 +130,8 @@ def test_a_cluster_collapses_though_its_best_files_go_to_another(dedup, code):
 
 def test_copies_are_combined_before_they_are_shuffled(tmp_path):
     staged = stage(files(["pass\n"] * 100_000), DedupSettings(), str(tmp_path), parts=2)
-    spread = run_task(SpreadTexts(routes.Routes.sized(100_000, 128)), str(tmp_path), staged.slices)
-    assert sorted(gather(spread.slices, "copies")["path"].to_pylist()) == ["0.py", "1.py"]
+    spread = run_task(SpreadTexts(routes.shuffle_route(100_000, 128)), str(tmp_path), staged)
+    assert sorted(gather(list(map(routes.COPIES.value, spread.messages)))["path"].to_pylist()) == ["0.py", "1.py"]
 
 
 def test_drops_do_not_depend_on_order_parts_buckets_or_fan_out(dedup, code, monkeypatch):
@@ -149,13 +147,3 @@ def test_drops_do_not_depend_on_order_parts_buckets_or_fan_out(dedup, code, monk
     order = draw.sample(range(150), 150)
     shuffled = dedup([documents[index] for index in order], parts=7, fan_out=3)
     assert {order[position]: drop for position, drop in shuffled.items()} == drops
-
-
-def test_drops_reach_their_parts_and_other_slices_pass_by(tmp_path, mixed):
-    staged = stage(mixed, DedupSettings(), str(tmp_path), parts=7)
-    other = replace(staged.slices[0], key="part/0", file="never read")
-    staged.slices.append(other)
-    slices = find_duplicates(staged, DedupSettings(), str(tmp_path), len(mixed))
-    slices.remove(other)
-    found = {(piece.key, piece.stream, part) for piece in slices for part in piece.table()["part"].to_pylist()}
-    assert found == {(Route("parts", 3).key_of(hash64(part)), "drops", part) for part in "1235"}

@@ -1,0 +1,41 @@
+"""The recipe as a data set shows it. A data set gets published, and whole paths tell of the machine that built it."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+
+from fimbeam.transforms import storage
+from fimbeam.transforms.recipe import Recipe
+
+
+def published_recipe(recipe: Recipe) -> dict[str, Any]:
+    settings = recipe.to_dict()
+    for key in ("name", "grammar"):
+        settings["tokenizer"][key] = _shortened(settings["tokenizer"][key])
+    for section, key in (("decontaminate", "files"), ("dedup", "against")):
+        settings[section][key] = _distinct(settings[section][key])
+    weights = settings["mix"]["input_weights"]
+    settings["mix"]["input_weights"] = dict(zip(_distinct(weights), weights.values(), strict=True))
+    for step in settings.get("steps", ()):
+        step.update(use=_shortened(step["use"]), options=_without_paths(step["options"]))
+    return settings
+
+
+def _shortened(name: str, parts: int = 1) -> str:
+    is_whole = os.path.isabs(name) or storage.is_remote(name)
+    return "/".join(name.rstrip("/").split("/")[-parts:]) if is_whole else name
+
+
+def _distinct(paths: Collection[str]) -> list[str]:
+    """With as few of their last parts as tell them apart."""
+    depths = range(1, max(map(len, paths), default=0) + 2)
+    return max(([_shortened(path, parts) for path in paths] for parts in depths), key=lambda names: len(set(names)))
+
+
+def _without_paths(value: Any) -> Any:
+    """Only a step knows which of its options are paths, so those are taken for paths that exist."""
+    if isinstance(value, dict):
+        return {key: _without_paths(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
+    return _shortened(value) or value if isinstance(value, str) and os.path.exists(value) else value

@@ -1,0 +1,46 @@
+"""The steps of curation, in their order."""
+
+from collections.abc import Iterator, Sequence
+
+from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
+from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.filter.grammar.judge import parse_batch
+from fimbeam.transforms.filter.rules.benchmarks import decontaminate
+from fimbeam.transforms.filter.rules.quality import check_quality
+from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
+from fimbeam.transforms.filter.rules.select import select
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.scrub.step import scrub_batch
+from fimbeam.transforms.staging.batch import Step
+from fimbeam.transforms.user_steps.step import UserStep, run_user_step
+
+
+def cheap_rules(recipe: Recipe, benchmarks: Blob | None) -> Iterator[Step]:
+    yield Step.rule("select", select, recipe.select)
+    if recipe.run.runs("quality"):
+        yield Step.rule("quality", check_quality, recipe.quality)
+    if benchmarks:
+        yield Step.rule("decontaminate", decontaminate, benchmarks)
+
+
+def scoring(recipe: Recipe, user_steps: Sequence[UserStep]) -> Iterator[Step]:
+    for step in user_steps:
+        yield Step(step.name, run_user_step, step)
+    if recipe.select.min_scores:
+        yield Step("min_scores", check_scores, thresholds(recipe.select.min_scores))
+
+
+def scrubbing(recipe: Recipe) -> Iterator[Step]:
+    """It comes before any text is written to a work file, and before parsing, so that syntax offsets stay true."""
+    if recipe.run.runs("scrub"):
+        yield Step("scrub", scrub_batch, recipe.scrub)
+
+
+def parsing(recipe: Recipe, outlines: bool) -> Iterator[Step]:
+    if recipe.run.runs("grammar"):
+        yield Step("parse", parse_batch, (recipe.grammar, outlines))
+
+
+def fingerprinting(recipe: Recipe) -> Iterator[Step]:
+    if recipe.run.runs("dedup"):
+        yield Step("dedup", fingerprint_batch, recipe.dedup.near)

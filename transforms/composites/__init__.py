@@ -1,0 +1,1 @@
+"""The exported `PTransform`s, which run the job's own steps and stages in other Beam pipelines."""

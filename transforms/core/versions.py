@@ -1,0 +1,41 @@
+"""The versions of all that can change a byte of the output."""
+
+import platform
+import re
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import xxhash
+
+_WITHOUT_EFFECT = ("huggingface-hub", "jinja2", "rich")
+
+
+def requirements() -> list[str]:
+    lines = metadata.requires("fimbeam") or ()
+    return [re.split(r"[^\w.-]", line)[0] for line in lines if "extra ==" not in line]
+
+
+@cache
+def libraries() -> dict[str, str]:
+    return {name: _version(name) for name in requirements() if name not in _WITHOUT_EFFECT}
+
+
+def versions() -> dict[str, str]:
+    """As the manifest lists them."""
+    return {"python": platform.python_version(), "fimbeam": _version("fimbeam"), **libraries()}
+
+
+@cache
+def code_versions() -> dict[str, str]:
+    """With a hash of fimbeam's stages, since a checkout changes under one number."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    source = xxhash.xxh32_hexdigest(b"".join(map(Path.read_bytes, sources)))
+    return {"fimbeam": f"{_version('fimbeam')} (source {source})", **libraries()}
+
+
+def _version(name: str) -> str:
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return "missing"

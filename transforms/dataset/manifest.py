@@ -1,0 +1,157 @@
+"""`manifest.json`: what a data set holds and how it was made. It is written last, so it marks a complete folder."""
+
+import json
+import os
+from pathlib import PurePosixPath
+from typing import Any, NotRequired, TypedDict
+
+import msgspec
+
+from fimbeam.transforms import storage
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import CONTEXT, LEADING
+from fimbeam.transforms.core.settings import MIB
+
+NAME = "manifest.json"
+CARD, REPORT = "README.md", "report.html"
+SPLITS = ("train", "validation")
+FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
+"""All that a data set may have."""
+FORMAT_VERSION = 1
+_LARGEST = 256 * MIB
+
+Manifest = dict[str, Any]
+"""It has the `Fields`."""
+
+
+class File(TypedDict):
+    path: str
+    size: int
+    sha256: str
+    rows: NotRequired[int]
+    tokens: NotRequired[int]
+
+
+class Counts(TypedDict):
+    read: int
+    kept: int
+    unparsed: int
+    rejected: dict[str, int]
+    scrubbed: dict[str, int]
+    splits: dict[str, dict[str, int]]
+    languages: dict[str, dict[str, int | dict[str, int]]]
+    layouts: dict[str, int]
+    spans: dict[str, int]
+    masking: dict[str, dict[str, int]]
+    skipped: dict[str, int]
+    histograms: dict[str, list[int]]
+
+
+class TokenizerFacts(TypedDict):
+    """What is known of a tokenizer without loading it."""
+
+    family: str
+    preset: str
+    engine: str
+    size: int
+    padded_size: int
+    roles: dict[str, int]
+    pad_id: int
+    loses: str
+
+
+class RowFacts(TypedDict):
+    packing: str
+    loses: str
+    columns: dict[str, dict[str, str]]
+    tfrecord_features: dict[str, str] | None
+    megatron_type: str | None
+
+
+class Fields(TypedDict):
+    """A field that an earlier release did not write is `NotRequired`."""
+
+    format_version: int
+    versions: dict[str, str]
+    request: str
+    inputs: list[str]
+    input_count: int
+    recipe: dict[str, Any]
+    steps: NotRequired[list[dict[str, str]]]
+    tokenizer: TokenizerFacts | None
+    rows: RowFacts | None
+    counts: Counts
+    funnel: NotRequired[dict[str, int]]
+    held_out: str | None
+    timed_out: list[str]
+    quarantined: list[str]
+    notes: list[str]
+    files: list[File]
+
+
+class DamagedManifest(RequestError):
+    """To `verify`, this is a fault of the data set and not of the request."""
+
+
+def read_manifest(folder: str) -> Manifest:
+    path = storage.join(folder, NAME)
+    if not storage.is_file(path):
+        raise RequestError(
+            f"{folder} has no {NAME}, so it is not a finished data set. Name what -o named in the build."
+        )
+    try:
+        manifest: Manifest = json.loads(storage.read(path))
+        version = manifest["format_version"]
+        if version <= FORMAT_VERSION:
+            return _checked(manifest)
+    except msgspec.ValidationError as error:
+        raise DamagedManifest(f"{path} is damaged: {error}") from None
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise DamagedManifest(f"{path} is damaged, or is not fimbeam's ({error!r}).") from None
+    raise RequestError(f"{folder} has format version {version}. Upgrade fimbeam to read it.")
+
+
+def _checked(manifest: Manifest) -> Manifest:
+    msgspec.convert(manifest, Fields)
+    paths = [PurePosixPath(file["path"]) for file in manifest["files"]]
+    if any(path.is_absolute() or ".." in path.parts for path in paths):
+        raise ValueError("it lists a file outside its folder")
+    return manifest
+
+
+def write_manifest(folder: str, manifest: Manifest) -> None:
+    storage.write(storage.join(folder, NAME), json.dumps(manifest, indent=1).encode() + b"\n")
+
+
+def is_data_set(folder: str) -> bool:
+    """Whether its manifest is ours, of whatever version, and not that of a web app or a browser extension."""
+    path = storage.join(folder, NAME)
+    if not storage.is_file(path) or os.path.islink(path):
+        return False
+    try:
+        data = storage.read(path, 0, min(storage.entry(path).size, _LARGEST))
+        fields = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+        return "recipe" in fields and "fimbeam" in msgspec.json.decode(fields["versions"], type=dict)
+    except (ValueError, KeyError, msgspec.DecodeError, RecursionError, PermissionError):
+        return False
+
+
+def files_in(manifest: Manifest, folder: str) -> list[File]:
+    return [file for file in manifest["files"] if file["path"].startswith(f"{folder}/")]
+
+
+def total(manifest: Manifest, name: str) -> int:
+    """`files`, `bytes`, `examples`, `rows` or `tokens`, over both splits."""
+    return sum(split.get(name, 0) for split in manifest["counts"]["splits"].values())
+
+
+def fim_rate(manifest: Manifest) -> float:
+    """Among the pieces that could have been rearranged."""
+    layouts = {name: count for name, count in manifest["counts"]["layouts"].items() if name not in (CONTEXT, LEADING)}
+    return float(1 - layouts.get("plain", 0) / max(sum(layouts.values()), 1))
+
+
+def fill(manifest: Manifest) -> float:
+    """The share of the rows' room that holds tokens."""
+    room: int = total(manifest, "rows") * manifest["recipe"]["examples"]["sequence_length"]
+    return total(manifest, "tokens") / max(room, 1)

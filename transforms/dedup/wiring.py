@@ -1,0 +1,24 @@
+"""The stages of deduplication, joined."""
+
+from fimbeam.transforms.dedup.drops import DropDuplicates, JudgeTexts
+from fimbeam.transforms.dedup.exact import MatchTexts, SpreadTexts
+from fimbeam.transforms.dedup.near import ROUNDS, MatchBands
+from fimbeam.transforms.dedup.routes import shuffle_route
+from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.engine.job import Flow, Job
+from fimbeam.transforms.engine.route import Route
+
+
+def deduplicate(job: Job, parts: Flow, earlier: Flow, settings: DedupSettings, on: Route, documents: int) -> Flow:
+    """The parts, which are `on` a route, with their duplicates dropped. `documents` counts the earlier ones too."""
+    route = shuffle_route(documents, on.fan_out)
+    [copies] = job.run(SpreadTexts(route), parts, earlier)
+    claims, *bands = job.run(MatchTexts(route, settings), copies, by=[route])
+    matches = []
+    for number in range(ROUNDS if settings.near else 0):
+        stage = MatchBands(route, settings.threshold, number)
+        found, *bands = job.run(stage, *bands, by=[route], label=f"MatchBands {number + 1}")
+        matches.append(found)
+    [verdicts] = job.run(JudgeTexts(on), claims, *matches, by=[route])
+    [parts] = job.run(DropDuplicates(), parts, verdicts, by=[on])
+    return parts

@@ -1,0 +1,73 @@
+"""A phase is a Beam job that loads its first channels from a ledger, and saves its last ones in the next."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import apache_beam as beam
+import msgspec
+
+from fimbeam.transforms import storage
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.job import Element, Flow, Job, flows_of, tagged, to_message
+from fimbeam.transforms.engine.ledger import Ledger, page_of, read_page
+from fimbeam.transforms.engine.task import Workers
+
+
+class Phase(Job):
+    def __init__(self, pipeline: Any, workers: Workers, ledger: Ledger, next_ledger: str) -> None:
+        super().__init__(workers)
+        self.pipeline = pipeline
+        self.ledger = ledger
+        self.next_ledger = next_ledger
+
+    def load(self, *channels: Channel[Any]) -> list[Flow]:
+        names = [channel.name for channel in channels]
+        pages = [page for name in names for page in self.ledger.pages.get(name, ())]
+        load = beam.FlatMap(_load, self.workers).with_outputs(*names, main="_")
+        return flows_of(dealt(self.pipeline, pages) | f"Load {', '.join(names)}" >> load, channels)
+
+    def save(self, *flows: Flow) -> None:
+        _ = (
+            [flow.elements for flow in (*flows, *self.tallies)]
+            | "Results" >> beam.Flatten()
+            | "Number pages" >> beam.Map(_paged)
+            | "By page" >> beam.GroupByKey()
+            | "Save pages" >> beam.Map(_save_page, self.workers)
+            | "Together" >> beam.GroupByKey()
+            | "Save ledger" >> beam.Map(_save, self.workers, [flow.channel.name for flow in flows], self.next_ledger)
+        )
+
+
+def dealt(pipeline: Any, items: Sequence[Any]) -> Any:
+    """Each item, in a group of its own, so that the workers share them."""
+    return pipeline | beam.Impulse() | "Deal" >> beam.FlatMap(_numbered, list(items)) | beam.GroupByKey()
+
+
+def _numbered(_: bytes, items: list[Any]) -> Iterable[tuple[int, Any]]:
+    return enumerate(items)
+
+
+def _load(group: Any, workers: Workers) -> Iterator[Any]:
+    (page,) = group[1]
+    with workers.at_work():
+        messages = read_page(page)
+    return map(tagged, messages)
+
+
+def _paged(element: Element) -> Element:
+    return page_of(to_message(element[1])), element[1]
+
+
+def _save_page(group: Any, workers: Workers) -> Element:
+    ledger = Ledger()
+    with workers.at_work():
+        ledger.write_page(workers.work, map(to_message, group[1]))
+    return "", msgspec.msgpack.encode(ledger)
+
+
+def _save(group: Any, workers: Workers, channels: list[str], path: str) -> None:
+    ledger = Ledger({channel: [] for channel in channels})
+    for data in group[1]:
+        ledger.add(msgspec.msgpack.decode(data, type=Ledger))
+    with workers.at_work():
+        storage.write(path, msgspec.msgpack.encode(ledger))

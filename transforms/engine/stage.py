@@ -1,0 +1,144 @@
+"""A stage, and what each of its tasks is given: the messages of one key, and somewhere to send its own."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from fimbeam.transforms import storage
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.engine.channel import Channel, Key, Message
+from fimbeam.transforms.engine.files import Slice, gather, serialize, work_file
+from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.tally import Tally
+
+T = TypeVar("T")
+Channels = Sequence[Channel[Any]]
+_FILE_BYTES = 32 * MIB
+
+
+class Inputs:
+    """A task's values by channel, in an order that follows from their content."""
+
+    def __init__(self, channels: Channels, messages: Sequence[Message]) -> None:
+        self.key = messages[0].key
+        self._values = {
+            channel.name: sorted((channel.value(it) for it in messages if it.channel == channel.name), key=repr)
+            for channel in channels
+        }
+
+    def __getitem__(self, channel: Channel[T]) -> list[T]:
+        return self._values[channel.name]
+
+    def __repr__(self) -> str:
+        return repr((self.key, self._values))
+
+    def table(self, channel: Channel[Slice]) -> pa.Table:
+        return gather(self[channel])
+
+
+@dataclass
+class Result:
+    key: Key
+    """The task's name."""
+    messages: list[Message]
+    tally: Tally
+
+
+class Output:
+    def __init__(self, work: str, name: str = "") -> None:
+        self.work = work
+        self.name = name or uuid.uuid4().hex
+        """Unique to this task and its inputs."""
+        self.tally = Tally()
+        self._messages: list[Message] = []
+        self._begin_file()
+
+    def send(self, channel: Channel[T], key: Key, value: T) -> None:
+        self._messages.append(channel.message(key, value))
+
+    def store(self, table: pa.Table) -> Slice:
+        # Text is worth compressing. Ids are read back once, and soon.
+        has_text = "text" in table.column_names
+        buffer = serialize(table, compress=has_text)
+        return self.store_bytes(buffer, table.nbytes if has_text else buffer.size)
+
+    def store_bytes(self, data: bytes | pa.Buffer, size: int = 0) -> Slice:
+        """The slice can be read once the task has finished."""
+        stored = Slice(xxhash.xxh3_128_hexdigest(data), self._file, self._offset, len(data), size or len(data))
+        self._buffers.append(data)
+        self._offset += len(data)
+        if self._offset >= _FILE_BYTES:
+            self._flush()
+        return stored
+
+    def scatter(self, channel: Channel[Slice], route: Route, table: pa.Table, hops: int | None = None) -> None:
+        """Sends each row towards the bucket of its `hash` column."""
+        if not table.num_rows:
+            return
+        hops = route.passes - 1 if hops is None else hops
+        width = route.width(hops)
+        groups = route.bucket(table[HASH].to_numpy()) // np.uint64(width)
+        table = table.combine_chunks()
+        if (groups[:-1] > groups[1:]).any():
+            table = table.take(np.argsort(groups, kind="stable"))
+        found, counts = np.unique(groups, return_counts=True)
+        for group, end, count in zip(found.tolist(), counts.cumsum().tolist(), counts.tolist(), strict=True):
+            # A group of several buckets is shared among as many tasks, so that none gets more than a bucket's bytes.
+            lanes = min(width, route.buckets - group * width)
+            key = Key(route.name, group, hash64(self.name, group) % lanes)
+            self.send(channel, key, replace(self.store(table[end - count : end]), hops=hops))
+
+    def finish(self) -> Result:
+        self._flush()
+        return Result(Key(self.name), self._messages, self.tally)
+
+    def _flush(self) -> None:
+        if self._buffers:
+            storage.write(self._file, *self._buffers)
+            self._begin_file()
+
+    def _begin_file(self) -> None:
+        # A name of its own, so that two workers that run one task cannot harm each other.
+        self._file = work_file(self.work, uuid.uuid4().hex)
+        self._buffers: list[Any] = []
+        self._offset = 0
+
+
+class Stage(Protocol):
+    """A frozen dataclass, whose `repr` shows all that decides a task's result beside its inputs."""
+
+    @property
+    def takes(self) -> Channels: ...
+
+    @property
+    def gives(self) -> Channels: ...
+
+    @property
+    def activity(self) -> str:
+        """What its time is put down to."""
+
+    def __call__(self, inputs: Inputs, output: Output) -> None: ...
+
+
+@dataclass(frozen=True)
+class Relay:
+    """One more pass of the shuffle."""
+
+    takes: Channels
+    gives: Channels
+    routes: dict[str, Route]
+    activity = "shuffle"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        for channel in self.takes:
+            if moving := [piece for piece in inputs[channel] if piece.hops]:
+                output.scatter(channel, self.routes[inputs.key.name], gather(moving), moving[0].hops - 1)
+            for piece in inputs[channel]:
+                if not piece.hops:
+                    output.send(channel, inputs.key, piece)

@@ -1,0 +1,75 @@
+"""The stages that read sources, run the steps that they are given on each batch, and stage it as a part."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Slice
+from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.read.listing import SOURCES, STREAMS, sources_in
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.sources import read_source
+from fimbeam.transforms.staging.batch import Batch, Step, batches, run_steps
+from fimbeam.transforms.staging.part import PARTS, Part, count_rejects
+
+UNPACKED = Channel("unpacked", Part)
+"""Parts that have been through the first steps."""
+
+
+@dataclass(frozen=True)
+class Unpack:
+    """For a stream that only one worker can read: runs the first steps, and leaves the rest to all the workers."""
+
+    settings: ReadSettings
+    first_steps: tuple[Step, ...]
+    takes, gives, activity = (STREAMS,), (UNPACKED,), "unpack"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        read = _read(inputs[STREAMS], self.settings, self.settings.batch_bytes, output.tally)
+        for number, batch in enumerate(read):
+            part = Part.store(run_steps(self.first_steps, batch), f"{output.name}-{number}", output)
+            output.send(UNPACKED, part.key, part)
+
+
+@dataclass(frozen=True)
+class Curate:
+    settings: ReadSettings
+    first_steps: tuple[Step, ...]
+    last_steps: tuple[Step, ...]
+    takes, gives, activity = (SOURCES, UNPACKED), (PARTS,), "curate"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        tally = output.tally
+        read = _read(inputs[SOURCES], self.settings, 2 * self.settings.batch_bytes, tally)
+        begun = (run_steps(self.first_steps, batch) for batch in read)
+        unpacked = (part.batch(tally) for part in inputs[UNPACKED])
+        for number, batch in enumerate(chain(begun, unpacked)):
+            send_part(run_steps(self.last_steps, batch), f"{output.name}-{number}", output)
+
+
+def _read(sources: Iterable[Slice], settings: ReadSettings, limit: int, tally: Tally) -> Iterator[Batch]:
+    records = (record for source in sources_in(sources) for record in read_source(source, settings))
+    unread = batches(records, limit, tally)
+    while True:
+        with tally.timing("read"):
+            batch = next(unread, None)
+        if batch is None:
+            return
+        tally.count("funnel", "read", amount=len(batch.rejects))
+        yield batch
+
+
+def send_part(batch: Batch, name: str, output: Output) -> None:
+    part = Part.store(batch, name, output)
+    output.send(PARTS, part.key, part)
+    tally, documents = batch.tally, batch.documents
+    count_rejects(batch.rejects, tally)
+    tally.count("read", amount=len(documents) + len(batch.rejects))
+    tally.count("staged", "parts")
+    tally.count("staged", "files", amount=len(documents))
+    tally.count("staged", "curated_before", amount=sum(bool(document.split) for document in documents))
+    for document in documents:
+        for name, value in document.columns.items():
+            tally.count("columns", name, type(value).__name__)

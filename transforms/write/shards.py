@@ -1,0 +1,109 @@
+"""The last stage: each bucket of the shuffle becomes one shard, sorted inside, whatever order its slices came in."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fimbeam.transforms import storage
+from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.parquet import parquet_file
+from fimbeam.transforms.dataset.records import marked, with_user_columns
+from fimbeam.transforms.dataset.rows import flat
+from fimbeam.transforms.engine.channel import Channel, Key
+from fimbeam.transforms.engine.route import HASH
+from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.staging.part import EXAMPLES, user_columns
+from fimbeam.transforms.write.records import RECORDS
+
+BINS = 20
+"""Of the histograms of example length and row fill, which run from 0 to the sequence length."""
+_ORDER = ("repo", "path", "id", "reason", "detail", "language")
+
+
+@dataclass(frozen=True, order=True)
+class Written:
+    """A finished file in the work folder, which waits for its place in the data set."""
+
+    folder: str
+    number: int
+    suffix: str
+    location: str
+    size: int
+    sha256: str
+    rows: int
+    tokens: int
+
+
+SHARDS = Channel("shards", Written)
+
+
+@dataclass(frozen=True)
+class RowFormat:
+    pack: Callable[[pa.Table], pa.Table]
+    length: int
+    formats: tuple[str, ...]
+    vocabulary_size: int
+
+
+@dataclass(frozen=True)
+class WriteShards:
+    rows: RowFormat | None
+    user_columns: dict[str, str]
+    """Their types, which every shard must share."""
+    takes, gives, activity = (EXAMPLES, RECORDS), (SHARDS,), "write"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        if self.rows and inputs[EXAMPLES]:
+            _write_rows(self.rows, inputs, output)
+        else:
+            self._write_records(inputs, output)
+
+    def _write_records(self, inputs: Inputs, output: Output) -> None:
+        table = inputs.table(RECORDS).drop_columns(HASH)
+        # By every column, since without deduplication two records may differ in any one.
+        keys = [name for name in dict.fromkeys([*_ORDER, *table.column_names]) if name in table.column_names]
+        table = table.sort_by([(name, "ascending") for name in keys])
+        if "columns" in table.column_names:
+            plain = table.drop_columns("columns")
+            table = with_user_columns(plain, user_columns(table), self.user_columns) if self.user_columns else plain
+        _store(inputs.key, ".parquet", parquet_file(marked(table, inputs.key.name)), len(table), 0, output)
+
+
+def _write_rows(form: RowFormat, inputs: Inputs, output: Output) -> None:
+    split = inputs.key.name
+    with output.tally.timing("pack"):
+        rows = form.pack(inputs.table(EXAMPLES))
+    tokens = _count_rows(rows, split, form.length, output.tally)
+    for name in form.formats:
+        for suffix, data in format_class(name).files(rows, form.vocabulary_size).items():
+            _store(inputs.key, suffix, data, len(rows), tokens, output)
+    if form.formats == ("megatron",):
+        # Megatron's files hold ids alone, and the rest of a row must be somewhere.
+        rest = parquet_file(rows.drop_columns("input_ids"))
+        _store(inputs.key._replace(name=f"provenance/{split}"), ".parquet", rest, len(rows), 0, output)
+
+
+def _count_rows(rows: pa.Table, split: str, length: int, tally: Tally) -> int:
+    """Returns their tokens."""
+    firsts, values = flat(rows["seq_lengths"])
+    examples = values.to_numpy().astype(np.int64)
+    for name, lengths in (("examples", examples), ("rows", np.add.reduceat(examples, firsts[:-1]))):
+        tally.count("splits", split, name, amount=len(lengths))
+        for index, count in enumerate(np.bincount((lengths - 1) * BINS // length, minlength=BINS).tolist()):
+            tally.count("histograms", name, f"{index:02}", amount=count)
+    tokens = int(examples.sum())
+    tally.count("splits", split, "tokens", amount=tokens)
+    return tokens
+
+
+def _store(shard: Key, suffix: str, data: Any, rows: int, tokens: int, output: Output) -> None:
+    sha256 = hashlib.sha256(data).hexdigest()
+    name = f"{shard.name.replace('/', '-')}-{shard.bucket}-{sha256[:32]}{suffix}"
+    location = storage.join(output.work, "shards", name)
+    storage.write(location, data)
+    output.send(SHARDS, shard, Written(shard.name, shard.bucket, suffix, location, len(data), sha256, rows, tokens))
