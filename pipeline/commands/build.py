@@ -1,10 +1,12 @@
 """`fimbeam build`"""
 
 import argparse
+import re
 import time
 from typing import Any
 
 from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from
+from fimbeam.pipeline.runners.options import UnknownOption, is_switch
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import FORMATS
 from fimbeam.transforms.objectives.settings import OBJECTIVES
@@ -48,29 +50,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     """Sets Beam's options aside first, so that their values are not taken for inputs."""
+    # The usage line names every long flag but those that have a short one.
+    flags = ["--help", "--output", *re.findall(r"--[\w-]+", parser.format_usage())]
     ours: list[str] = []
     beam: list[str] = []
     while words:
         word, *words = words
         if word == "--":
             ours, words = [*ours, word, *words], []
-        elif not word.startswith("--") or word.partition("=")[0] in parser._option_string_actions:
+        elif not word.startswith("--") or word.partition("=")[0] in flags:
             ours.append(word)
-        elif "=" in word or not words or words[0].startswith("-") or _is_switch(word):
+        elif "=" in word or not words or words[0].startswith("-") or is_switch(word):
             beam.append(word)
         else:
             beam.append(f"{word}={words.pop(0)}")
-    return parser.parse_intermixed_args(ours, argparse.Namespace(beam_options=beam))
-
-
-def _is_switch(flag: str) -> bool:
-    from apache_beam.options.pipeline_options import PipelineOptions
-
-    defaults = PipelineOptions([]).get_all_options()
-    return isinstance(defaults.get(flag[2:], defaults.get(flag[2:].removeprefix("no_"))), bool)
+    return parser.parse_intermixed_args(ours, argparse.Namespace(beam_options=beam, own_flags=flags))
 
 
 def run(arguments: argparse.Namespace) -> None:
+    try:
+        _build(arguments)
+    except UnknownOption as error:
+        # It may be a misspelling of one of this command's flags, which the runners do not know.
+        raise UnknownOption(error.flag, [*arguments.own_flags, *error.known]) from None
+
+
+def _build(arguments: argparse.Namespace) -> None:
     start = time.monotonic()
     recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, _ in FLAGS.values()})
     if arguments.workers is not None and arguments.workers < 1:

@@ -2,11 +2,10 @@
 
 import argparse
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
-
-from apache_beam.options.pipeline_options import PipelineOptions
 
 from fimbeam.transforms.core.errors import RequestError
 
@@ -17,6 +16,13 @@ _REFUSED = {
     **dict.fromkeys(("direct_num_workers", "direct_running_mode"), "--workers sets the number of local processes"),
     **dict.fromkeys(("job_endpoint", "flink_submit_uber_jar"), "fimbeam starts a job server of its own"),
 }
+
+
+class UnknownOption(RequestError):
+    def __init__(self, flag: str, known: Sequence[str]) -> None:
+        advice = did_you_mean(flag, known) or "See `fimbeam build --help`."
+        super().__init__(f"Neither fimbeam nor the runner knows {flag}. {advice}")
+        self.flag, self.known = flag, known
 
 
 @dataclass(frozen=True)
@@ -33,15 +39,10 @@ class Options:
         return {name: value for name, value in self.given.items() if name.startswith(("s3_", "aws_"))}
 
     def refuse_unknown(self, runner_knows: Iterable[str] = ()) -> None:
-        from fimbeam.pipeline.commands.build import add_arguments
-
-        theirs = set(runner_knows)
+        theirs = sorted(f"--{name}" for name in runner_knows)
         for name in self.unknown:
-            if name not in theirs:
-                add_arguments(ours := argparse.ArgumentParser())
-                known = [*ours._option_string_actions, *self.flags, *(f"--{other}" for other in sorted(theirs))]
-                advice = did_you_mean(f"--{name}", known) or "See `fimbeam build --help`."
-                raise RequestError(f"Neither fimbeam nor the runner knows --{name}. {advice}")
+            if f"--{name}" not in theirs:
+                raise UnknownOption(f"--{name}", [*self.flags, *theirs])
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
@@ -56,23 +57,34 @@ class _Parser(argparse.ArgumentParser):
         raise RequestError(f"Beam's {message}.")
 
 
+def _beam_parser() -> _Parser:
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    parents: list[argparse.ArgumentParser] = []
+    PipelineOptions([]).get_all_options(add_extra_args_fn=parents.append)
+    return _Parser(parents=parents, allow_abbrev=False, add_help=False)
+
+
+def is_switch(flag: str) -> bool:
+    """Whether Beam knows the flag, and leaves the word after it alone."""
+    try:
+        return _beam_parser().parse_known_args([flag, "word"])[1] == ["word"]
+    except RequestError:
+        return False
+
+
 def parse_options(words: Sequence[str]) -> Options:
     if isinstance(words, str):
         raise RequestError('Give Beam\'s options as a list, such as ["--runner=FlinkRunner"].')
-    parser = _Parser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
-    for group in PipelineOptions.__subclasses__():
-        if group.__module__ == PipelineOptions.__module__:
-            group._add_argparse_args(parser)
+    parser = _beam_parser()
     parsed, rest = parser.parse_known_args(words)
-    given = {name: value for name, value in vars(parsed).items() if value != parser.get_default(name)}
-    # A default that is spelt out still overrides the one that fimbeam would choose.
-    for word in words:
-        if action := parser._option_string_actions.get(word.partition("=")[0]):
-            given[action.dest] = getattr(parsed, action.dest)
+    # Again without defaults, since one that is spelt out still overrides the value that fimbeam would choose.
+    spelt, _ = parser.parse_known_args(words, argparse.Namespace(**dict.fromkeys(vars(parsed))))
+    given = {name: value for name, value in vars(parsed).items() if getattr(spelt, name) is not None}
     for name in _REFUSED:
         if name in given:
             raise RequestError(f"Leave out --{name}: {_REFUSED[name]}.")
-    return Options(given, _unknown(rest), tuple(parser._option_string_actions))
+    return Options(given, _unknown(rest), tuple(re.findall(r"--[\w-]+", parser.format_help())))
 
 
 def _unknown(words: list[str]) -> dict[str, Any]:

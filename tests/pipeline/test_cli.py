@@ -1,6 +1,8 @@
+import argparse
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 import tomllib
@@ -10,6 +12,7 @@ import pytest
 
 from fimbeam.pipeline import Recipe
 from fimbeam.pipeline.cli import main
+from fimbeam.pipeline.commands import build
 from fimbeam.transforms.recipe import KEY_TYPES
 from tests.samples import corpus, write_tree
 
@@ -99,7 +102,10 @@ def test_flags_win_over_the_file_and_the_summary_tells_the_story(run, tmp_path, 
         ("src --set tokenizer.family=wordpiece", "cannot be trained"),
         ("src --set tokenizer.family=tree", "--objective causal"),
         ("src --skip dedup --set dedup.against=old", "needs the dedup stage"),
-        ("src --fim_rate 1", "--fim_rate"),
+        ("src --fim_rate 1", "knows --fim_rate. Did you mean --fim-rate?"),
+        ("src --sequence_length=8", "knows --sequence_length. Did you mean --sequence-length?"),
+        ("src --dry-run --outpt=x", "Did you mean --output?"),
+        ("src --runn Flink", "Did you mean --runner?"),
         ("src -o src", "both an input and the output"),
         ("src -o src/empty.py", "as the output folder"),
     ],
@@ -108,6 +114,28 @@ def test_a_wrong_request_is_status_2_with_advice_and_nothing_written(run, tmp_pa
     status, printed, error = run("build", "-o", "out", *words.split())
     assert (status, printed, message in error, error.count("\n")) == (2, "", True, 1)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "beam"),
+    [
+        ("--no_auth src", "--no_auth"),
+        ("--no_use_public_ips src", "--no_use_public_ips"),
+        ("--parallelism 2 src", "--parallelism=2"),
+        ("--update_compatibility_version 2.70 src", "--update_compatibility_version=2.70"),
+        ("--max_bundle_size 5 src", "--max_bundle_size=5"),
+    ],
+)
+def test_an_input_may_follow_one_of_beams_options(words, beam):
+    build.add_arguments(parser := argparse.ArgumentParser())
+    arguments = build.parse(parser, ["--output", "out", *words.split()])
+    assert (arguments.inputs, arguments.beam_options) == (["src"], [beam])
+
+
+def test_no_flag_in_the_help_goes_to_beam():
+    build.add_arguments(parser := argparse.ArgumentParser())
+    listed = re.findall(r"^  (?:-\w.*?, )?(--[\w-]+)", parser.format_help(), re.MULTILINE)
+    assert sorted(build.parse(parser, ["src", "-o", "out"]).own_flags) == sorted(listed)
 
 
 @pytest.mark.parametrize("command", [[], ["build"], ["inspect"], ["verify"], ["tokenizer"], ["recipe"]])

@@ -36,7 +36,7 @@ def test_direct_runner_means_the_local_one(name):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--sequence_length=8", "knows --sequence_length. Did you mean --sequence-length?"),
+        ("--machine_typ=x", "Did you mean --machine_type?"),
         ("--flink_mast=x", "knows --flink_mast. Did you mean --flink_master?"),
         ("--runn FlinkRunner", "knows --runn. Did you mean --runner?"),
         ("--zzz", "knows --zzz. See `fimbeam build --help`."),
@@ -45,6 +45,7 @@ def test_direct_runner_means_the_local_one(name):
         ("--runner=SparkRunner", "fimbeam runs on DirectRunner, FnApiRunner, FlinkRunner, DataflowRunner"),
         ("--runner", "--runner: expected one argument"),
         ("--parallelism=many", "--parallelism: invalid int value: 'many'"),
+        ("--direct_num_workers=1", "--workers sets"),
         ("--streaming", "Leave out --streaming: a build is three batch jobs"),
         ("--direct_num_workers=4", "--workers sets"),
         ("--flink_master=host:8081", "Add --runner FlinkRunner"),
@@ -139,3 +140,9 @@ def test_options_for_the_job_server_keep_their_values():
     options = parse_options(["--faster_copy", "--max_bundle_size", "5", "--a=b=c", "--no_use_public_ips"])
     assert options.unknown == {"faster_copy": True, "max_bundle_size": "5", "a": "b=c"}
     assert options.given == {"use_public_ips": False}
+
+
+def test_a_default_that_is_spelt_out_counts_as_given_and_a_list_keeps_its_defaults():
+    given = parse_options(["--job-server-timeout=300", "--gcp_oauth_scope=mine"]).given
+    assert given.keys() == {"job_server_timeout", "gcp_oauth_scopes"}
+    assert given["gcp_oauth_scopes"].index("mine") > 0
