@@ -1,7 +1,9 @@
 """Reads the dictionary out of a torch checkpoint, without torch and without running the pickle's code."""
 
 import pickle
+import resource
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +12,7 @@ from fimbeam.transforms.core.errors import RequestError
 
 _SECONDS = 120
 _LARGEST_PICKLE = 256 << 20
+_MEMORY = 2 << 30
 _LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 
 
@@ -33,8 +36,13 @@ def read_checkpoint(path: Path) -> tuple[tuple[str, ...], int, int]:
 
 
 def _read(path: Path) -> tuple[tuple[str, ...], int, int]:
+    # The unpickler allocates as large a table as a file asks for. A lower hard limit stays.
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, resource.getrlimit(resource.RLIMIT_DATA)[1]))
     try:
         content = _unpickle(path)
+    except MemoryError:
+        raise ValueError("it asks for far more memory than a dictionary needs") from None
     except Exception as error:
         raise ValueError(f"it is damaged ({type(error).__name__})") from None
     ids = content.get("dico_word2id") if isinstance(content, dict) else None
@@ -81,8 +89,7 @@ class _Inert(dict[Any, Any]):
         pass
 
 
-# The unpickler written in C allocates as large a table as a file asks for.
-class _DataOnly(pickle._Unpickler):
+class _DataOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> type:
         return _Inert
 

@@ -79,11 +79,13 @@ def test_a_pickles_code_is_not_run(read, tmp_path, protocol):
         (archive(pickle.dumps({"dico_word2id": IDS | {"z": 99}})), "without gaps"),
         (archive(pickle.dumps({"dico_word2id": {"a": 0}})), "does not begin as CodeGen's"),
         # It asks for a table of four thousand million entries.
-        (b"\x80\x02Nr\xff\xff\xff\xff.", "holds no dico_word2id"),
+        (b"\x80\x02Nr\xff\xff\xff\xff.", "far more memory"),
+        # And for one of 4 GB, which a machine would grant.
+        (archive(b"\x80\x02Nr\x00\x00\x00\x10."), "far more memory"),
         # Hashing a tuple this deep overflows the stack.
         (b"\x80\x02})" + b"\x85" * 400_000 + b"Ns.", "Cannot read the checkpoint"),
     ],
-    ids=["cut zip", "cut pickle", "no dictionary", "gaps", "foreign", "huge memo", "deep key"],
+    ids=["cut zip", "cut pickle", "no dictionary", "gaps", "foreign", "huge memo", "large memo", "deep key"],
 )
 def test_a_bad_checkpoint_is_explained(read, data, message):
     with pytest.raises(RequestError, match=message):
