@@ -18,7 +18,14 @@ def guarded(parse: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: 
         return []
     if not hasattr(_thread, "child"):
         _thread.child = Child()
-    return [_verdict(answer, seconds) for answer in _thread.child.map(parse, calls, seconds)]
+    child: Child = _thread.child
+    answers = child.map(parse, calls, seconds)
+    for index, answer in enumerate(answers):
+        if isinstance(answer, ChildDied) and not answer.timed_out:
+            # It may have been killed from outside, even while idle, or harmed by an earlier file. A fresh one tells.
+            child.close()
+            (answers[index],) = child.map(parse, [calls[index]], seconds)
+    return [_verdict(answer, seconds) for answer in answers]
 
 
 def _verdict(answer: T | Exception, seconds: float) -> T | Rejection:
