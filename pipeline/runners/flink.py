@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import time
 import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -74,12 +75,20 @@ class FlinkRunner(ClusterRunner):
         return "artifacts_dir" in self._settings
 
     def cancel(self, job_name: str, result: Any) -> None:
-        # Beam's cancellation only stops the job server from waiting. An embedded Flink ends with that server.
         with suppress(grpc.RpcError):
+            # A job that is on its way would start after we had left, so it has to arrive first.
+            while self._master and not self._listed(job_name):
+                if beam.runners.PipelineState.is_terminal(result.state):
+                    break
+                time.sleep(0.2)
+            # This only stops the job server from waiting. An embedded Flink ends with that server.
             result.cancel()
-        for job in self._ask("jobs/overview")["jobs"] if self._master else ():
-            if job["name"] == job_name and job["state"] not in ("FINISHED", "FAILED", "CANCELED"):
+        for job in self._listed(job_name) if self._master else ():
+            if job["state"] not in ("FINISHED", "FAILED", "CANCELED"):
                 self._ask(f"jobs/{job['jid']}?mode=cancel", "PATCH")
+
+    def _listed(self, job_name: str) -> list[Any]:
+        return [job for job in self._ask("jobs/overview")["jobs"] if job["name"] == job_name]
 
     def _cluster_defaults(self) -> dict[str, Any]:
         overview = self._ask("overview")

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -40,8 +41,8 @@ def find_java(settings: dict[str, Any]) -> str:
 @contextmanager
 def job_server(settings: dict[str, Any]) -> Iterator[Any]:
     """Gives the server's gRPC stub. Beam's own launcher would hide why it failed, and let Ctrl-C reach it first."""
-    with tempfile.TemporaryDirectory(prefix="fimbeam-") as folder:
-        command, endpoint = _command({"artifacts_dir": folder, **settings})
+    with tempfile.TemporaryDirectory(prefix="fimbeam-") as folder, _reserved_port() as port:
+        command, endpoint = _command({"artifacts_dir": folder, "job_port": port, **settings})
         process = subprocess.Popen(
             ["/bin/sh", "-c", _TIED_TO_INPUT, "sh", *map(str, command)],
             stdin=subprocess.PIPE,
@@ -62,6 +63,19 @@ def job_server(settings: dict[str, Any]) -> Iterator[Any]:
                 yield beam_job_api_pb2_grpc.JobServiceStub(channel)
         finally:
             _stop(process)
+
+
+@contextmanager
+def _reserved_port() -> Iterator[int]:
+    """Beam's choice would lie free while Java starts, and the server's other services could be given it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("localhost", 0))
+        port = holder.getsockname()[1]
+        # Linux lets a server that names the port share it with a socket that never listens.
+        if sys.platform != "linux":
+            holder.close()
+        yield port
 
 
 def _command(settings: dict[str, Any]) -> tuple[list[Any], str]:
