@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import count
 
 from fimbeam.transforms import storage
 from tests.samples import corpus, python_file, rows_of, write_jsonl
@@ -20,6 +21,8 @@ FLAGS = [
     "--set=output.shard_bytes=32768",
     "--set=tokenizer.vocab_size=1000",
 ]
+# The network is the tests' own. These are below the ports that the kernel hands out, so no other socket is given one.
+_PORTS = count(21000)
 
 
 def write_corpus(path):
@@ -66,8 +69,7 @@ def data_set(folder):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return next(_PORTS)
 
 
 def until(condition, seconds=300):

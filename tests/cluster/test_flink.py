@@ -18,6 +18,8 @@ def jobs(flink):
 
 def settled(flink):
     """The last job's final state, once its slots are free again."""
+    # A job that is starting or being cancelled may hold no slots, so free slots do not show that it has ended.
+    until(lambda: jobs(flink)[-1]["state"] in ("FINISHED", "FAILED", "CANCELED"))
     until(lambda: (overview := flink.ask("overview"))["slots-available"] == overview["slots-total"])
     return jobs(flink)[-1]["state"]
 
