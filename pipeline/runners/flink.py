@@ -13,12 +13,10 @@ from typing import Any
 import apache_beam as beam
 import grpc  # type: ignore[import-untyped]
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
-from apache_beam.portability.api import beam_job_api_pb2
-from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
 
 from fimbeam.pipeline.output.folder import WORK
 from fimbeam.pipeline.runners.cluster import ClusterRunner
-from fimbeam.pipeline.runners.job_server import find_java, job_server
+from fimbeam.pipeline.runners.job_server import find_java, job_server, option_names
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
@@ -51,25 +49,25 @@ class FlinkRunner(ClusterRunner):
         if environment == "DOCKER" and "sdk_container_image" in given:
             self._settings["environment_config"] = given["sdk_container_image"]
         self._defaults = self._cluster_defaults() if self._master else _embedded_defaults()
-        self._stub: Any = None
+        self._endpoint = ""
 
     @contextmanager
     def connected(self) -> Iterator[None]:
-        if self._stub:
+        if self._endpoint:
             yield
             return
-        with job_server(self._defaults | self.options.given | self._settings) as stub:
-            described = stub.DescribePipelineOptions(beam_job_api_pb2.DescribePipelineOptionsRequest())
-            self.options.refuse_unknown(option.name for option in described.options)
-            self._stub = stub
+        with job_server(self._defaults | self.options.given | self._settings) as endpoint:
+            self.options.refuse_unknown(option_names(endpoint))
+            self._endpoint = endpoint
             try:
                 yield
             finally:
-                self._stub = None
+                self._endpoint = ""
 
     def pipeline(self, job_name: str, settings: dict[str, Any]) -> Any:
-        everything = self._defaults | _RETRIES | self.options.unknown | settings | self._settings | {"runner": None}
-        return beam.Pipeline(_Submitter(self._stub), PipelineOptions([], **everything))
+        everything = self._defaults | _RETRIES | self.options.unknown | settings | self._settings
+        everything |= {"runner": "PortableRunner", "job_endpoint": self._endpoint}
+        return beam.Pipeline(options=PipelineOptions([], **everything))
 
     def needs_wheel(self) -> bool:
         return "artifacts_dir" in self._settings
@@ -117,17 +115,6 @@ class FlinkRunner(ClusterRunner):
                 f"No Flink master answers at {self._master} ({getattr(error, 'reason', error)}). "
                 "--flink_master takes the host and port of Flink's web page, such as localhost:8081."
             ) from None
-
-
-class _Submitter(PortableRunner):  # type: ignore[misc]
-    """Submits to a job server that is already running, with the options that only Java knows."""
-
-    def __init__(self, stub: Any) -> None:
-        super().__init__()
-        self._stub = stub
-
-    def create_job_service(self, options: Any) -> Any:
-        return JobServiceHandle(self._stub, options, retain_unknown_options=True)
 
 
 def _staging(given: dict[str, Any], environment: str, output: str) -> dict[str, str]:

@@ -16,7 +16,7 @@ from typing import Any
 
 import grpc  # type: ignore[import-untyped]
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.portability.api import beam_job_api_pb2_grpc
+from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 from apache_beam.runners.portability.flink_runner import FlinkJarJobServer
 
 from fimbeam.pipeline.runners.cluster import root_cause
@@ -39,8 +39,8 @@ def find_java(settings: dict[str, Any]) -> str:
 
 
 @contextmanager
-def job_server(settings: dict[str, Any]) -> Iterator[Any]:
-    """Gives the server's gRPC stub. Beam's own launcher would hide why it failed, and let Ctrl-C reach it first."""
+def job_server(settings: dict[str, Any]) -> Iterator[str]:
+    """Gives the server's address. Beam's own launcher would hide why it failed, and let Ctrl-C reach it first."""
     with tempfile.TemporaryDirectory(prefix="fimbeam-") as folder, _reserved_port() as port:
         command, endpoint = _command({"artifacts_dir": folder, "job_port": port, **settings})
         process = subprocess.Popen(
@@ -59,10 +59,17 @@ def job_server(settings: dict[str, Any]) -> Iterator[Any]:
             if not _comes_up(process, int(endpoint.rpartition(":")[2])):
                 reader.join()
                 raise JobError(f"Beam's job server for Flink did not start: {root_cause(''.join(last_lines))}")
-            with grpc.insecure_channel(endpoint, [("grpc.enable_http_proxy", 0)]) as channel:
-                yield beam_job_api_pb2_grpc.JobServiceStub(channel)
+            yield endpoint
         finally:
             _stop(process)
+
+
+def option_names(endpoint: str) -> list[str]:
+    """The options that a job server takes, some of which Python does not know."""
+    with grpc.insecure_channel(endpoint, [("grpc.enable_http_proxy", 0)]) as channel:
+        stub = beam_job_api_pb2_grpc.JobServiceStub(channel)
+        described = stub.DescribePipelineOptions(beam_job_api_pb2.DescribePipelineOptionsRequest())
+    return [option.name for option in described.options]
 
 
 @contextmanager

@@ -27,8 +27,8 @@ OVERVIEW = {"flink-version": "2.0.2", "taskmanagers": 1, "slots-total": 1, "slot
 def test_the_job_servers_port_is_kept_for_it_while_it_starts(tmp_path):
     (java := tmp_path / "java").write_text(f"#!{sys.executable}{JAVA}")
     java.chmod(0o755)
-    with job_server({"job_server_java_launcher": str(java), "flink_job_server_jar": str(java)}) as stub:
-        assert stub
+    with job_server({"job_server_java_launcher": str(java), "flink_job_server_jar": str(java)}) as address:
+        assert address.startswith("localhost:")
 
 
 @pytest.mark.parametrize(("state", "cancelled"), [("RUNNING", ["jobs/7?mode=cancel"]), ("FAILED", [])])
