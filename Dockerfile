@@ -1,4 +1,4 @@
-# Workers for Flink and Dataflow. Both versions must be the launcher's; docs/dataflow.md shows how to build it.
+# Workers for Flink and Dataflow. Both versions must be the launcher's; docs/guides/cluster.md shows how to build it.
 ARG PYTHON_VERSION=3.11
 ARG BEAM_VERSION=2.78.0
 FROM apache/beam_python${PYTHON_VERSION}_sdk:${BEAM_VERSION}

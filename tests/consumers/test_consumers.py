@@ -18,7 +18,7 @@ from tests.built import records
 from tests.manual import blocks, run_example
 from tests.samples import corpus, rows_of, write_jsonl
 
-PAGE = "docs/training.md"
+PAGE = "docs/guides/train.md"
 LENGTH = 1200
 """More than TRL's default limit."""
 
