@@ -45,7 +45,7 @@ def local(source, tmp_path_factory):
     succeeded(fimbeam(source, "-o", folder := tmp_path_factory.mktemp("local") / "out", *FLAGS))
     counts, files = built = data_set(folder)
     assert sum(name.endswith(".tfrecord") for name in files) > 2
-    assert counts["rejected"]["near_duplicate"] and counts["scrubbed"]
+    assert counts["rejected"]["near_duplicate"] and counts["rejected"]["low_score"] and counts["scrubbed"]
     return built
 
 

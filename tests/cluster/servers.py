@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 
 from fimbeam.transforms import storage
 from tests.samples import corpus, python_file, rows_of, write_jsonl
@@ -20,6 +21,8 @@ FLAGS = [
     "--set=read.batch_bytes=16384",
     "--set=output.shard_bytes=32768",
     "--set=tokenizer.vocab_size=1000",
+    f'--set=steps=[{{use = "{Path(__file__).with_name("own_step.py")}:Length", options = {{unit = 100}}}}]',
+    "--set=select.min_scores.length=3",
 ]
 # The network is the tests' own. These are below the ports that the kernel hands out, so no other socket is given one.
 _PORTS = count(21000)

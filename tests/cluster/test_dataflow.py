@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from cluster.standalone import TOOLS
-from fimbeam.pipeline.output import bulk as chores
+from fimbeam.pipeline.output import bulk
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from tests.cluster.dataflow_service import dataflow
@@ -85,17 +85,19 @@ def test_a_launcher_without_a_checkout_and_a_clean_worker_give_the_local_bytes(s
 
 
 def test_the_workers_move_and_delete_a_large_run_s_files(service, monkeypatch):
-    monkeypatch.setattr(chores, "MANY_MOVES", 2)
-    monkeypatch.setattr(chores, "MANY_FILES", 2)
+    monkeypatch.setattr(bulk, "MANY_MOVES", 2)
+    monkeypatch.setattr(bulk, "MANY_FILES", 2)
     work, before = "gs://bucket/chores/work", len(service.requests)
     for number in range(5):
         storage.write(f"{work}/code/shards/{number}", b"%d" % number)
         storage.write(f"{work}/code/data/0{number}/file")
     runner = choose_runner([*CLOUD, f"--dataflow_endpoint={service.endpoint}"], 0, [], "gs://bucket/chores")
-    chores.move_shards([(f"{work}/code/shards/{n}", f"gs://bucket/chores/train/{n}") for n in range(5)], work, runner)
+    bulk.move_shards(
+        [(f"{work}/code/shards/{n}", f"gs://bucket/chores/train/{n}") for n in range(5)], work, runner.spread
+    )
     # The launcher cannot delete, so what is gone is the workers' doing.
     monkeypatch.setattr(storage, "delete", list)
-    chores.delete_from_runs(work, "data", runner)
+    bulk.delete_from_runs(work, "data", runner.spread)
     assert len(service.requests) == before + 2
     assert [storage.read(f"gs://bucket/chores/train/{n}") for n in range(5)] == [b"%d" % n for n in range(5)]
     assert not list(storage.walk(f"{work}/code"))

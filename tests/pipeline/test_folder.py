@@ -2,14 +2,17 @@
 
 import gzip
 import json
+from contextlib import nullcontext
+from importlib import metadata
 
 import pytest
 
 from fimbeam.pipeline import Recipe, build, job
+from fimbeam.pipeline.cli import main
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.built import rebuilt
-from tests.samples import corpus, python_file, rows_of, write_jsonl, write_tree
+from tests.samples import corpus, python_file, rows_of, write, write_jsonl, write_tree
 
 
 @pytest.fixture
@@ -90,6 +93,63 @@ def test_a_full_disk_is_a_short_error_and_the_rerun_resumes(tmp_path, source, re
     assert not (out / "manifest.json").exists()
     assert job.run_build([str(source)], str(out), recipe, 1, False, []).tally.reused_tasks >= 3
     assert rebuilt(out) == corpus(20)
+
+
+@pytest.mark.parametrize(
+    ("settings", "overwrite", "message"),
+    [
+        ({"run.seed": 1}, False, "another recipe"),
+        ({"select.languages": ["go"]}, True, "Nothing was kept"),
+        ({}, False, ""),
+    ],
+)
+def test_a_rerun_that_builds_nothing_leaves_resumable_work(
+    tmp_path, source, recipe, monkeypatch, settings, overwrite, message
+):
+    build(source, out := tmp_path / "out", recipe)
+    other = recipe.updated({"run.seed": 1})
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(Folder, "publish", lambda *_: 1 / 0)
+        build(source, out, other, overwrite=True)
+    before = contents(out)
+    with pytest.raises(RequestError, match=message) if message else nullcontext():
+        build(source, out, recipe.updated(settings), overwrite=overwrite)
+    assert contents(out).items() >= before.items() and (overwrite or contents(out) == before)
+    resumed = job.run_build([str(source)], str(out), other, 1, True, []).tally
+    assert resumed.seconds.keys() == {"list"} and resumed.reused_tasks > 5
+
+
+def test_a_fault_in_the_report_costs_no_data_and_a_rerun_mends_it(tmp_path, source, recipe, monkeypatch):
+    build(source, whole := tmp_path / "whole", recipe)
+    with monkeypatch.context() as patch, pytest.warns(RuntimeWarning, match="complete, but report.html could not"):
+        patch.setattr(job, "report", lambda _: 1 / 0)
+        build(source, out := tmp_path / "out", recipe)
+    assert main(["verify", str(out)]) == 0 and contents(whole).keys() - contents(out).keys() == {"report.html"}
+    build(source, out, recipe)
+    assert contents(out) == contents(whole)
+
+
+def test_the_manifest_names_every_library_and_no_folder_of_the_machine(tmp_path, recipe):
+    rows = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus(4))).read_bytes()
+    sources = [write(tmp_path / name / "rows.jsonl", rows) for name in "ab"]
+    earlier = recipe.updated({"run.skip": ["grammar"]})
+    build(write_jsonl(tmp_path / "old.jsonl", rows_of(corpus(1))), tmp_path / "old", earlier)
+    task = {"task_id": "0", "prompt": "a task that is in none of the files", "canonical_solution": ""}
+    (tmp_path / "rules.py").write_text("def step(document, **options):\n    return document\n")
+    settings = {
+        "decontaminate.files": [str(write_jsonl(tmp_path / "tasks.jsonl", [task]))],
+        "dedup.against": [str(tmp_path / "old")],
+        "mix.input_weights": {str(sources[0]): 1, str(sources[1]): 2},
+        "steps": [{"use": f"{tmp_path}/rules.py:step", "options": {"lists": [str(sources[0])], "skip": "/no/such/"}}],
+    }
+    manifest = build(sources, out := tmp_path / "out", earlier.updated(settings))
+    assert [name for name, data in contents(out).items() if str(tmp_path.parent).encode() in data] == []
+    assert manifest["recipe"]["mix"]["input_weights"] == {"a/rows.jsonl": 1, "b/rows.jsonl": 2}
+    assert manifest["recipe"]["steps"] == [
+        {"use": "rules.py:step", "options": {"lists": ["rows.jsonl"], "skip": "/no/such/"}}
+    ]
+    for name in ("gigatoken", "sentencepiece", "regex", "google-re2", "pathspec", "tree-sitter-go"):
+        assert manifest["versions"][name] == metadata.version(name)
 
 
 def test_old_work_is_not_mixed_with_changed_input(tmp_path, recipe, monkeypatch):
