@@ -48,9 +48,8 @@ def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, s
     for step in ("Curate", "Encode", "WriteShards"):
         assert len(busy_task_managers(flink, step)) == 2, step
     vertices = [vertex["name"] for job in jobs(flink) for vertex in flink.ask(f"jobs/{job['jid']}")["vertices"]]
-    print("\n".join(vertices))
     for stage in ("ListInputs", "Curate", "MatchBands 6", "Assign", "TrainTokenizer", "Encode", "WriteShards"):
-        assert any(f"]{stage}/" in name for name in vertices), stage
+        assert any(name.startswith(f"{stage}/Group") for name in vertices), stage
 
 
 def test_a_wrong_request_that_a_worker_finds_ends_the_job_without_retries(flink, source, tmp_path):
