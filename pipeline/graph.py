@@ -15,6 +15,11 @@ from fimbeam.transforms.write.records import MakeRecords
 from fimbeam.transforms.write.shards import WriteShards
 
 
+def list_files(job: Phase, plan: Plan) -> None:
+    job.run(ListInputs(plan.recipe.read, plan.output, plan.run), *job.load(INPUTS))
+    job.save()
+
+
 def curate(job: Phase, plan: Plan) -> None:
     [inputs] = job.load(INPUTS)
     files, containers = job.run(ListInputs(plan.recipe.read, plan.output, plan.run), inputs)

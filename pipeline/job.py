@@ -6,16 +6,14 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import xxhash
 
-from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
-from fimbeam.pipeline.report.page import report
+from fimbeam.pipeline.report.page import report_of
 from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
@@ -27,9 +25,10 @@ from fimbeam.transforms.dataset.manifest import REPORT, Manifest
 from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.pool import Progress
 from fimbeam.transforms.engine.tally import Tally
-from fimbeam.transforms.read.listing import INPUTS, ListInputs
+from fimbeam.transforms.engine.task import Workers
+from fimbeam.transforms.filter.grammar import examine
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
+from fimbeam.transforms.syntax.guard import start_parser
 
 Location = str | os.PathLike[str]
 
@@ -41,10 +40,6 @@ class Outcome:
     """False where the folder already held this very data set."""
     tally: Tally = field(default_factory=Tally)
     warning: str = ""
-
-
-class _NothingKept(RequestError):
-    pass
 
 
 def build(
@@ -81,93 +76,101 @@ def run_build(
     folder = Folder(absolute(output), runner.spread if runner.has_workers else None)
     request = checked_request(inputs, recipe)
     check_output(request, output)
-    request = _with_tokenizer_and_beam(request)
+    # A small build parses in this process's own child, which can start while Beam is imported.
+    parser = start_parser(examine.__name__) if recipe.run.runs("grammar") else None
     try:
+        request = _with_tokenizer_and_beam(request)
         with folder.claimed(overwrite) as old:
-            # A request that is refused leaves the work of an earlier one as it was.
-            resumable = folder.holds_work()
-            if old and not overwrite:
-                try:
-                    _check_same(request, old, folder, runner, progress)
-                    return _with_report(Outcome(old, built=False), folder, None)
-                finally:
-                    storage.delete_folder(folder.scratch if resumable else folder.work)
-            try:
-                plan = _run(request, folder, runner, progress)
-            except _NothingKept:
-                if not resumable:
-                    folder.clear_work()
-                raise
-            manifest = folder.publish(draft_data_set(plan), old)
-            outcome = _with_report(Outcome(manifest, True, plan.tally), folder, plan.tokenizer)
-            folder.clear_work()
-            return outcome
+            job = _Job(request, folder, runner, progress)
+            return job.confirm(old) if old and not overwrite else job.build(old, parser)
     except OSError as error:
         raise JobError(f"{error}. Mend that, and run the same command again to resume.") from error
 
 
-def _run(request: Request, folder: Folder, runner: Runner, progress: Progress) -> Plan:
-    from fimbeam.pipeline import graph
+class _Job:
+    def __init__(self, request: Request, folder: Folder, runner: Runner, progress: Progress) -> None:
+        self.request = request
+        self.folder = folder
+        self.runner = runner
+        self.progress = progress
+        self.resumable = folder.holds_work()
+        """Then a request that builds nothing leaves that work as it is."""
 
-    # Work is resumed only by the code and the libraries that began it.
-    work = storage.join(folder.work, xxhash.xxh3_64_hexdigest(repr([versions(), code_versions()]).encode()))
-    plan = Plan(request, folder.path, work)
-    with runner.session(work, progress) as workers:
-        runner.run(graph.curate, plan, workers)
-        _check_kept(plan.staged_files, plan.tally)
-        runner.run(graph.choose, plan, workers)
-        if plan.trains and plan.tally.get("planned", "files") and not plan.tokenizer:
-            raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
-        runner.run(graph.encode, plan, workers)
-    _check_kept(counts_of(plan.tally)["kept"], plan.tally)
-    return plan
+    def build(self, old: Manifest | None, parser: Child | None) -> Outcome:
+        from fimbeam.pipeline import graph
 
-
-def _check_same(request: Request, manifest: Manifest, folder: Folder, runner: Runner, progress: Progress) -> None:
-    def list_files(job: Any, plan: Plan) -> None:
-        job.run(ListInputs(plan.recipe.read, plan.output, plan.run), *job.load(INPUTS))
-        job.save()
-
-    plan = Plan(request, folder.path, folder.scratch)
-    with runner.session(folder.scratch, progress) as workers:
-        runner.run(list_files, plan, workers)
-    if manifest["request"] == request.digest(plan.tally.get("listing"), manifest["recipe"]):
-        return
-    how = "from other input"
-    if Recipe().updated(manifest["recipe"]).to_dict() != published_recipe(request.recipe):
-        how = "by another recipe"
-    elif [step["sha256"] for step in manifest.get("steps", ())] != [step.sha256 for step in request.steps]:
-        how = "before a step's code was changed"
-    raise RequestError(
-        f"{folder.path} holds a data set built {how}. Choose another folder, or pass --overwrite to replace it."
-    )
-
-
-def _check_kept(kept: int, tally: Tally) -> None:
-    if kept:
-        return
-    counts = counts_of(tally)
-    if not counts["read"]:
-        raise _NothingKept("The input holds no files. Check its path, and that git does not ignore it.")
-    why = ", ".join(f"{count:,} {reason}" for reason, count in counts["rejected"].items())
-    examples = "".join(f"\n  {tally.firsts[reason]}" for reason in counts["rejected"])
-    raise _NothingKept(
-        f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n"
-        "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
-    )
-
-
-def _with_report(outcome: Outcome, folder: Folder, tokenizer: Blob | None) -> Outcome:
-    """The data set is complete without its report, so no fault in making that can cost the build."""
-    manifest = outcome.manifest
-    if any(file["path"] == REPORT for file in manifest["files"]) or storage.is_file(storage.join(folder.path, REPORT)):
+        # Work is resumed only by the code and the libraries that began it.
+        code = xxhash.xxh3_64_hexdigest(repr([versions(), code_versions()]).encode())
+        work = storage.join(self.folder.work, code)
+        plan = Plan(self.request, self.folder.path, work)
+        with self.runner.session(work, self.progress) as workers:
+            self.runner.run(graph.curate, plan, workers)
+            if parser:
+                parser.close()
+            self._check_kept(plan.staged_files, plan.tally)
+            self.runner.run(graph.choose, plan, workers)
+            if plan.trains and plan.tally.get("planned", "files") and not plan.tokenizer:
+                raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
+            self.runner.run(graph.encode, plan, workers)
+            self._check_kept(counts_of(plan.tally)["kept"], plan.tally)
+            manifest = self.folder.publish(draft_data_set(plan), old)
+            outcome = self._with_report(Outcome(manifest, True, plan.tally), workers, plan.tokenizer)
+        self.folder.clear_work()
         return outcome
-    try:
-        page = report(Built(folder.path, manifest, shipped_tokenizer(tokenizer) if tokenizer else None))
-    except Exception as error:
-        warning = f"The data set is complete, but {REPORT} could not be made ({error!r}). A rerun tries again."
-        return replace(outcome, warning=warning)
-    return replace(outcome, manifest=folder.add(manifest, REPORT, page.encode()))
+
+    def confirm(self, manifest: Manifest) -> Outcome:
+        """Lists the inputs, and raises `RequestError` unless the data set was built from this very request."""
+        from fimbeam.pipeline import graph
+
+        folder, request = self.folder, self.request
+        try:
+            plan = Plan(request, folder.path, folder.scratch)
+            with self.runner.session(folder.scratch, self.progress) as workers:
+                self.runner.run(graph.list_files, plan, workers)
+                if manifest["request"] == request.digest(plan.tally.get("listing"), manifest["recipe"]):
+                    return self._with_report(Outcome(manifest, built=False), workers, None)
+        finally:
+            storage.delete_folder(folder.scratch if self.resumable else folder.work)
+        raise RequestError(
+            f"{folder.path} holds a data set built {_difference(manifest, request)}. "
+            "Choose another folder, or pass --overwrite to replace it."
+        )
+
+    def _check_kept(self, kept: int, tally: Tally) -> None:
+        if kept:
+            return
+        if not self.resumable:
+            self.folder.clear_work()
+        counts = counts_of(tally)
+        if not counts["read"]:
+            raise RequestError("The input holds no files. Check its path, and that git does not ignore it.")
+        why = ", ".join(f"{count:,} {reason}" for reason, count in counts["rejected"].items())
+        examples = "".join(f"\n  {tally.firsts[reason]}" for reason in counts["rejected"])
+        raise RequestError(
+            f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n"
+            "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
+        )
+
+    def _with_report(self, outcome: Outcome, workers: Workers, tokenizer: Blob | None) -> Outcome:
+        """The data set is complete without its report, so no fault in making that can cost the build."""
+        path, manifest = self.folder.path, outcome.manifest
+        if REPORT in storage.children(path) or any(file["path"] == REPORT for file in manifest["files"]):
+            return outcome
+        try:
+            # A worker has the tokenizer already.
+            page = workers.call(report_of, path, manifest, tokenizer)
+        except Exception as error:
+            warning = f"The data set is complete, but {REPORT} could not be made ({error!r}). A rerun tries again."
+            return replace(outcome, warning=warning)
+        return replace(outcome, manifest=self.folder.add(manifest, REPORT, page.encode()))
+
+
+def _difference(manifest: Manifest, request: Request) -> str:
+    if published_recipe(Recipe().updated(manifest["recipe"])) != published_recipe(request.recipe):
+        return "by another recipe"
+    if [step["sha256"] for step in manifest.get("steps", ())] != [step.sha256 for step in request.steps]:
+        return "before a step's code was changed"
+    return "from other input"
 
 
 def _with_tokenizer_and_beam(request: Request) -> Request:

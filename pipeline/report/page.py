@@ -13,6 +13,8 @@ from fimbeam.pipeline.report.rejects import sample_rejects
 from fimbeam.pipeline.report.samples import samples
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate, total
+from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 _LANGUAGES = 12
 _LONGEST_NAME = 400
@@ -34,6 +36,10 @@ class Step(NamedTuple):
     name: str
     left: int
     lost: int
+
+
+def report_of(folder: str, manifest: Manifest, tokenizer: Blob | None) -> str:
+    return report(Built(folder, manifest, shipped_tokenizer(tokenizer) if tokenizer else None))
 
 
 def report(built: Built) -> str:

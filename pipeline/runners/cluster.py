@@ -19,7 +19,6 @@ from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.engine.launch import Launch, reported, reporting
-from fimbeam.transforms.engine.phase import dealt
 from fimbeam.transforms.engine.pool import Progress
 
 _log = logging.getLogger("fimbeam")
@@ -68,7 +67,7 @@ class ClusterRunner(Runner):
         self._progress(f"Tidying on {self.service}", 0, 0)
         tidy = beam.Map(_call_on_worker, function, self.options.for_storage)
         with self.connected():
-            self._submit("tidy", lambda pipeline: dealt(pipeline, items) | "Tidy" >> tidy, "")
+            self._submit("tidy", lambda pipeline: pipeline | beam.Create(items) | "Tidy" >> tidy, "")
 
     def _submit(self, name: str, construct: Callable[[Any], object], refusal: str) -> None:
         given = self.options.given
@@ -118,10 +117,10 @@ class ClusterRunner(Runner):
             raise
 
 
-def _call_on_worker(group: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
+def _call_on_worker(item: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
     with reporting():
         storage.configure(storage_options)
-        function(*group[1])
+        function(item)
 
 
 def _await(result: Any, finished: "Future[str]") -> None:

@@ -48,7 +48,7 @@ def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, s
     for step in ("Curate", "Encode", "WriteShards"):
         assert len(busy_task_managers(flink, step)) == 2, step
     vertices = [vertex["name"] for job in jobs(flink) for vertex in flink.ask(f"jobs/{job['jid']}")["vertices"]]
-    for stage in ("ListInputs", "Curate", "MatchBands 6", "Assign", "TrainTokenizer", "Encode", "WriteShards"):
+    for stage in ("ListInputs", "Curate", "MatchBands 1", "Assign", "TrainTokenizer", "Encode", "WriteShards"):
         assert any(name.startswith(f"{stage}/Group") for name in vertices), stage
 
 

@@ -4,6 +4,7 @@
 """
 
 import gc
+import importlib
 import os
 import signal
 import subprocess
@@ -16,7 +17,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_BOOT = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+_BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     # Transparent huge pages, for glibc 2.35 and later: vocabularies and batches fault in far fewer of them.
@@ -33,7 +34,8 @@ class ChildDied(Exception):
 class Child:
     """Starts at once, and again on the call after a death. One thread uses it at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_import: str = __name__) -> None:
+        self._first_import = first_import
         self._start()
 
     def call(self, function: Callable[..., T], *arguments: Any, seconds: float = 0) -> T:
@@ -70,7 +72,7 @@ class Child:
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *sys.path],
+                [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), self._first_import, *sys.path],
                 stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
                 # Ctrl-C is for the parent, which then ends its children.
@@ -91,10 +93,11 @@ def collect_rarely() -> None:
     gc.set_threshold(200_000)
 
 
-def serve(descriptor: int) -> None:
+def serve(descriptor: str, first_import: str) -> None:
     collect_rarely()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    connection = Connection(descriptor)
+    importlib.import_module(first_import)
+    connection = Connection(int(descriptor))
     try:
         while True:
             _answer_all(connection, *connection.recv())

@@ -5,6 +5,7 @@ finds a match sends a note to all the text's bands: it is gone if the match is k
 thus draws the same conclusion in the next round, with no step between: a text without a note is kept.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ LEADERS = 32
 """A text is compared with at most so many kept and so many undecided ones in a band, which keeps the work linear."""
 
 Rows = NDArray[np.intp]
+Tables = dict[Channel[Slice], pa.Table]
 
 _ORDER = [
     (HASH, "ascending"),
@@ -47,27 +49,32 @@ def _to_bands(table: pa.Table, sketches: Sketches, threshold: float) -> pa.Table
 
 @dataclass(frozen=True)
 class MatchBands:
-    """One round, for one bucket of bands."""
+    """Some rounds, for one bucket of bands. Between two rounds, the notes of all buckets must meet."""
 
     route: Route
     threshold: float
-    round: int
+    rounds: range
     takes, gives, activity = (BAND_ROWS, GONE, WAITING), (MATCHES, BAND_ROWS, GONE, WAITING), "dedup"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        if not inputs[BAND_ROWS]:
-            return
-        rows = inputs.table(BAND_ROWS)
-        rows = _in_groups(_apply_notes(rows, inputs) if self.round else rows)
+        tables = {channel: inputs.table(channel) for channel in self.takes if inputs[channel]}
+        for number in self.rounds:
+            tables = dict(self._round(tables, number)) if BAND_ROWS in tables else {}
+            if MATCHES in tables:
+                output.scatter(MATCHES, self.route, tables.pop(MATCHES))
+        for channel, table in tables.items():
+            output.scatter(channel, self.route, table, hops=0 if channel == BAND_ROWS else None)
+
+    def _round(self, tables: Tables, number: int) -> Iterator[tuple[Channel[Slice], pa.Table]]:
+        rows = _in_groups(_apply_notes(tables) if number else tables[BAND_ROWS])
         if not rows.num_rows:
             return
         keys, kept, sketches = rows[HASH].to_numpy(), rows["kept"].to_numpy(), unpack(rows["minhash"])
         undecided = np.flatnonzero(~kept)
         gone, keepers, scores = self._match(keys, sketches, undecided, np.flatnonzero(kept))
         matches = rows.select(["name", "earlier"]).take(keepers).append_column("similarity", pa.array(scores))
-        matches = matches.append_column("text_hash", rows["text_hash"].take(gone))
-        output.scatter(MATCHES, self.route, by_text(matches))
-        if self.round == ROUNDS - 1:
+        yield MATCHES, by_text(matches.append_column("text_hash", rows["text_hash"].take(gone)))
+        if number == ROUNDS - 1:
             return
 
         undecided = np.setdiff1d(undecided, gone, assume_unique=True)
@@ -75,11 +82,9 @@ class MatchBands:
         for channel, noted in ((GONE, gone), (WAITING, waiting)):
             texts = rows["text_hash"].take(noted)
             noted = noted[np.unique(pc.index_in(texts, texts).to_numpy())]
-            notes = _to_bands(rows.select(["text_hash"]).take(noted), sketches[noted], self.threshold)
-            output.scatter(channel, self.route, notes)
+            yield channel, _to_bands(rows.select(["text_hash"]).take(noted), sketches[noted], self.threshold)
         # A group in which no text waits has nothing more to decide.
-        if len(waiting):
-            output.send(BAND_ROWS, inputs.key, output.store(rows.filter(np.isin(keys, keys[waiting]))))
+        yield BAND_ROWS, rows.filter(np.isin(keys, keys[waiting]))
 
     def _match(
         self, keys: NDArray[np.uint64], sketches: Sketches, rows: Rows, leaders: Rows
@@ -100,10 +105,11 @@ class MatchBands:
         return rows[matched], found[matched], scores[matched]
 
 
-def _apply_notes(rows: pa.Table, inputs: Inputs) -> pa.Table:
+def _apply_notes(tables: Tables) -> pa.Table:
+    rows = tables[BAND_ROWS]
+
     def noted(channel: Channel[Slice]) -> pa.ChunkedArray:
-        notes = inputs.table(channel) if inputs[channel] else rows[:0]
-        return pc.is_in(rows["text_hash"], notes["text_hash"])
+        return pc.is_in(rows["text_hash"], tables.get(channel, rows[:0])["text_hash"])
 
     rows = rows.set_column(rows.column_names.index("kept"), "kept", pc.invert(noted(WAITING)))
     return rows.filter(pc.invert(noted(GONE)))

@@ -14,10 +14,11 @@ def deduplicate(job: Job, parts: Flow, earlier: Flow, settings: DedupSettings, o
     route = shuffle_route(documents, on.fan_out)
     [copies] = job.run(SpreadTexts(route), parts, earlier)
     claims, *bands = job.run(MatchTexts(route, settings), copies, by=[route])
-    matches = []
-    for number in range(ROUNDS if settings.near else 0):
-        stage = MatchBands(route, settings.threshold, number)
-        found, *bands = job.run(stage, *bands, by=[route], label=f"MatchBands {number + 1}")
+    # A single bucket has all the notes, so it needs no shuffle between its rounds.
+    at_once, matches = ROUNDS if route.buckets == 1 else 1, []
+    for first in range(0, ROUNDS if settings.near else 0, at_once):
+        stage = MatchBands(route, settings.threshold, range(first, first + at_once))
+        found, *bands = job.run(stage, *bands, by=[route], label=f"MatchBands {first + 1}")
         matches.append(found)
     [verdicts] = job.run(JudgeTexts(on), claims, *matches, by=[route])
     [parts] = job.run(DropDuplicates(), parts, verdicts, by=[on])

@@ -14,7 +14,7 @@ from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.versions import code_versions
 from fimbeam.transforms.engine.stage import Result, Stage
-from fimbeam.transforms.engine.task import Task, Workers, run_in_child
+from fimbeam.transforms.engine.task import Task, Workers, call_configured, run_task
 
 _REPORT = re.compile(r"fimbeam failure <([0-9a-f]+)>")
 _idle: LifoQueue[Child] = LifoQueue()
@@ -45,7 +45,7 @@ class Launch(Workers):
         """In a process of its own, since a runner puts its slots on the threads of one interpreter."""
         for task in tasks:
             with self.at_work(), _idle_process() as child:
-                result = child.call(run_in_child, self.storage_options, stage, self.work, task)
+                result = child.call(call_configured, self.storage_options, run_task, stage, self.work, task)
             yield result
 
     @contextmanager

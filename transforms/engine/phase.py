@@ -1,6 +1,6 @@
 """A phase is a Beam job that loads its first channels from a ledger, and saves its last ones in the next."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -8,6 +8,7 @@ import msgspec
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.engine.channel import Channel
+from fimbeam.transforms.engine.files import Blob
 from fimbeam.transforms.engine.job import Element, Flow, Job, flows_of, tagged, to_message
 from fimbeam.transforms.engine.ledger import Ledger, page_of, read_page
 from fimbeam.transforms.engine.task import Workers
@@ -23,8 +24,8 @@ class Phase(Job):
     def load(self, *channels: Channel[Any]) -> list[Flow]:
         names = [channel.name for channel in channels]
         pages = [page for name in names for page in self.ledger.pages.get(name, ())]
-        load = beam.FlatMap(_load, self.workers).with_outputs(*names, main="_")
-        return flows_of(dealt(self.pipeline, pages) | f"Load {', '.join(names)}" >> load, channels)
+        load = beam.FlatMap(_load, pages, self.workers).with_outputs(*names, main="_")
+        return flows_of(self.pipeline | beam.Impulse() | f"Load {', '.join(names)}" >> load, channels)
 
     def save(self, *flows: Flow) -> None:
         _ = (
@@ -38,20 +39,11 @@ class Phase(Job):
         )
 
 
-def dealt(pipeline: Any, items: Sequence[Any]) -> Any:
-    """Each item, in a group of its own, so that the workers share them."""
-    return pipeline | beam.Impulse() | "Deal" >> beam.FlatMap(_numbered, list(items)) | beam.GroupByKey()
-
-
-def _numbered(_: bytes, items: list[Any]) -> Iterable[tuple[int, Any]]:
-    return enumerate(items)
-
-
-def _load(group: Any, workers: Workers) -> Iterator[Any]:
-    (page,) = group[1]
-    with workers.at_work():
-        messages = read_page(page)
-    return map(tagged, messages)
+def _load(_: bytes, pages: list[Blob], workers: Workers) -> Iterator[Any]:
+    for page in pages:
+        with workers.at_work():
+            messages = read_page(page)
+        yield from map(tagged, messages)
 
 
 def _paged(element: Element) -> Element:

@@ -14,7 +14,7 @@ from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.engine.stage import Result, Stage
-from fimbeam.transforms.engine.task import Task, Workers, run_in_child, run_task
+from fimbeam.transforms.engine.task import T, Task, Workers, call_configured, run_task
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage's activity, and its bytes done and in all."""
@@ -79,7 +79,7 @@ class Pool(Workers):
             self._idle.put(self._children[-1])
         with ThreadPoolExecutor(self.workers) as threads:
             try:
-                futures = {threads.submit(self._call, stage, task): task for task in tasks}
+                futures = {threads.submit(self.call, run_task, stage, self.work, task): task for task in tasks}
                 yield from ((futures[future], future.result()) for future in as_completed(futures))
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)
@@ -87,10 +87,13 @@ class Pool(Workers):
                     child.kill()
                 raise
 
-    def _call(self, stage: Stage, task: Task) -> Result:
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        if not self._children:
+            return function(*arguments)
         child = self._idle.get()
         try:
-            return child.call(run_in_child, self._options, stage, self.work, task)
+            result: T = child.call(call_configured, self._options, function, *arguments)
+            return result
         except ChildDied as death:
             raise JobError(
                 f"A worker process died ({death}). If memory ran out, lower --workers. "

@@ -3,9 +3,9 @@
 A commit is named by the stage's settings and the content of its inputs, so old work can never be taken for new.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import xxhash
@@ -14,6 +14,7 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.engine.channel import Message
 from fimbeam.transforms.engine.stage import Inputs, Output, Result, Stage
 
+T = TypeVar("T")
 Task = list[Message]
 
 
@@ -34,9 +35,9 @@ def run_task(stage: Stage, work: str, task: Task) -> Result:
     return result
 
 
-def run_in_child(storage_options: Mapping[str, Any], stage: Stage, work: str, task: Task) -> Result:
+def call_configured(storage_options: Mapping[str, Any], function: Callable[..., T], *arguments: Any) -> T:
     storage.configure(storage_options)
-    return run_task(stage, work, task)
+    return function(*arguments)
 
 
 class Workers:
@@ -50,6 +51,10 @@ class Workers:
 
     def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
         return (run_task(stage, self.work, task) for task in tasks)
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """For the launcher: calls an importable function, in a process that has run tasks if it has one at hand."""
+        return function(*arguments)
 
     def at_work(self) -> AbstractContextManager[None]:
         """Surrounds all that a worker does in the work folder."""

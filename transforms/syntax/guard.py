@@ -12,6 +12,12 @@ T = TypeVar("T")
 _thread = threading.local()
 
 
+def start_parser(module: str) -> Child:
+    """Has this thread's child import the parser's module now, while the caller does something else."""
+    _thread.child = child = Child(module)
+    return child
+
+
 def guarded(parse: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Rejection]:
     """For each tuple of arguments, what the importable function returns, or why its file is rejected."""
     if not calls:
