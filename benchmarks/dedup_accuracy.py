@@ -23,10 +23,9 @@ from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.dedup.wiring import deduplicate
+from fimbeam.transforms.engine import Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.phase import Phase
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Output
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.staging.batch import Batch

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from fimbeam.pipeline import Recipe
 from fimbeam.pipeline.commands.build import FLAGS
-from fimbeam.pipeline.commands.recipe_flags import toml_value
+from fimbeam.pipeline.toml import toml_value
 
 REFERENCE = Path(__file__).parent / "reference"
 _NOTICE = "<!-- Do not edit this page. `python docs/generate.py` writes it from the code. -->"

@@ -22,9 +22,8 @@ from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.versions import code_versions, versions
 from fimbeam.transforms.dataset.manifest import REPORT, Manifest
-from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine import Blob, Tally
 from fimbeam.transforms.engine.pool import Progress
-from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.grammar import examine
 from fimbeam.transforms.recipe import Recipe
@@ -73,7 +72,7 @@ def run_build(
     progress: Progress = lambda *_: None,
 ) -> Outcome:
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
-    folder = Folder(absolute(output), runner.spread if runner.has_workers else None)
+    folder = Folder(absolute(output), runner.spread)
     request = checked_request(inputs, recipe)
     check_output(request, output)
     # A small build parses in this process's own child, which can start while Beam is imported.

@@ -3,15 +3,11 @@
 import uuid
 
 from fimbeam.pipeline.request import Request
-from fimbeam.transforms.assembly.rows import packer_for
-from fimbeam.transforms.assembly.steps import cheap_rules, fingerprinting, parsing, scoring, scrubbing
+from fimbeam.transforms.assembly import cheap_rules, fingerprinting, packer_for, parsing, scoring, scrubbing
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
-from fimbeam.transforms.engine.channel import Key
-from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine import Blob, Key, Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Output
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.fitting import TOKENIZER
 from fimbeam.transforms.read.listing import send_inputs
@@ -31,6 +27,8 @@ class Plan:
         self.request = request
         self.recipe = recipe = request.recipe
         self.spec = recipe.example_spec
+        self.trains = bool(recipe.output.row_formats) and not recipe.tokenizer.name
+        self.groups_repos = bool(recipe.output.row_formats) and recipe.repo.mode != "file"
         self.output = output
         self.run = uuid.uuid4().hex
         self.ledger = _first_ledger(request, work)
@@ -60,14 +58,6 @@ class Plan:
     def deduplicates(self) -> bool:
         any_new = self.staged_files > self.tally.get("staged", "curated_before")
         return self.recipe.run.runs("dedup") and (any_new or bool(self.request.earlier))
-
-    @property
-    def trains(self) -> bool:
-        return bool(self.recipe.output.row_formats) and not self.recipe.tokenizer.name
-
-    @property
-    def groups_repos(self) -> bool:
-        return bool(self.recipe.output.row_formats) and self.recipe.repo.mode != "file"
 
     @property
     def grouped_bytes(self) -> int:

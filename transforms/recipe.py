@@ -16,16 +16,7 @@ from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
-from fimbeam.transforms.objectives.settings import (
-    ExampleSettings,
-    ExampleSpec,
-    FimSettings,
-    GlmSettings,
-    MlmSettings,
-    PairSettings,
-    RepoSettings,
-    SpanCorruptionSettings,
-)
+from fimbeam.transforms.objectives import settings as objectives
 from fimbeam.transforms.pack.settings import PackSettings
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
@@ -64,13 +55,13 @@ class Recipe:
     dedup: DedupSettings = field(default_factory=DedupSettings)
     mix: MixSettings = field(default_factory=MixSettings)
     tokenizer: TokenizerSettings = field(default_factory=TokenizerSettings)
-    examples: ExampleSettings = field(default_factory=ExampleSettings)
-    fim: FimSettings = field(default_factory=FimSettings)
-    repo: RepoSettings = field(default_factory=RepoSettings)
-    glm: GlmSettings = field(default_factory=GlmSettings)
-    span_corruption: SpanCorruptionSettings = field(default_factory=SpanCorruptionSettings)
-    mlm: MlmSettings = field(default_factory=MlmSettings)
-    pairs: PairSettings = field(default_factory=PairSettings)
+    examples: objectives.ExampleSettings = field(default_factory=objectives.ExampleSettings)
+    fim: objectives.FimSettings = field(default_factory=objectives.FimSettings)
+    repo: objectives.RepoSettings = field(default_factory=objectives.RepoSettings)
+    glm: objectives.GlmSettings = field(default_factory=objectives.GlmSettings)
+    span_corruption: objectives.SpanCorruptionSettings = field(default_factory=objectives.SpanCorruptionSettings)
+    mlm: objectives.MlmSettings = field(default_factory=objectives.MlmSettings)
+    pairs: objectives.PairSettings = field(default_factory=objectives.PairSettings)
     pack: PackSettings = field(default_factory=PackSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
     steps: tuple[StepSettings, ...] = setting(
@@ -80,9 +71,9 @@ class Recipe:
     )
 
     @property
-    def example_spec(self) -> ExampleSpec:
-        sections = {key.name: getattr(self, key.name) for key in fields(ExampleSpec) if key.name != "seed"}
-        return ExampleSpec(seed=self.run.seed, **sections)
+    def example_spec(self) -> objectives.ExampleSpec:
+        sections = {key.name: getattr(self, key.name) for key in fields(objectives.ExampleSpec) if key.name != "seed"}
+        return objectives.ExampleSpec(seed=self.run.seed, **sections)
 
     @property
     def uses_syntax(self) -> bool:

@@ -23,8 +23,8 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.engine import Output
 from fimbeam.transforms.engine.pool import machine_workers
-from fimbeam.transforms.engine.stage import Output
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
@@ -74,7 +74,7 @@ def estimate(
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     request = with_tokenizer(checked_request(inputs, recipe))
     check_output(request, output)
-    result = Estimate(0 if runner.has_workers else workers or machine_workers())
+    result = Estimate(0 if runner.spread else workers or machine_workers())
     try:
         if Folder(absolute(output)).current(overwrite) and not overwrite:
             result.notes.append(f"{output} holds a data set. The build needs --overwrite, unless it is the same one.")
@@ -134,10 +134,9 @@ def _finish(survivors: list[tuple[Document, float]], plan: Plan, work: str, resu
     result.kept, result.text_bytes = counts["kept"] * by_files, totals["bytes"] * by_size
     result.tokens = totals["tokens"] * by_size
     tokenizer_bytes = len(plan.tokenizer.read()) if plan.tokenizer else 0
-    shard_bytes = (
-        shard.size * (by_files if shard.folder == "index" else by_size) for shard in plan.ledger.values(SHARDS)
-    )
-    result.final_bytes = tokenizer_bytes + sum(shard_bytes)
+    result.final_bytes = tokenizer_bytes
+    for shard in plan.ledger.values(SHARDS):
+        result.final_bytes += shard.size * (by_files if shard.folder == "index" else by_size)
     work_bytes = sum(entry.size for entry in storage.walk(storage.join(work, "data")))
     result.work_bytes = tokenizer_bytes + (work_bytes - tokenizer_bytes - len(plan.request.benchmarks)) * by_size
     result.work_bytes += tally.get("staged", "sketches") * by_files * _BANDED_BYTES
@@ -151,7 +150,8 @@ def _finish(survivors: list[tuple[Document, float]], plan: Plan, work: str, resu
 def _build(sample: list[Document], plan: Plan, work: str) -> None:
     steps, output = (*plan.first_steps[len(plan.rules) :], *plan.last_steps), Output(work)
     # What loads once in a process must not be timed with the sample, or it would be scaled up with it.
-    run_steps(steps, Batch(list({document.language: document for document in reversed(sample)}.values())))
+    smallest = {document.language: document for document in reversed(sample)}
+    run_steps(steps, Batch(list(smallest.values())))
     with plan.tally.timing("curate"):
         send_part(run_steps(steps, Batch(sample, tally=plan.tally)), "sample", output)
     plan.ledger.write_page(work, output.finish().messages)

@@ -9,11 +9,11 @@ from fimbeam.pipeline.output.card import card
 from fimbeam.pipeline.output.folder import Draft
 from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
-from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.versions import versions
 from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File, RowFacts, TokenizerFacts
 from fimbeam.transforms.dataset.megatron import id_type
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.recipe import Recipe

@@ -15,20 +15,10 @@ from fimbeam.pipeline.output.bulk import Spread, delete_from_runs, move_shards
 from fimbeam.pipeline.output.lock import LEASES, Confirm, locked
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.dataset.manifest import (
-    CARD,
-    FOLDERS,
-    NAME,
-    REPORT,
-    File,
-    Manifest,
-    read_manifest,
-    write_manifest,
-)
+from fimbeam.transforms.dataset.manifest import CONTENTS, NAME, File, Manifest, read_manifest, write_manifest
 
 WORK = ".fimbeam-work"
 _SCRATCH = "scratch"
-_OUR_NAMES = {NAME, CARD, REPORT, *FOLDERS}
 
 
 class Draft(NamedTuple):
@@ -96,7 +86,7 @@ class Folder:
                     f"{self.path} already holds {name}. Choose another folder, or pass --overwrite, which leaves "
                     "alone what fimbeam did not write."
                 )
-            if overwrite and top in _OUR_NAMES:
+            if overwrite and top in CONTENTS:
                 raise RequestError(f"{entry.path} is in the way, and fimbeam did not write it. Move it elsewhere.")
 
     def _exchange(self, draft: Draft, stale: list[str]) -> Manifest:

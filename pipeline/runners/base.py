@@ -17,8 +17,8 @@ from fimbeam.transforms.engine.task import Workers
 
 
 class Runner(ABC):
-    has_workers = False
-    """On other machines."""
+    spread: Callable[[Callable[[Any], None], Sequence[Any]], None] | None = None
+    """Where it has workers on other machines: calls an importable function on each item there, without a session."""
 
     @abstractmethod
     def session(self, work: str, progress: Progress) -> AbstractContextManager[Workers]:
@@ -28,21 +28,15 @@ class Runner(ABC):
     def execute(self, name: str, workers: Any, construct: Callable[[Any], object]) -> None:
         """Has `construct` fill a new pipeline, and runs it. Raises `JobError`, or a task's `RequestError`."""
 
-    def spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
-        """Calls an importable function on each item, on the workers if it has any. It needs no session."""
-        for item in items:
-            function(item)
-
     def run(self, phase: Callable[[Any, Plan], None], plan: Plan, workers: Workers) -> None:
         """Adds what the phase saved and counted to the plan's ledger."""
         from fimbeam.transforms.engine.phase import Phase
 
-        path = storage.join(workers.work, "ledgers", uuid.uuid4().hex)
+        work = workers.work
+        path = storage.join(work, "ledgers", uuid.uuid4().hex)
         self.execute(phase.__name__, workers, lambda root: phase(Phase(root, workers, plan.ledger, path), plan))
         if not storage.is_file(path):
-            raise JobError(
-                f"The workers' files did not appear in {workers.work}. Use a folder that every machine shares."
-            )
+            raise JobError(f"The workers' files did not appear in {work}. Use a folder that every machine shares.")
         saved = msgspec.msgpack.decode(storage.read(path), type=Ledger)
         plan.ledger.pages |= saved.pages
         plan.tally.add(saved.tally)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.local import LocalRunner
+from fimbeam.pipeline.runners.options import did_you_mean, parse_options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 
@@ -21,8 +22,6 @@ def choose_runner(beam_options: Sequence[str], workers: int, inputs: Sequence[st
     if not beam_options:
         storage.configure({})
         return LocalRunner(workers, {})
-    from fimbeam.pipeline.runners.options import did_you_mean, parse_options
-
     options = parse_options(beam_options)
     storage.configure(options.for_storage)
     asked = options.given.get("runner", _LOCAL[0])

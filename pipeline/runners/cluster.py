@@ -30,10 +30,10 @@ _NO_REASON = ", Error:\nNone"
 
 class ClusterRunner(Runner):
     service: str
-    has_workers = True
 
     def __init__(self, options: Options, locations: Sequence[str]) -> None:
         self.options = options
+        self.spread = self._spread
         self._locations = locations
         self._progress: Progress = lambda *_: None
 
@@ -63,7 +63,7 @@ class ClusterRunner(Runner):
         self._progress(f"{_PHASES.get(name, 'Working')} on {self.service}", 0, 0)
         self._submit(name, construct, workers.refusal)
 
-    def spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
+    def _spread(self, function: Callable[[Any], None], items: Sequence[Any]) -> None:
         self._progress(f"Tidying on {self.service}", 0, 0)
         tidy = beam.Map(_call_on_worker, function, self.options.for_storage)
         with self.connected():

@@ -19,8 +19,8 @@ from fimbeam.transforms import (
     ScrubCode,
     WriteRows,
 )
+from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.engine.job import RunStage
-from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.objectives.encode import Encode
 from tests.built import examples
 from tests.samples import corpus, python_file, write_tree

@@ -7,14 +7,11 @@ from typing import Any
 import apache_beam as beam
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.assembly.steps import cheap_rules, fingerprinting, parsing, scoring, scrubbing
+from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing
 from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
 from fimbeam.transforms.dedup.wiring import deduplicate
-from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine import Blob, Output, Route, Tally
 from fimbeam.transforms.engine.job import Element, Flow, Job, to_element, to_message
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Output
-from fimbeam.transforms.engine.tally import Tally
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.read.inputs import check_input, list_input

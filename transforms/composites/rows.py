@@ -9,16 +9,13 @@ import apache_beam as beam
 import pyarrow as pa
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.composites.records import Location, in_batches
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import format_class
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Blob, Slice
+from fimbeam.transforms.engine import Blob, Channel, Inputs, Output, Route, Slice
 from fimbeam.transforms.engine.job import Element, Flow, Job, RunStage, to_element, to_message
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Inputs, Output
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import given_tokenizer

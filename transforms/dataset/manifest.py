@@ -16,6 +16,7 @@ NAME = "manifest.json"
 CARD, REPORT = "README.md", "report.html"
 SPLITS = ("train", "validation")
 FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
+CONTENTS = (NAME, CARD, REPORT, *FOLDERS)
 """All that a data set may have."""
 FORMAT_VERSION = 1
 _LARGEST = 256 * MIB

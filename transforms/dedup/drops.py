@@ -7,8 +7,7 @@ import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dedup.routes import CLAIMS, MATCHES, VERDICTS
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import HASH, Inputs, Output, Route
 from fimbeam.transforms.staging.part import PARTS, Drop, Part
 
 _BEST_MATCH = [("earlier", "descending"), ("similarity", "descending"), ("name", "ascending")]

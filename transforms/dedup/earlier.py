@@ -13,7 +13,7 @@ from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dataset.manifest import NAME, files_in, read_manifest
 from fimbeam.transforms.dataset.records import FINGERPRINTS
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.engine.channel import Channel, Key, Message
+from fimbeam.transforms.engine import Channel, Key, Message
 
 
 @dataclass(frozen=True)

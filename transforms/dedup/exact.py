@@ -13,8 +13,7 @@ from fimbeam.transforms.dedup.fingerprint import SCHEMA
 from fimbeam.transforms.dedup.near import band_table
 from fimbeam.transforms.dedup.routes import BAND_ROWS, CLAIMS, COPIES, by_text
 from fimbeam.transforms.dedup.settings import DedupSettings
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import Inputs, Output, Route
 from fimbeam.transforms.staging.part import PARTS, Part
 
 _RANK = [("earlier", "descending"), ("stars", "descending")] + [

@@ -15,10 +15,7 @@ from numpy.typing import NDArray
 
 from fimbeam.transforms.dedup.minhash import BANDS, BATCH, Sketches, band_keys, similarity, unpack
 from fimbeam.transforms.dedup.routes import BAND_ROWS, GONE, MATCHES, WAITING, by_text
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice
 
 ROUNDS = 6
 LEADERS = 32

@@ -3,9 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine import HASH, Channel, Route, Slice
 
 COPIES = Channel("copies", Slice)
 """The best copy of each text in a part."""

@@ -5,8 +5,8 @@ from fimbeam.transforms.dedup.exact import MatchTexts, SpreadTexts
 from fimbeam.transforms.dedup.near import ROUNDS, MatchBands
 from fimbeam.transforms.dedup.routes import shuffle_route
 from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.engine import Route
 from fimbeam.transforms.engine.job import Flow, Job
-from fimbeam.transforms.engine.route import Route
 
 
 def deduplicate(job: Job, parts: Flow, earlier: Flow, settings: DedupSettings, on: Route, documents: int) -> Flow:

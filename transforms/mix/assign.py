@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.settings import KIB
-from fimbeam.transforms.engine.channel import Key
-from fimbeam.transforms.engine.stage import Inputs, Output
-from fimbeam.transforms.engine.tally import SAMPLE_SIZE, Tally
+from fimbeam.transforms.engine import Inputs, Key, Output, Tally
+from fimbeam.transforms.engine.tally import SAMPLE_SIZE
 from fimbeam.transforms.mix.settings import MixSettings
 from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.staging.part import PARTS, SAMPLE, Decisions, Drop, Part

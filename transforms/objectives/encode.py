@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.engine.files import Blob
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import Blob, Inputs, Output, Route
 from fimbeam.transforms.objectives.examples import ExampleSender, examples_of, load_objective
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Decisions, Drop, Part, documents_of

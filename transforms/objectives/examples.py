@@ -13,9 +13,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.rows import example_table
-from fimbeam.transforms.engine.files import Blob
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Output
+from fimbeam.transforms.engine import HASH, Blob, Output, Route
 from fimbeam.transforms.objectives.base import Objective
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec

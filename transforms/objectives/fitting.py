@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Blob
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import Blob, Channel, Inputs, Output
 from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.part import SAMPLE

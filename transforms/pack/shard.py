@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms.dataset.rows import Column
-from fimbeam.transforms.engine.route import HASH
+from fimbeam.transforms.engine import HASH
 from fimbeam.transforms.pack.rows import pack, padded
 
 

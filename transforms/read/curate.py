@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.stage import Inputs, Output
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import Channel, Inputs, Output, Slice, Tally
 from fimbeam.transforms.read.listing import SOURCES, STREAMS, sources_in
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.sources import read_source

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.engine.channel import Channel, Key
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import Tally
 
 Record = Document | Reject
 _RECORD_BYTES = 200

@@ -12,10 +12,7 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.document import Document, Reject, Value, document_id
 from fimbeam.transforms.dataset.records import FIELDS, REJECTS
-from fimbeam.transforms.engine.channel import Channel, Key
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.stage import Output
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import Channel, Key, Output, Slice, Tally
 from fimbeam.transforms.staging.batch import Batch
 
 _TEXTS = ("text", "description", "outline")

@@ -21,8 +21,8 @@ class TokenizerSettings:
     )
     roles: dict[str, str] = setting({}, 'Control tokens by role, over the preset\'s: { fim_prefix = "<PRE>" }.')
     add_sentinels: bool = setting(False, "Add the control tokens that the objective needs and the vocabulary lacks.")
-    pad_multiple: Positive = setting(128, "The manifest's padded vocabulary size is a multiple of this ...")
-    tensor_parallel: Positive = setting(1, "... times this.")
+    pad_multiple: Positive = setting(128, "The manifest's padded vocabulary size is a multiple of this number.")
+    tensor_parallel: Positive = setting(1, "The padded size is also divided evenly among this many devices.")
 
     engine: Literal["auto", "reference"] = setting(
         "auto", "auto takes the fastest engine that gives the ids of Hugging Face's tokenizers; reference forces that."

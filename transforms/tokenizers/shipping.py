@@ -10,7 +10,7 @@ import msgspec
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.dataset.manifest import TokenizerFacts
-from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import load_tokenizer, save_tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings

@@ -21,20 +21,13 @@ def accepted(result: object, document: Document) -> Record:
             raise ValueError(f"a reject needs a reason in words, and it gave {result.reason!r}")
         return document.rejected(one_line(result.reason.strip()), without_surrogates(str(result.detail)))
     if not isinstance(result, Document):
-        raise TypeError(
-            f"it gave {type(result).__name__}. Return the document, a changed one or document.rejected(...)"
-        )
+        raise TypeError(f"it gave {type(result).__name__}. Return the document, a changed one, or a reject")
     if not all(isinstance(name, str) and name for name in result.columns):
         raise TypeError("a column's name must be a string that is not empty")
-    changes = {
-        name: value
-        for name in _TYPES
-        if name != "input" and (value := getattr(result, name)) != getattr(document, name)
-    }
+    changes = {name: getattr(result, name) for name in _TYPES if getattr(result, name) != getattr(document, name)}
+    changes.pop("input", None)
     if changes and document.split:
-        raise ValueError(
-            f"it changed the {min(changes)} of a file that an earlier build curated. Score or reject those"
-        )
+        raise ValueError(f"it changed the {min(changes)} of a file that an earlier build curated, which is final")
     return _changed(replace(document, columns=normal_columns(result.columns)), changes)
 
 

@@ -7,11 +7,7 @@ import pyarrow as pa
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dataset.records import DOCUMENTS, FINGERPRINTS, INDEX
 from fimbeam.transforms.dataset.signals import SIGNALS, signals
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Inputs, Output
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice, Tally
 from fimbeam.transforms.staging.part import PARTS, Decisions, Part, count_rejects, reject_table
 
 RECORDS = Channel("records", Slice)

@@ -13,10 +13,7 @@ from fimbeam.transforms.dataset.formats import format_class
 from fimbeam.transforms.dataset.parquet import parquet_file
 from fimbeam.transforms.dataset.records import marked, with_user_columns
 from fimbeam.transforms.dataset.rows import flat
-from fimbeam.transforms.engine.channel import Channel, Key
-from fimbeam.transforms.engine.route import HASH
-from fimbeam.transforms.engine.stage import Inputs, Output
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Key, Output, Tally
 from fimbeam.transforms.staging.part import EXAMPLES, user_columns
 from fimbeam.transforms.write.records import RECORDS
 

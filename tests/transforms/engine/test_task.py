@@ -7,12 +7,10 @@ import pyarrow as pa
 import pytest
 
 from fimbeam.transforms.core.draws import scramble
-from fimbeam.transforms.engine.channel import Channel, Key
-from fimbeam.transforms.engine.files import Slice, gather
+from fimbeam.transforms.engine import Channel, Key, Output, Route, Slice, Tally
+from fimbeam.transforms.engine.files import gather
 from fimbeam.transforms.engine.job import Flow, Job
-from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.engine.stage import Output, Relay
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine.stage import Relay
 from fimbeam.transforms.engine.task import Workers, run_task
 
 ROWS = Channel("rows", Slice)

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from fimbeam.pipeline import build
-from fimbeam.transforms.engine.tally import Tally
+from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.mix.assign import holds_out_repos, repo_mark
 from tests.built import examples, rebuilt, records
 from tests.samples import corpus, rows_of, write_jsonl

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fimbeam.pipeline import Recipe
-from fimbeam.transforms.assembly.rows import packer_for
+from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.examples import placed_table

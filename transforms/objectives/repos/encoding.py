@@ -9,10 +9,7 @@ import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Blob, Slice
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import HASH, Blob, Channel, Inputs, Output, Route, Slice
 from fimbeam.transforms.objectives.examples import ExampleSender
 from fimbeam.transforms.objectives.repos.groups import Member, group_examples
 from fimbeam.transforms.objectives.repos.objective import RepoFim

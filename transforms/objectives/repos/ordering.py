@@ -8,10 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.engine.channel import Channel
-from fimbeam.transforms.engine.files import Slice
-from fimbeam.transforms.engine.route import HASH, Route
-from fimbeam.transforms.engine.stage import Inputs, Output
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice
 from fimbeam.transforms.objectives.repos.order import Listing, groups_of
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.part import PARTS, Part

@@ -1,8 +1,8 @@
 """The stages of repository-level examples, joined: files are ordered by their facts, and then their texts follow."""
 
 from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.engine import Route
 from fimbeam.transforms.engine.job import Flow, Job
-from fimbeam.transforms.engine.route import Route
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.repos.encoding import EncodeGroups, NoteOutcomes, SendToGroups
 from fimbeam.transforms.objectives.repos.order import group_bytes

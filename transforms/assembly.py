@@ -1,14 +1,17 @@
-"""The steps of curation, in their order."""
+"""From a recipe to the steps of curation, in their order, and its packer: for `build` and the transforms alike."""
 
 from collections.abc import Iterator, Sequence
 
+from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
-from fimbeam.transforms.engine.files import Blob
+from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.filter.grammar.judge import parse_batch
 from fimbeam.transforms.filter.rules.benchmarks import decontaminate
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
 from fimbeam.transforms.filter.rules.select import select
+from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.pack.shard import Packer
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.step import scrub_batch
 from fimbeam.transforms.staging.batch import Step
@@ -44,3 +47,14 @@ def parsing(recipe: Recipe, outlines: bool) -> Iterator[Step]:
 def fingerprinting(recipe: Recipe) -> Iterator[Step]:
     if recipe.run.runs("dedup"):
         yield Step("dedup", fingerprint_batch, recipe.dedup.near)
+
+
+def packer_for(recipe: Recipe, pad_id: int) -> Packer:
+    spec, mode = recipe.example_spec, recipe.pack.mode
+    objective = objective_class(spec)
+    if mode == "auto":
+        mode = "best_fit" if objective.packs else "single"
+    columns = (*COLUMNS, *objective.columns(spec))
+    if mode == "concatenate":
+        columns += (EXAMPLE_OFFSETS,)
+    return Packer(columns, mode, recipe.examples.sequence_length, pad_id if recipe.pack.pad else None)
