@@ -4,20 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from fimbeam.transforms.tokenizers.tree import rules
 from fimbeam.transforms.tokenizers.tree.grammar import Grammar
-from fimbeam.transforms.tokenizers.tree.rules import (
-    Chars,
-    Child,
-    Choice,
-    Hidden,
-    Layout,
-    Repeat,
-    Rule,
-    Seq,
-    Symbol,
-    Token,
-    within,
-)
+from fimbeam.transforms.tokenizers.tree.rules import Rule, Symbol
 
 Item = int | bytes
 REDUCE = -1
@@ -50,9 +39,9 @@ def _space_takers(grammar: Grammar) -> set[Symbol]:
 
     def takes_spaces(rule: Rule, found: set[int]) -> bool:
         return any(
-            (isinstance(part, Hidden) and part.body in found)
-            or (isinstance(part, Token | Child) and _may_start_with_space(part, starters, empty))
-            for part in within(rule)
+            (isinstance(part, rules.Hidden) and part.body in found)
+            or (isinstance(part, rules.Token | rules.Child) and _may_start_with_space(part, starters, empty))
+            for part in rules.within(rule)
         )
 
     takers = _bodies(grammar, takes_spaces)
@@ -69,31 +58,31 @@ def _bodies(grammar: Grammar, test: Callable[[Rule, set[int]], bool]) -> set[int
 
 def _may_be_empty(rule: Rule, empty: set[int]) -> bool:
     match rule:
-        case Seq(parts):
+        case rules.Seq(parts):
             return all(_may_be_empty(part, empty) for part in parts)
-        case Choice(parts):
+        case rules.Choice(parts):
             return any(_may_be_empty(part, empty) for part in parts)
-        case Repeat(part) | Token(part):
+        case rules.Repeat(part) | rules.Token(part):
             return _may_be_empty(part, empty)
-        case Hidden(body):
+        case rules.Hidden(body):
             return body in empty
-    return isinstance(rule, Layout)
+    return isinstance(rule, rules.Layout)
 
 
 def _may_start_with_space(rule: Rule, starters: set[int], empty: set[int]) -> bool:
     match rule:
-        case Chars():
+        case rules.Chars():
             return rule.among(" ")
-        case Seq(parts):
+        case rules.Seq(parts):
             for part in parts:
                 if _may_start_with_space(part, starters, empty):
                     return True
                 if not _may_be_empty(part, empty):
                     break
-        case Choice(parts):
+        case rules.Choice(parts):
             return any(_may_start_with_space(part, starters, empty) for part in parts)
-        case Repeat(part) | Token(part):
+        case rules.Repeat(part) | rules.Token(part):
             return _may_start_with_space(part, starters, empty)
-        case Child(body=body) | Hidden(body):
+        case rules.Child(body=body) | rules.Hidden(body):
             return body in starters
     return False

@@ -4,21 +4,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from fimbeam.transforms.tokenizers.tree import rules
 from fimbeam.transforms.tokenizers.tree.alphabet import Alphabet
 from fimbeam.transforms.tokenizers.tree.grammar import Grammar
-from fimbeam.transforms.tokenizers.tree.rules import (
-    Chars,
-    Child,
-    Choice,
-    Hidden,
-    Layout,
-    Repeat,
-    Reserved,
-    Rule,
-    Seq,
-    Token,
-    optional,
-)
+from fimbeam.transforms.tokenizers.tree.rules import Rule
 
 
 class Joint(IntEnum):
@@ -58,7 +47,7 @@ class Step:
     """A place in a body: what happens there, and the places that follow."""
 
     owner: Body
-    action: Chars | Open | Body | Gap | Joint | End | None
+    action: rules.Chars | Open | Body | Gap | Joint | End | None
     then: tuple["Step", ...] = ()
 
 
@@ -69,7 +58,7 @@ class Network:
         self._numbers = {symbol: number for number, symbol in enumerate(alphabet.symbols)}
         self._entries: dict[Body, Step] = {}
 
-    def opening(self, child: Child, verbatim: bool, is_comment: bool = False) -> Open:
+    def opening(self, child: rules.Child, verbatim: bool, is_comment: bool = False) -> Open:
         symbol = self._numbers[child.symbol]
         return Open(symbol, Body(child.body, verbatim or symbol in self._alphabet.verbatim), is_comment)
 
@@ -85,30 +74,30 @@ class Network:
     def _build(self, rule: Rule, then: Step) -> Step:
         owner = then.owner
         match rule:
-            case Chars():
+            case rules.Chars():
                 return Step(owner, rule, (then,))
-            case Seq(parts):
+            case rules.Seq(parts):
                 for part in reversed(parts):
                     then = self._build(part, then)
                 return then
-            case Choice(parts):
+            case rules.Choice(parts):
                 return Step(owner, None, tuple(self._build(part, then) for part in parts))
-            case Repeat(part):
+            case rules.Repeat(part):
                 again = Step(owner, None)
                 again.then = (self._build(part, again), then)
                 return again.then[0]
-            case Hidden(body):
+            case rules.Hidden(body):
                 return Step(owner, Body(body, owner.verbatim), (then,))
-            case Reserved(part):
+            case rules.Reserved(part):
                 return self._build(part, Step(owner, End(forbidden=True)))
-            case Layout(part) if owner.verbatim:
-                return self._gap(self._build(optional(part), Step(owner, Joint.NONE, (then,))))
-            case Layout(_, breaks_line):
+            case rules.Layout(part) if owner.verbatim:
+                return self._gap(self._build(rules.optional(part), Step(owner, Joint.NONE, (then,))))
+            case rules.Layout(_, breaks_line):
                 return self._gap(Step(owner, Joint.LINE if breaks_line else Joint.NONE, (then,)))
-            case Token(part):
+            case rules.Token(part):
                 # A scanner's token may have no text, and has been passed all the same.
                 first = self._build(part, Step(owner, Joint.NONE, (then,)))
-            case Child():
+            case rules.Child():
                 first = Step(owner, self.opening(rule, owner.verbatim), (then,))
         return Step(owner, Joint.GLUE, (first,)) if rule.immediate and not owner.verbatim else self._gap(first)
 
@@ -116,7 +105,7 @@ class Network:
         owner = then.owner
         gap, comments = Step(owner, None, (then,)), self._grammar.comments
         if not owner.verbatim:
-            comments = comments + [Child(child.symbol._replace(trailing=True), child.body) for child in comments]
+            comments = comments + [rules.Child(child.symbol._replace(trailing=True), child.body) for child in comments]
         fillings = [Step(owner, self.opening(child, owner.verbatim, is_comment=True), (gap,)) for child in comments]
         if owner.verbatim:
             fillings.append(self._build(self._grammar.whitespace, gap))
