@@ -8,10 +8,11 @@ import re
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.tokenizers.bpe.characters import CharacterClasses
 from fimbeam.transforms.tokenizers.bpe.definition import SPACE_MARK, Added, Definition, steps
+from fimbeam.transforms.tokenizers.bpe.reference import matching
 from fimbeam.transforms.tokenizers.bpe.splitting import DIGITS, byte_level, isolating
 from fimbeam.transforms.tokenizers.bpe.surface import BYTE_SYMBOLS, MARK_SPACES, NFC, unspell
 
@@ -24,6 +25,37 @@ _SHORT = 2000
 _CJK = "[一-龥ࠀ-一가-퟿]"
 _DEEPSEEK_WORDS = ["[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _CJK + "+"]
 _LETTER, _PUNCTUATION, _IN_CJK, _SPACE, _ALONE, _IN_DISPUTE = (1 << bit for bit in range(6))
+_KNOWN = 0x80
+
+
+class CharacterClasses:
+    """Classes of characters as the reference's regular expressions see them, whatever Unicode version Python has.
+
+    Bit N of a character's flags is set if the Nth pattern matches it. Each character is looked up once.
+    """
+
+    def __init__(self, *patterns: str) -> None:
+        self._patterns = patterns
+        self._flags = np.zeros(0x110000, np.uint8)
+        self._learn(np.arange(256))
+        self._ascii = self._flags[:256].tobytes()
+
+    def flags(self, text: str) -> NDArray[np.uint8]:
+        if text.isascii():
+            return np.frombuffer(text.encode().translate(self._ascii), np.uint8)
+        codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+        flags = self._flags.take(codes)
+        if flags.all():
+            return flags
+        self._learn(np.unique(codes[flags == 0]))
+        return self._flags.take(codes)
+
+    def _learn(self, codes: NDArray[np.integer]) -> None:
+        characters = "".join(map(chr, codes.tolist()))
+        flags = np.full(len(codes), _KNOWN, np.uint8)
+        for bit, pattern in enumerate(self._patterns):
+            flags[matching(pattern, characters)] |= 1 << bit
+        self._flags[codes] = flags
 
 
 class Adapter:

@@ -6,7 +6,6 @@ A lexer cannot crash or hang, and is not misled by macros, on which a parser fai
 import re
 from collections.abc import Iterator
 
-from fimbeam.transforms.tokenizers.lexical.angles import Angles
 from fimbeam.transforms.tokenizers.lexical.literals import Literals, will_not_lex
 from fimbeam.transforms.tokenizers.lexical.markers import NEW_LINE
 
@@ -48,7 +47,10 @@ _HEADER = re.compile(r"\s*(<[^>\n]*>)", re.ASCII)
 _MACRO = re.compile(rf"\s*+({_NAME}(?:\([\w\s,.$\\]*\))?)", re.ASCII)
 _PARAMETER = re.compile(rf"{_NAME}|\.\.\.|[(),]", re.ASCII)
 _BEFORE_OPERAND = re.compile(r"(?:return|case|else|[-+*/%&|^<>=!~?:,;({[]+)\Z")
-_CONTEXTUAL = frozenset([">>", ">>>", "]", *Angles.WATCHED])
+SEEN_BY_ANGLES = frozenset("<>(){};")
+_CONTEXTUAL = frozenset([">>", ">>>", "]", *SEEN_BY_ANGLES])
+# It bounds the length of a rejoined token.
+_DEEPEST_ANGLES = 64
 
 WITHOUT_NEW_LINE = {"ifdef": 1, "ifndef": 1, "else": 0, "endif": 0}
 """Directives that no marker ends, with the number of names that follow."""
@@ -115,6 +117,30 @@ def _end(pattern: re.Pattern[str], source: str, position: int) -> int:
     return match.end() if match else position
 
 
+class Angles:
+    """Tells the `>>` that closes two lists of type arguments from the one that shifts.
+
+    It counts the `<` that are open in this statement and bracket. Lexing splits a `>>` and decoding rejoins it by the
+    same count, so a comparison that is miscounted does no harm.
+    """
+
+    def __init__(self) -> None:
+        self.open = 0
+        self._outer: list[int] = []
+
+    def see(self, token: str, previous: str) -> None:
+        if token == "<":
+            compares = previous in (")", "]", "operator") or "0" <= previous[:1] <= "9"
+            self.open = min(self.open + (not compares), _DEEPEST_ANGLES)
+        elif token == ">":
+            self.open = max(self.open - 1, 0)
+        elif token in "({":
+            self._outer.append(self.open)
+            self.open = 0
+        else:
+            self.open = self._outer.pop() if token != ";" and self._outer else 0
+
+
 def _refine(leaves: Iterator[str], cpp: bool) -> list[str]:
     """Splits and joins the tokens that a parser would tell apart by their place."""
     tokens = ["", ""]
@@ -123,7 +149,7 @@ def _refine(leaves: Iterator[str], cpp: bool) -> list[str]:
     for leaf in leaves:
         previous = tokens[-1]
         if leaf in _CONTEXTUAL:
-            if leaf in Angles.WATCHED:
+            if leaf in SEEN_BY_ANGLES:
                 angles.see(leaf, previous)
             if leaf[0] == ">" and 1 < len(leaf) <= angles.open:
                 angles.open -= len(leaf)

@@ -4,8 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from fimbeam.transforms.tokenizers.lexical.angles import Angles
-from fimbeam.transforms.tokenizers.lexical.braces import LEXED, QUOTED, RAW_OPENING, TEXT_BLOCK, WITHOUT_NEW_LINE
+from fimbeam.transforms.tokenizers.lexical import braces
 from fimbeam.transforms.tokenizers.lexical.literals import restore
 from fimbeam.transforms.tokenizers.lexical.markers import ENDCOM, NEW_LINE
 from fimbeam.transforms.tokenizers.lexical.words import Joined
@@ -13,9 +12,9 @@ from fimbeam.transforms.tokenizers.lexical.words import Joined
 # CodeGen's indentation drifts right after every `{ 1 , 2 }`, which would make a long table's text quadratic.
 _DEEPEST = 32
 _STRING_OPENING = re.compile("(u8|[uUL])?[\"']")
-_STRING = re.compile(rf"(?:u8|[uUL])?(?:{QUOTED})", re.VERBOSE | re.DOTALL)
-_TEXT_BLOCK = re.compile(TEXT_BLOCK, re.DOTALL)
-_RAW_OPENING = re.compile(RAW_OPENING, re.ASCII)
+_STRING = re.compile(rf"(?:u8|[uUL])?(?:{braces.QUOTED})", re.VERBOSE | re.DOTALL)
+_TEXT_BLOCK = re.compile(braces.TEXT_BLOCK, re.DOTALL)
+_RAW_OPENING = re.compile(braces.RAW_OPENING, re.ASCII)
 _KEYWORD = re.compile(r"#[ \t]*(\w*)", re.ASCII)
 _END_OF_DIRECTIVE = re.compile(rf"(?= {NEW_LINE}+(?: |\Z))")
 _PARAMETERS = re.compile(r"\A(#\s*define [^ ]+) \((?= )")
@@ -43,8 +42,8 @@ def relex(words: list[str], processed: bool) -> Iterator[str]:
         elif _STRING_OPENING.match(joined.text if word == "u8" else word, start if word == "u8" else 0):
             word, index = joined.take(index, _end(_STRING.match(joined.text, start)))
         elif not in_directive and (directive := _KEYWORD.match(spaced.text, spaced.starts[index])) and word:
-            in_directive = directive[1] not in WITHOUT_NEW_LINE
-            whole_line = in_directive and directive[1] not in LEXED
+            in_directive = directive[1] not in braces.WITHOUT_NEW_LINE
+            whole_line = in_directive and directive[1] not in braces.LEXED
             end = _end(_END_OF_DIRECTIVE.search(spaced.text, directive.start())) if whole_line else directive.end()
             word, index = spaced.take(index, end)
         else:
@@ -72,7 +71,7 @@ def unlex(tokens: list[str]) -> str:
 
 def _lines(tokens: list[str]) -> Iterator[list[str]]:
     line: list[str] = []
-    angles = Angles()
+    angles = braces.Angles()
     previous = ""
     in_directive = False
     names_due = -1
@@ -88,7 +87,7 @@ def _lines(tokens: list[str]) -> Iterator[list[str]]:
             yield line
             line, names_due = [], -1
         if directive:
-            names_due = WITHOUT_NEW_LINE.get(directive[1], -1)
+            names_due = braces.WITHOUT_NEW_LINE.get(directive[1], -1)
             in_directive = names_due < 0
         elif names_due > 0 and not is_comment:
             names_due -= 1
@@ -96,7 +95,7 @@ def _lines(tokens: list[str]) -> Iterator[list[str]]:
             line[-1] += token
         else:
             line.append(token)
-        if token in Angles.WATCHED:
+        if token in braces.SEEN_BY_ANGLES:
             angles.see(token, previous)
         previous = token
         if (is_comment or token in (";", "{", "}")) and not in_directive and names_due < 1:

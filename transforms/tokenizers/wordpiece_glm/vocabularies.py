@@ -5,11 +5,10 @@ import dataclasses
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.bpe.controls import Controls, find_controls
-from fimbeam.transforms.tokenizers.bpe.source import read_tokenizer
+from fimbeam.transforms.tokenizers.bpe.source import find_file, read_tokenizer
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenizers.presets import GENERIC
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
-from fimbeam.transforms.tokenizers.wordpiece_glm.files import find_file
 from fimbeam.transforms.tokenizers.wordpiece_glm.table import ROBERTA_TOKENS, Kind, commands
 from fimbeam.transforms.tokenizers.wordpiece_glm.wordpiece import VOCABULARY, WordPieceTokenizer, read_wordpiece
 

@@ -10,11 +10,10 @@ import msgspec
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.bpe.controls import Controls
 from fimbeam.transforms.tokenizers.bpe.definition import Added, Definition, steps
-from fimbeam.transforms.tokenizers.bpe.source import read_tokenizer
+from fimbeam.transforms.tokenizers.bpe.source import find_file, read_tokenizer
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenizers.presets import GENERIC
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
-from fimbeam.transforms.tokenizers.wordpiece_glm.files import find_file
 
 VOCABULARY = "vocab.txt"
 BERT_ROLES = {"pad": "[PAD]", "unknown": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
