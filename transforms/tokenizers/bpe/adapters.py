@@ -14,7 +14,7 @@ from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.tokenizers.bpe.definition import SPACE_MARK, Added, Definition, steps
 from fimbeam.transforms.tokenizers.bpe.reference import matching
 from fimbeam.transforms.tokenizers.bpe.splitting import DIGITS, byte_level, isolating
-from fimbeam.transforms.tokenizers.bpe.surface import BYTE_SYMBOLS, MARK_SPACES, NFC, unspell
+from fimbeam.transforms.tokenizers.bpe.surface import BYTE_PIECES, BYTE_SYMBOLS, MARK_SPACES, NFC, unspell
 
 # gigatoken's Unicode is newer than the reference's, so it has letters that the reference does not know. The case of ʕ
 # differs between versions too, and a pattern that ignores case may take ſ for an s.
@@ -146,7 +146,8 @@ class DeepSeekWords(Adapter):
         self.separator = full.size
         ours = {piece: _as_latin_1(unspell(piece)) for piece in full.pieces if BYTE_SYMBOLS[0xFF] not in piece}
         vocab = {ours[piece]: index for piece, index in full.pieces.items() if piece in ours}
-        vocab |= {f"<0x{byte:02X}>": self.separator + 1 + byte for byte in range(256)} | {SPACE_MARK: self.separator}
+        vocab |= {piece: index for index, piece in enumerate(BYTE_PIECES, self.separator + 1)}
+        vocab[SPACE_MARK] = self.separator
         merges = [(ours[left], ours[right]) for left, right in definition.merges if left + right in ours]
         # Each added token is one letter of two bytes, and a word of its own.
         for token in definition.added_tokens:

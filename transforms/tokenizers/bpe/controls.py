@@ -91,11 +91,8 @@ def find_controls(definition: Definition, config: Config) -> Controls:
         if len(spelling) > 1 and spelling in vocabulary:
             roles[role] = spelling
     listed = [*(config.get("additional_special_tokens") or ()), *(config.get("extra_special_tokens") or ())]
-    spellings = [
-        *roles.values(),
-        *map(_spelling, listed),
-        *(it.content for it in definition.added_tokens if _steers(it)),
-    ]
+    steering = [token.content for token in definition.added_tokens if _steers(token)]
+    spellings = [*roles.values(), *map(_spelling, listed), *steering]
     if not config.get("add_bos_token") and roles.get("start") != _first_token(definition):
         roles.pop("start", None)
     for spelling in spellings:

@@ -70,7 +70,9 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
     def check(self) -> None:
         """Raises `ValueError` for merges that the reference would refuse, in a fraction of its time."""
         pieces = self.pieces
-        for left, right in self.merges if self.is_plain_bpe else ():
+        if not self.is_plain_bpe:
+            return
+        for left, right in self.merges:
             if left not in pieces or right not in pieces or left + right not in pieces:
                 raise ValueError(f"the vocabulary lacks a piece of the merge {left!r} {right!r}")
 
@@ -104,10 +106,8 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
         if not hidden:
             return plain
         if "merges" in self.model:
-            merges = self.merges
-            plain = plain.with_options(
-                merges=[pair for pair in merges if hidden.keys().isdisjoint((*pair, "".join(pair)))]
-            )
+            merges = [pair for pair in self.merges if hidden.keys().isdisjoint((*pair, "".join(pair)))]
+            plain = plain.with_options(merges=merges)
             if not self.option("ignore_merges"):
                 return plain
         hidden.pop(self.option("unk_token"), None)
@@ -133,10 +133,9 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
 def _pieces(data: bytes) -> Mapping[str, int]:
     """Cached, since a definition's variants have the same vocabulary."""
     vocab = msgspec.json.decode(data, type=dict[str, _Id] | list[tuple[str, float]])
-    pieces: dict[str, int] = (
-        vocab if isinstance(vocab, dict) else {piece: index for index, (piece, _) in enumerate(vocab)}
-    )
-    return pieces
+    if isinstance(vocab, dict):
+        return vocab
+    return {piece: index for index, (piece, _) in enumerate(vocab)}
 
 
 def steps(step: Step | None) -> list[Step]:
@@ -162,9 +161,8 @@ def _without_space(step: Step | None) -> Step | None:
         case {"type": "Prepend"} | {"type": "Strip", "content": " "}:
             return None
         case {"type": "Metaspace"} if step.get("prepend_scheme") != "never":
-            return {key: value for key, value in step.items() if key != "add_prefix_space"} | {
-                "prepend_scheme": "never"
-            }
+            kept = {key: value for key, value in step.items() if key != "add_prefix_space"}
+            return kept | {"prepend_scheme": "never"}
         case {"type": "ByteLevel"}:
             return step | {"add_prefix_space": False}
     return step

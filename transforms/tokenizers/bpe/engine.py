@@ -1,7 +1,6 @@
 """gigatoken, a much faster way to the reference's ids, used only where it is known to give them."""
 
 import threading
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,10 +20,6 @@ PROBE = (
     "// 尺寸，한국어 → “é” Ünï ü Ελλ мир 😀\u00a0\u2003x\u3000\u3000y\n"
     f"{' ' * 37}camelCaseHTTPServer->{{}}[]<b></s> <|endoftext|> <PRE>{'=' * 21}\n   "
 )
-
-
-def name() -> str:
-    return f"gigatoken {version('gigatoken')}"
 
 
 class Engine:
@@ -52,8 +47,11 @@ class Engine:
         with self._lock:
             try:
                 if self._backend is None or self._seen > self._adapter.renewal:
-                    self._backend = None
-                    self._backend, self._seen = _built(self._adapter.definition), 0
+                    self._backend, self._seen = None, 0
+                    # Here, so that what only decodes never loads it.
+                    import gigatoken
+
+                    self._backend = gigatoken.Tokenizer.from_json(self._adapter.definition.to_json())
                 self._seen += len(text)
                 return self._backend.encode(text).view(np.int32)
             except (*NOT_FAILURES, ImportError):
@@ -62,13 +60,6 @@ class Engine:
                 # A definition that was refused will be refused again. A panic may have left the cache half written.
                 self._refused, self._backend = self._backend is None, None
                 return None
-
-
-def _built(definition: Definition) -> "gigatoken.Tokenizer":
-    # Here, so that what only decodes never loads it.
-    import gigatoken
-
-    return gigatoken.Tokenizer.from_json(definition.to_json())
 
 
 def _engine(surface: Surface) -> Engine | None:

@@ -55,8 +55,9 @@ def from_sentencepiece(data: bytes) -> tuple[Definition, dict[str, Any]]:
         {"type": "Replace", "pattern": {"String": SPACE_MARK}, "content": " "},
         {"type": "ByteFallback"},
         {"type": "Fuse"},
-        *[{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * model.normalizer_spec.add_dummy_prefix,
     ]
+    if model.normalizer_spec.add_dummy_prefix:
+        decoders.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
     normalizers, pre_tokenizer = _normalizers(model.normalizer_spec), None
     if PREPEND in normalizers and not all(token.special for token in added):
         # A normalizer would put a space after each of the user's own symbols too.
@@ -68,22 +69,15 @@ def from_sentencepiece(data: bytes) -> tuple[Definition, dict[str, Any]]:
         normalizer={"type": "Sequence", "normalizers": normalizers},
         decoder={"type": "Sequence", "decoders": decoders},
         model={},
-    )
+    ).with_options(byte_fallback=trainer.byte_fallback)
     config = {f"{name}_token": getattr(trainer, f"{name}_piece") for name in ("bos", "eos", "pad", "unk")}
     if trainer.model_type == _UNIGRAM:
         scored = [(piece.piece, piece.score) for piece in model.pieces]
-        options = {"type": "Unigram", "unk_id": unknown, "vocab": scored}
-    else:
-        vocab = {piece.piece: index for index, piece in enumerate(model.pieces)}
-        merges = _merges({piece.piece: piece.score for piece in model.pieces if piece.type == _NORMAL})
-        options = {
-            "type": "BPE",
-            "unk_token": model.pieces[unknown].piece,
-            "fuse_unk": True,
-            "vocab": vocab,
-            "merges": merges,
-        }
-    return definition.with_options(byte_fallback=trainer.byte_fallback, **options), config
+        return definition.with_options(type="Unigram", unk_id=unknown, vocab=scored), config
+    vocab = {piece.piece: index for index, piece in enumerate(model.pieces)}
+    merges = _merges({piece.piece: piece.score for piece in model.pieces if piece.type == _NORMAL})
+    unk_token = model.pieces[unknown].piece
+    return definition.with_options(type="BPE", unk_token=unk_token, fuse_unk=True, vocab=vocab, merges=merges), config
 
 
 def _normalizers(spec: Any) -> list[Step]:
@@ -93,7 +87,9 @@ def _normalizers(spec: Any) -> list[Step]:
         normalizers.append({"type": "Precompiled", "precompiled_charsmap": table})
     if spec.remove_extra_whitespaces:
         normalizers.append({"type": "Replace", "pattern": {"Regex": r"\A +| +\z|(?<= ) +"}, "content": ""})
-    return [*normalizers, *[PREPEND] * spec.add_dummy_prefix, MARK_SPACES]
+    if spec.add_dummy_prefix:
+        normalizers.append(PREPEND)
+    return [*normalizers, MARK_SPACES]
 
 
 def _merges(scores: dict[str, float]) -> list[tuple[str, str]]:

@@ -1,7 +1,6 @@
 """Hugging Face's `tokenizers`, which decides what the right ids are. No other module uses its API."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,21 +16,14 @@ NOT_FAILURES = (KeyboardInterrupt, SystemExit, MemoryError)
 """Whatever else a Rust library raises is its own failure. Its panics are not even `Exception`s."""
 
 
-@contextmanager
-def _failing_as(kind: type[Exception], *arguments: str) -> Iterator[None]:
-    try:
-        yield
-    except NOT_FAILURES:
-        raise
-    except BaseException as error:
-        *first, last = arguments
-        raise kind(*first, last.format(error=error)) from error
-
-
 class Reference:
     def __init__(self, definition: Definition) -> None:
-        with _failing_as(RequestError, "This is not a tokenizer that Hugging Face's tokenizers can load: {error}"):
+        try:
             self._tokenizer = tokenizers.Tokenizer.from_buffer(definition.to_json())
+        except NOT_FAILURES:
+            raise
+        except BaseException as error:
+            raise RequestError(f"This is not a tokenizer that Hugging Face's tokenizers can load: {error}") from error
         # The library numbers added tokens in order, so leaving out the control tokens moves those after them.
         given = {self._tokenizer.token_to_id(token.content): token.id for token in definition.added_tokens}
         self._moved = {theirs: ours for theirs, ours in given.items() if theirs != ours}
@@ -60,8 +52,12 @@ class Reference:
         return str(decoder.decode(tokens)) if decoder else " ".join(tokens)
 
     def _encoding(self, text: str) -> Any:
-        with _failing_as(Rejection, "tokenizer_failed", "the tokenizer raised {error.__class__.__name__}"):
+        try:
             return self._tokenizer.encode(text, add_special_tokens=False)
+        except NOT_FAILURES:
+            raise
+        except BaseException as error:
+            raise Rejection("tokenizer_failed", f"the tokenizer raised {type(error).__name__}") from error
 
     def _ids(self, encoding: Any) -> Ids:
         ids = encoding.ids

@@ -122,8 +122,10 @@ def _read_hub(name: str) -> tuple[Definition, Config]:
         raise RequestError(
             f"{name} is not a file or folder, and the hub gave no tokenizer for it. Check the name and the connection."
         )
-    for file in (*_CONFIGS, *["merges.txt"] * (found.name == "vocab.json")):
+    for file in _CONFIGS:
         fetch(file)
+    if found.name == "vocab.json":
+        fetch("merges.txt")
     return _read_path(found)
 
 
@@ -147,9 +149,10 @@ def _from_merges(folder: Path, config: Config) -> tuple[Definition, Config]:
         pipeline = byte_level_bpe([isolating(_QWEN_WORDS), byte_level(False, spaced)], {"type": "NFC"})
     elif kind in ("", "GPT2Tokenizer", "PreTrainedTokenizer"):
         digits = bool(merges) and not re.search("[0-9]", "".join(merges))
-        pipeline = byte_level_bpe([DIGITS] * digits + [byte_level(add_prefix_space=spaced)])
+        words = byte_level(add_prefix_space=spaced)
+        pipeline = byte_level_bpe([DIGITS, words] if digits else [words])
         if digits or kind != "GPT2Tokenizer":
-            assumed = "GPT-2's way" + ", with each digit alone, since no merge holds one" * digits
+            assumed = "GPT-2's way, with each digit alone, since no merge holds one" if digits else "GPT-2's way"
             note = f"vocab.json and merges.txt do not say how text is split into words. Assumed: {assumed}."
             config = config | {NOTES: [note]}
     else:

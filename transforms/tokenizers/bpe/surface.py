@@ -16,8 +16,9 @@ _VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _HIDDEN = sorted(set(range(256)).difference(_VISIBLE))
 BYTE_SYMBOLS = {byte: chr(byte) for byte in _VISIBLE} | {byte: chr(256 + rank) for rank, byte in enumerate(_HIDDEN)}
 """How a byte-level vocabulary spells each byte."""
-BYTE_PIECE = re.compile("<0x([0-9A-F]{2})>")
+BYTE_PIECES = [f"<0x{byte:02X}>" for byte in range(256)]
 """How a SentencePiece vocabulary does."""
+BYTE_PIECE = re.compile("<0x([0-9A-F]{2})>")
 NFC = {"type": "NFC"}
 MARK_SPACES = {"type": "Replace", "pattern": {"String": " "}, "content": SPACE_MARK}
 PREPEND = {"type": "Prepend", "prepend": SPACE_MARK}
@@ -112,11 +113,7 @@ class Surface:
         if self._byte_level:
             spelt = f" {text}".encode().decode("latin-1").translate(BYTE_SYMBOLS)
         wanted = {spelt[start : start + size] for start in range(len(spelt)) for size in range(1, 33)}
-        wanted |= {
-            *BYTE_SYMBOLS.values(),
-            *(f"<0x{byte:02X}>" for byte in range(256)),
-            self.definition.option("unk_token"),
-        }
+        wanted |= {*BYTE_SYMBOLS.values(), *BYTE_PIECES, self.definition.option("unk_token")}
         pieces = self.definition.pieces
         vocab = {piece: index for index, piece in enumerate(sorted(wanted & pieces.keys(), key=pieces.__getitem__))}
         merges = [pair for pair in self.definition.merges if pair[0] in vocab and pair[0] + pair[1] in vocab]

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 from typing import Self
@@ -36,17 +37,14 @@ class BpeTokenizer(Tokenizer):
     family = "bpe"
 
     def __init__(self, definition: Definition, controls: Controls, settings: TokenizerSettings) -> None:
-        saved = {
-            "truncation": definition.truncation,
-            "padding": definition.padding,
-            "dropout": definition.option("dropout"),
-        }
-        self._notes = [
-            f"The {name} that was saved with the tokenizer is switched off." for name in saved if saved[name]
-        ]
-        if self._notes:
+        dropout = definition.option("dropout")
+        saved = {"truncation": definition.truncation, "padding": definition.padding, "dropout": dropout}
+        switched_off = [name for name in saved if saved[name]]
+        self._notes = [f"The {name} that was saved with the tokenizer is switched off." for name in switched_off]
+        if switched_off:
             definition = replace(definition, truncation=None, padding=None)
-            definition = definition.with_options(dropout=None) if saved["dropout"] else definition
+        if dropout:
+            definition = definition.with_options(dropout=None)
         if settings.dropout and not has_surface(definition):
             raise RequestError("tokenizer.dropout needs a byte-level or SentencePiece BPE. Set it to 0 for this one.")
         self._definition = definition
@@ -138,7 +136,7 @@ class BpeTokenizer(Tokenizer):
 
     @cached_property
     def engine(self) -> str:  # type: ignore[override]
-        return fast.name() if self._engine and not self._settings.dropout else reference.NAME
+        return f"gigatoken {version('gigatoken')}" if self._engine and not self._settings.dropout else reference.NAME
 
     @cached_property
     def has_seams(self) -> bool:  # type: ignore[override]
@@ -176,9 +174,9 @@ class BpeTokenizer(Tokenizer):
 
     @cached_property
     def _engine(self) -> fast.Engine | None:
-        return (
-            fast.find_engine(self._surface, self._narrow) if self._surface and self._settings.engine == "auto" else None
-        )
+        if self._surface is None or self._settings.engine != "auto":
+            return None
+        return fast.find_engine(self._surface, self._narrow)
 
     @cached_property
     def _dropout(self) -> Dropout:

@@ -26,7 +26,7 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
     if settings.vocab_size < (least := 256 + len(controls) + len(added)):
         raise RequestError(f"tokenizer.vocab_size must be at least {least}: the bytes, control and added tokens.")
     learnt = learn(
-        byte_level_bpe([DIGITS] * settings.split_digits + [byte_level()]),
+        byte_level_bpe([DIGITS, byte_level()] if settings.split_digits else [byte_level()]),
         [part for text in texts for part in _without_long_words(text)],
         controls,
         settings.vocab_size - len(added),
