@@ -12,11 +12,17 @@ import numpy as np
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.base import Offsets, Tokenizer
+from fimbeam.transforms.tokenizers.bpe.controls import Controls, find_controls
+from fimbeam.transforms.tokenizers.bpe.source import find_file, read_tokenizer
+from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
+from fimbeam.transforms.tokenizers.presets import GENERIC
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
-from fimbeam.transforms.tokenizers.wordpiece_glm.table import SWITCHES, Kind, commands
-from fimbeam.transforms.tokenizers.wordpiece_glm.vocabularies import create_text, text_class
+from fimbeam.transforms.tokenizers.wordpiece_glm.table import ROBERTA_TOKENS, SWITCHES, Kind, commands
+from fimbeam.transforms.tokenizers.wordpiece_glm.wordpiece import VOCABULARY, WordPieceTokenizer, read_wordpiece
 
 _SAVED = "commands.json"
+_MODELS = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "cog-pretrain.model")
+_LONGEST_WORD = 100
 
 
 class _Numbering(msgspec.Struct):
@@ -57,14 +63,14 @@ class GlmTokenizer(Tokenizer):
 
     @classmethod
     def create(cls, settings: TokenizerSettings) -> Self:
-        kind, text = create_text(settings)
+        kind, text = _create_text(settings)
         return cls(text, _Numbering.of(kind, settings), settings)
 
     @classmethod
     def load(cls, folder: Path, settings: TokenizerSettings) -> Self:
         try:
             saved = msgspec.json.decode((folder / _SAVED).read_bytes(), type=_Numbering)
-            text = text_class(saved.kind).load(folder, dataclasses.replace(settings, extra_ids=0))
+            text = _text_class(saved.kind).load(folder, dataclasses.replace(settings, extra_ids=0))
         except (OSError, msgspec.MsgspecError) as error:
             raise RequestError(f"The tokenizer in {folder} is damaged ({error}). Save it again.") from None
         if saved != _Numbering.of(saved.kind, settings):
@@ -141,3 +147,38 @@ class GlmTokenizer(Tokenizer):
         if settings.glm_10b and (settings.task_masks or settings.decoder_mask) and settings.block_symbols:
             notes.append(f"As in glm-10b, <|endofpiece|> shares its id with {self.tokens[self.roles['eop']]}.")
         return tuple(notes)
+
+
+def _text_class(kind: Kind) -> type[Tokenizer]:
+    if kind == "sentencepiece":
+        from fimbeam.transforms.tokenizers.wordpiece_glm.pieces import PieceTokenizer
+
+        return PieceTokenizer
+    return WordPieceTokenizer if kind == "wordpiece" else BpeTokenizer
+
+
+def _create_text(settings: TokenizerSettings) -> tuple[Kind, Tokenizer]:
+    """Which of the four kinds of vocabulary the name stands for, and its tokenizer, whose roles are GLM's."""
+    path = find_file(settings.name, [VOCABULARY, *_MODELS])
+    if path and ".model" in path.name.lower():
+        return "sentencepiece", _text_class("sentencepiece").create(dataclasses.replace(settings, name=str(path)))
+    if path and path.suffix.lower() == ".txt" and path.name.lower() != "merges.txt":
+        return "wordpiece", _over_wordpiece(settings)
+    definition, config = read_tokenizer(settings.name)
+    if definition.option("continuing_subword_prefix") == "##":
+        return "wordpiece", _over_wordpiece(settings)
+    if not definition.is_byte_level:
+        raise RequestError(
+            f"{settings.name} is no byte-level BPE and no WordPiece. For SentencePiece, give GLM the .model file."
+        )
+    kind: Kind = "roberta" if all(token in definition.vocabulary for token in ROBERTA_TOKENS.values()) else "gpt2"
+    roles = commands(kind, settings) | (ROBERTA_TOKENS if kind == "roberta" else {})
+    # The vocabulary's own control tokens lose their roles, and still never match text.
+    definition, controls = Controls(GENERIC.name, {}, find_controls(definition, config).ids).assign(definition, roles)
+    return kind, BpeTokenizer(*controls.apply(definition, settings), settings)
+
+
+def _over_wordpiece(settings: TokenizerSettings) -> Tokenizer:
+    definition = read_wordpiece(settings.name, settings.casing, _LONGEST_WORD)
+    definition, controls = Controls(GENERIC.name, {}, {}).assign(definition, commands("wordpiece", settings))
+    return WordPieceTokenizer(*controls.apply(definition, settings), settings)
