@@ -58,14 +58,9 @@ LEXED = ("include", "if", "elif")
 """Directives whose line is lexed. The rest of any other's line is one token."""
 
 
-def lex_java(source: str, literals: Literals) -> list[str]:
+def lex(source: str, literals: Literals, cpp: bool) -> list[str]:
     """Raises `Rejection`."""
-    return _refine(_leaves(_JAVA, source, 0, len(source), literals), cpp=False)
-
-
-def lex_cpp(source: str, literals: Literals) -> list[str]:
-    """Raises `Rejection`."""
-    return _refine(_leaves(_CPP, source, 0, len(source), literals), cpp=True)
+    return _refine(_leaves(_CPP if cpp else _JAVA, source, 0, len(source), literals), cpp)
 
 
 def _leaves(pattern: re.Pattern[str], source: str, position: int, end: int, literals: Literals) -> Iterator[str]:

@@ -29,16 +29,14 @@ def relex(words: list[str], processed: bool) -> Iterator[str]:
     while index < len(words):
         word, start = words[index], joined.starts[index]
         if word.startswith("//"):
-            word, index = joined.take(index, joined.text.find(ENDCOM, start) + 1 or -1)
+            word, index = joined.take_through(index, ENDCOM)
         elif word.startswith("/*"):
-            close = joined.text.find("*/", start + 2)
-            word, index = joined.take(index, close if close < 0 else close + 2)
+            word, index = joined.take_through(index, "*/", skip=2)
         elif word.startswith('"""'):
             word, index = spaced.take(index, _end(_TEXT_BLOCK.match(spaced.text, spaced.starts[index])))
         elif raw := _RAW_OPENING.match(word):
             closing = f'){raw["delimiter"]}"'
-            close = spaced.text.find(closing, spaced.starts[index] + raw.end())
-            word, index = spaced.take(index, close if close < 0 else close + len(closing))
+            word, index = spaced.take_through(index, closing, skip=raw.end())
         elif _STRING_OPENING.match(joined.text if word == "u8" else word, start if word == "u8" else 0):
             word, index = joined.take(index, _end(_STRING.match(joined.text, start)))
         elif not in_directive and (directive := _KEYWORD.match(spaced.text, spaced.starts[index])) and word:

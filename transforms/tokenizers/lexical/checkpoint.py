@@ -5,7 +5,7 @@ import resource
 import zipfile
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import RequestError
@@ -61,18 +61,14 @@ def _unpickle(path: Path) -> Any:
     with path.open("rb") as file:
         if file.peek(1).startswith(pickle.PROTO):
             # Before torch 1.6: a magic number, a version, facts about the machine, and then the content.
-            first = _load(file)
-            return [_load(file) for _ in range(3)][-1] if first == _LEGACY_MAGIC else first
+            first = _DataOnly(file).load()
+            return [_DataOnly(file).load() for _ in range(3)][-1] if first == _LEGACY_MAGIC else first
         with zipfile.ZipFile(file) as archive:
             entry = next(entry for entry in archive.infolist() if entry.filename.endswith("/data.pkl"))
             if entry.file_size > _LARGEST_PICKLE:
                 raise MemoryError
             with archive.open(entry) as member:
-                return _load(member)
-
-
-def _load(file: IO[bytes]) -> Any:
-    return _DataOnly(file).load()
+                return _DataOnly(member).load()
 
 
 class _Inert(dict[Any, Any]):

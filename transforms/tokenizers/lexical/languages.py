@@ -1,6 +1,7 @@
 """Source code to lexical tokens and back, in any of the languages."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from fimbeam.transforms.core.errors import Rejection
@@ -15,10 +16,10 @@ class Language(NamedTuple):
     unlex: Callable[[list[str]], str]
 
 
-_CPP = Language(braces.lex_cpp, braces_printer.relex, braces_printer.unlex)
+_CPP = Language(partial(braces.lex, cpp=True), braces_printer.relex, braces_printer.unlex)
 LANGUAGES = {
     "python": Language(python.lex, python.relex, python.unlex),
-    "java": Language(braces.lex_java, braces_printer.relex, braces_printer.unlex),
+    "java": Language(partial(braces.lex, cpp=False), braces_printer.relex, braces_printer.unlex),
     "c++": _CPP,
     "c": _CPP,
 }

@@ -103,7 +103,7 @@ def relex(words: list[str], processed: bool) -> Iterator[str]:
             end = string_end(joined.text, joined.starts[index] + opening.end(), opening[1], opening[2])
             word, index = joined.take(index, end)
         elif word.startswith("#"):
-            word, index = joined.take(index, joined.text.find(ENDCOM, joined.starts[index]) + 1 or -1)
+            word, index = joined.take_through(index, ENDCOM)
         else:
             index += 1
         if word:

@@ -44,7 +44,8 @@ class LexicalTokenizer(Tokenizer):
     def create(cls, settings: TokenizerSettings) -> Self:
         path = Path(settings.name).expanduser()
         if settings.name and path.is_dir():
-            path /= SAVED if (path / SAVED).is_file() else "roberta-base-vocab" if settings.roberta else "vocab"
+            published = "roberta-base-vocab" if settings.roberta else "vocab"
+            path /= SAVED if (path / SAVED).is_file() else published
         if not path.is_file():
             raise RequestError(
                 f"The lexical family finds no dictionary at {path}. Give --tokenizer a CodeGen vocabulary file, "
@@ -90,10 +91,13 @@ class LexicalTokenizer(Tokenizer):
 
     def decode(self, ids: Iterable[int], *, language: str = "", continuation: bool = False) -> str:
         """Ids do not say which language they are in. Without one, the result is the tokens with spaces between."""
-        parts = groupby(self.to_tokens(ids), _BETWEEN_FILES.__contains__)
-        return "".join(
-            "".join(pieces) if between else self._code(self._bpe.decode(pieces), language) for between, pieces in parts
-        )
+        parts: list[str] = []
+        for between, pieces in groupby(self.to_tokens(ids), _BETWEEN_FILES.__contains__):
+            if between:
+                parts += pieces
+            else:
+                parts.append(self._code(self._bpe.decode(pieces), language))
+        return "".join(parts)
 
     def encode_prose(self, text: str) -> Ids:
         return self._bpe.encode(self._plain(text))

@@ -22,3 +22,8 @@ class Joined:
         """
         after = len(self.starts) - 1 if end < 0 else bisect_left(self.starts, end + self._joint, index + 1)
         return self.text[self.starts[index] : self.starts[after] - self._joint], after
+
+    def take_through(self, index: int, closing: str, skip: int = 0) -> tuple[str, int]:
+        """`take`, to the end of the first `closing` that follows the word's first `skip` characters."""
+        found = self.text.find(closing, self.starts[index] + skip)
+        return self.take(index, -1 if found < 0 else found + len(closing))
