@@ -40,10 +40,8 @@ def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerS
     A folder that fimbeam saved brings its own settings. Those given here apply on top where they are not defaults.
     """
     folder = Path(settings.name)
-    if not (folder / DESCRIPTION).is_file():
-        return family_class(settings.family).create(settings), settings
     saved = _saved_settings(folder)
-    if settings.family not in (saved.family, TokenizerSettings.family):
+    if saved is None or settings.family not in (saved.family, TokenizerSettings.family):
         return family_class(settings.family).create(settings), settings
     defaults = vars(TokenizerSettings())
     given = {key: value for key, value in vars(settings).items() if value != defaults[key] or key in _NOT_INHERITED}
@@ -80,11 +78,13 @@ def save_tokenizer(tokenizer: Tokenizer, settings: TokenizerSettings, folder: Pa
 
 def load_tokenizer(name: str | Path) -> Tokenizer:
     """The tokenizer in a folder that fimbeam saved, or a Hugging Face one by hub name, folder or file."""
-    saved = _saved_settings(Path(name)) if Path(name, DESCRIPTION).is_file() else TokenizerSettings()
+    saved = _saved_settings(Path(name)) or TokenizerSettings()
     return create_tokenizer(replace(saved, name=str(name)))[0]
 
 
-def _saved_settings(folder: Path) -> TokenizerSettings:
+def _saved_settings(folder: Path) -> TokenizerSettings | None:
+    if not (folder / DESCRIPTION).is_file():
+        return None
     try:
         description = json.loads((folder / DESCRIPTION).read_bytes())
         version = description["format_version"]

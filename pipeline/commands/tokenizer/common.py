@@ -11,7 +11,8 @@ from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 
 def named_tokenizer(settings: TokenizerSettings, name: str | None) -> tuple[Tokenizer, TokenizerSettings]:
-    if not (name := name or settings.name):
+    name = name or settings.name
+    if not name:
         raise RequestError("Name a tokenizer with --tokenizer: a hub name, a folder or a file.")
     tokenizer, settings = create_tokenizer(replace(settings, name=name))
     for note in tokenizer.notes:
@@ -20,7 +21,7 @@ def named_tokenizer(settings: TokenizerSettings, name: str | None) -> tuple[Toke
 
 
 def file_count(count: int) -> str:
-    return f"{count:,} file{'s' * (count != 1)}"
+    return "1 file" if count == 1 else f"{count:,} files"
 
 
 def warn(message: str) -> None:

@@ -27,13 +27,12 @@ def run(arguments: argparse.Namespace) -> None:
             text = _text(name, recipe.read)
             language = normal_language(arguments.language) or language_of(path, text)
             seed = hash64(recipe.run.seed, text)
-            ids = (
-                with_commands(text) if with_commands else tokenizer.encode(text, language=language, seed=seed)
-            ).tolist()
+            encoded = with_commands(text) if with_commands else tokenizer.encode(text, language=language, seed=seed)
         except Rejection as rejection:
             warn(f"{path} cannot be encoded: {rejection.reason} ({rejection.detail})")
             failures += 1
             continue
+        ids = encoded.tolist()
         record = {"path": path, "language": language, "tokens": tokenizer.to_tokens(ids), "ids": ids}
         sys.stdout.buffer.write(_json(record).encode() + b"\n")
     if failures:

@@ -33,7 +33,7 @@ class Printer:
     def __init__(self, automaton: Automaton, looks: list[Look], keep_layout: bool) -> None:
         self._automaton, self._looks, self._keep_layout = automaton, looks, keep_layout
         self._page, self._spacing = Page(), Spacing()
-        outside = Look(b"", keep_layout, *[False] * 6)
+        outside = Look(verbatim=keep_layout)
         self._frames = [_Frame(Opening(automaton, []), outside, 0, True)]
         self.fault: int | None = None
         """The position of the first item that the grammar forbids."""

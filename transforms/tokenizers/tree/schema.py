@@ -51,9 +51,8 @@ class Entry(msgspec.Struct, frozen=True):
         if self.name in patterns and self.type == "SYMBOL":
             return Entry("ALIAS", value=self.name, named=True, content=Entry("PATTERN", value=patterns[self.name]))
         members = tuple(member.with_patterns(patterns) for member in self.members)
-        return msgspec.structs.replace(
-            self, members=members, content=self.content and self.content.with_patterns(patterns)
-        )
+        content = self.content.with_patterns(patterns) if self.content else None
+        return msgspec.structs.replace(self, members=members, content=content)
 
     def tokens(self) -> Iterator["Entry"]:
         if self.is_terminal:

@@ -23,15 +23,15 @@ _POSTFIX = _MEMBERS | {b"(", b"[", b"++", b"--"}
 class Look:
     """What the printer knows of a symbol."""
 
-    implied: bytes
+    implied: bytes = b""
     """The text of a keyword or punctuation."""
-    verbatim: bool
-    comment: bool
-    trailing: bool
-    statement: bool
-    definition: bool
-    indented: bool
-    tight: bool
+    verbatim: bool = False
+    comment: bool = False
+    trailing: bool = False
+    statement: bool = False
+    definition: bool = False
+    indented: bool = False
+    tight: bool = False
 
 
 def looks(alphabet: Alphabet, dialect: Dialect) -> list[Look]:
