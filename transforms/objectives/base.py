@@ -29,6 +29,9 @@ class Objective(ABC):
     """Whether a trainer can keep its examples apart in one row. If not, each has its own row by default."""
     loses: ClassVar[str] = ""
     """What of a used file is in no example; empty if all of it is."""
+    own_columns: ClassVar[tuple[Column, ...]] = ()
+    spellings: ClassVar[Mapping[str, str]] = {"end": "<|endoftext|>"}
+    """What `columns` and `needs` give, where that depends on neither the recipe nor the tokenizer."""
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         """Raises `RequestError` if the tokenizer or the recipe does not suit."""
@@ -39,16 +42,16 @@ class Objective(ABC):
     @classmethod
     def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
         """Those that it adds to a row."""
-        return ()
+        return cls.own_columns
 
     @classmethod  # noqa: B027
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         """Raises `RequestError`, before there is a tokenizer, if it makes no sense for the family."""
 
     @classmethod
-    @abstractmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         """The roles that it needs of this tokenizer, each with how to spell it if it must be added."""
+        return cls.spellings
 
     @abstractmethod
     def examples(self, text: Text) -> Iterator[Example]:

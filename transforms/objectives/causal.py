@@ -1,6 +1,6 @@
 """Left to right, with no transformation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,10 +17,6 @@ class Causal(Objective):
         self.start = [tokenizer.roles["start"]] if "start" in tokenizer.roles else []
         self.end = tokenizer.role("end")
         self._controls = np.array([index for role, index in tokenizer.roles.items() if role in _FRAMING])
-
-    @classmethod
-    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return {"end": "<|endoftext|>"}
 
     def examples(self, text: Text) -> Iterator[Example]:
         room = self.limit - len(self.start) - 1

@@ -1,8 +1,8 @@
 """GLM's blank infilling. Part A is the text with a mask for each span, and Part B the spans in shuffled order."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,6 +25,20 @@ _MEAN_SPAN = {"blanks": 3, "lines": 8, "generation": math.inf}
 
 class Glm(Objective):
     packs = False
+    own_columns = (
+        Column("targets", "int32", "token"),
+        Column("loss_mask", "int8", "token"),
+        Column("position_ids", "int32", "token"),
+        Column("block_position_ids", "int32", "token"),
+        Column("separators", "int32", "example"),
+    )
+    spellings: ClassVar = {
+        "end": "<|endoftext|>",
+        "sop": "<|startofpiece|>",
+        "eop": "<|endofpiece|>",
+        "cls": "[CLS]",
+        "mask": "[MASK]",
+    }
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
@@ -34,31 +48,11 @@ class Glm(Objective):
         self.masks = {"blanks": mask, "lines": roles.get("smask", mask), "generation": roles.get("gmask", mask)}
 
     @classmethod
-    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
-        return (
-            Column("targets", "int32", "token"),
-            Column("loss_mask", "int8", "token"),
-            Column("position_ids", "int32", "token"),
-            Column("block_position_ids", "int32", "token"),
-            Column("separators", "int32", "example"),
-        )
-
-    @classmethod
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         if spec.glm.mode_weights.get("lines") and not family.cuts_text:
             raise RequestError(
                 f"The {family.family} family does not know where lines end. Use --set glm.modes=blanks=1,generation=1."
             )
-
-    @classmethod
-    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return {
-            "end": "<|endoftext|>",
-            "sop": "<|startofpiece|>",
-            "eop": "<|endofpiece|>",
-            "cls": "[CLS]",
-            "mask": "[MASK]",
-        }
 
     def examples(self, text: Text) -> Iterator[Example]:
         def mode(chunk: int) -> str:

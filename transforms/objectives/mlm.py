@@ -1,7 +1,7 @@
 """BERT's masked language modelling, over whole words."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,19 +21,13 @@ _IN_WORD = np.array([bytes([byte]).isalnum() or 0x80 <= byte < 0xE0 for byte in 
 
 class Mlm(Objective):
     packs = False
+    own_columns = (Column("labels", "int32", "token", IGNORED),)
+    spellings: ClassVar = {"cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
         self.cls, self.sep, self.mask = map(tokenizer.role, ("cls", "sep", "mask"))
         self.ordinary = np.setdiff1d(list(tokenizer.tokens), list(tokenizer.roles.values()))
-
-    @classmethod
-    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
-        return (Column("labels", "int32", "token", IGNORED),)
-
-    @classmethod
-    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return {"cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
 
     def examples(self, text: Text) -> Iterator[Example]:
         def make(start: int, end: int, chunk: int) -> Example:

@@ -1,12 +1,12 @@
 """Description to code: the input is the description and the labels are the code, each between start and end tokens."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Example, Ids, Piece
-from fimbeam.transforms.dataset.rows import LABEL_COLUMNS, Column
+from fimbeam.transforms.dataset.rows import LABEL_COLUMNS
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
 from fimbeam.transforms.objectives.documented import Function, documented_functions
 from fimbeam.transforms.objectives.settings import ExampleSpec
@@ -17,19 +17,12 @@ from fimbeam.transforms.tokenizers.base import Tokenizer
 class Pairs(Objective):
     packs = False
     loses = "of a whole file, all but its documented functions; their indentation, and their doc comments' markers"
+    own_columns = LABEL_COLUMNS
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
         self.end = tokenizer.role("end")
         self.start = tokenizer.roles.get("start", self.end)
-
-    @classmethod
-    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
-        return LABEL_COLUMNS
-
-    @classmethod
-    def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return {"end": "<|endoftext|>"}
 
     def examples(self, text: Text) -> Iterator[Example]:
         document = text.document

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from fimbeam.transforms.core.example import Example, Ids
-from fimbeam.transforms.dataset.rows import LABEL_COLUMNS, Column
+from fimbeam.transforms.dataset.rows import LABEL_COLUMNS
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
 from fimbeam.transforms.objectives.masking import partition
 from fimbeam.transforms.objectives.settings import ExampleSpec
@@ -19,6 +19,7 @@ _USUAL_SENTINELS = 100
 
 class SpanCorruption(Objective):
     packs = False
+    own_columns = LABEL_COLUMNS
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
@@ -29,10 +30,6 @@ class SpanCorruption(Objective):
         if self.settings.sentinel_order != "numbered":
             self.sentinels.sort(reverse=self.settings.sentinel_order == "descending")
         self.room = bisect_right(range(2 * self.limit), False, key=self._overflows) - 1
-
-    @classmethod
-    def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
-        return LABEL_COLUMNS
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
