@@ -62,7 +62,8 @@ class Fim(Causal):
             if not (layout := self.layout(text, chunk)):
                 example = self.plain(text, start, end, chunk)
                 return self.with_mask(example, len(example.input_ids))
-            ids, middle = self.laid_out(text, piece := self.spanned(text, start, end, chunk, layout))
+            piece = self.spanned(text, start, end, chunk, layout)
+            ids, middle = self.laid_out(text, piece)
             return self.with_mask(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
 
         return chunked(text, self.limit, room, make)
@@ -113,9 +114,8 @@ class Fim(Causal):
         return [join(*(runs[names] for names in sorted(runs, key=_place) if names))]
 
     def texts(self, example: Example) -> list[str]:
-        return [
-            self.tokenizer.decode(self.restore(example)[0].tolist(), continuation=self._continues(example.pieces[0]))
-        ]
+        ids = self.restore(example)[0]
+        return [self.tokenizer.decode(ids.tolist(), continuation=self._continues(example.pieces[0]))]
 
     def segments(self, example: Example) -> list[Segment]:
         piece = example.pieces[0]

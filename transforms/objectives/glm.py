@@ -55,15 +55,10 @@ class Glm(Objective):
             )
 
     def examples(self, text: Text) -> Iterator[Example]:
-        def mode(chunk: int) -> str:
-            return text.draws("mode", chunk).weighted(self.settings.mode_weights)
-
         def room(chunk: int) -> int:
-            return int((self.limit - 4) / (1 + 2 * self.settings.rate / _MEAN_SPAN[mode(chunk)]))
+            return int((self.limit - 4) / (1 + 2 * self.settings.rate / _MEAN_SPAN[self._mode(text, chunk)]))
 
-        return chunked(
-            text, self.limit, room, lambda start, end, chunk: self._make(text, start, end, chunk, mode(chunk))
-        )
+        return chunked(text, self.limit, room, lambda *place: self._make(text, *place))
 
     def lay_out(self, sample: Ids, spans: Spans, mask: int, tail: bool = False) -> tuple[Ids, dict[str, Any]]:
         """The input and the other columns, with Part B in the order of `spans`. A tail has no end-of-piece."""
@@ -103,8 +98,11 @@ class Glm(Objective):
         first, second = np.split(example.input_ids, example.extras["separators"])
         return self.spell(first) + self.spell(second, "middle")
 
-    def _make(self, text: Text, start: int, end: int, chunk: int, mode: str) -> Example:
-        draws = text.draws("blanks", chunk)
+    def _mode(self, text: Text, chunk: int) -> str:
+        return text.draws("mode", chunk).weighted(self.settings.mode_weights)
+
+    def _make(self, text: Text, start: int, end: int, chunk: int) -> Example:
+        mode, draws = self._mode(text, chunk), text.draws("blanks", chunk)
         ids, ends = text.encode_with_ends(start, end) if mode == "lines" else (text.encode(start, end), None)
         sample = join([self.cls], ids, [self.end] if end == text.length else [])
         budget, tail = max(1, round(len(ids) * self.settings.rate)), False

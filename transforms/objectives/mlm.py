@@ -60,7 +60,8 @@ class Mlm(Objective):
             ids, ends = text.encode_with_ends(start, end)
             data, seams = np.frombuffer(text.data + b" ", np.uint8), ends[:-1]
             return ids, _IN_WORD[data[seams]] & (_IN_WORD[data[seams - 1]] | (data[seams] & 0xC0 == 0x80))
-        tokens = tokenizer.to_tokens((ids := text.encode(start, end)).tolist())
+        ids = text.encode(start, end)
+        tokens = tokenizer.to_tokens(ids.tolist())
         if tokenizer.family == "wordpiece":
             return ids, np.array([token.startswith("##") for token in tokens[1:]], bool)
         return ids, np.array([token.endswith("@@") for token in tokens[:-1]], bool)

@@ -50,7 +50,8 @@ class SpanCorruption(Objective):
                 marks = np.array(self.sentinels[:spans], np.int32)[:, None]
                 inputs = [part for pair in zip(runs[::2], marks, strict=True) for part in pair]
                 labels = [part for pair in zip(marks, runs[1::2], strict=True) for part in pair]
-            extras = {"labels": (target := join(*labels, [self.end])), "label_lengths": [len(target)]}
+            target = join(*labels, [self.end])
+            extras = {"labels": target, "label_lengths": [len(target)]}
             piece = text.piece(start, end, chunk, "corrupted", "tokens")
             return Example(join(*inputs, [self.end]), [piece], text.epoch, extras, (masked, len(ids)))
 

@@ -24,7 +24,7 @@ def _tokens(text: Text, start: int, end: int, draws: Draws) -> Span:
     return first, last
 
 
-def _some_lines(text: Text, start: int, end: int, draws: Draws, count: int) -> Span:
+def _lines(text: Text, start: int, end: int, draws: Draws, count: int = 1) -> Span:
     """`count` lines with their line ends, from one that is not blank."""
     lines = text.data[start:end].splitlines(keepends=True)
     first = draws.choice([number for number, line in enumerate(lines) if not line.isspace()] or [0])
@@ -32,17 +32,13 @@ def _some_lines(text: Text, start: int, end: int, draws: Draws, count: int) -> S
     return start, start + sum(map(len, lines[first : first + count]))
 
 
-def _line(text: Text, start: int, end: int, draws: Draws) -> Span:
-    return _some_lines(text, start, end, draws, 1)
-
-
-def _lines(text: Text, start: int, end: int, draws: Draws) -> Span:
-    return _some_lines(text, start, end, draws, 2 + draws.below(_MOST_LINES - 1))
+def _several_lines(text: Text, start: int, end: int, draws: Draws) -> Span:
+    return _lines(text, start, end, draws, 2 + draws.below(_MOST_LINES - 1))
 
 
 def _line_rest(text: Text, start: int, end: int, draws: Draws) -> Span:
     """From a cursor among a line's characters up to, but without, its line end."""
-    first, last = _line(text, start, end, draws)
+    first, last = _lines(text, start, end, draws)
     line = text.data[first:last].removesuffix(b"\n")
     indent = len(line) - len(line.lstrip())
     return text.boundary(first + indent + draws.below(len(line) - indent), first), first + len(line)
@@ -75,8 +71,8 @@ def _function(text: Text, start: int, end: int, draws: Draws) -> Span | None:
 SPANS: dict[str, Callable[[Text, int, int, Draws], Span | None]] = {
     "char": _characters,
     "token": _tokens,
-    "line": _line,
-    "lines": _lines,
+    "line": _lines,
+    "lines": _several_lines,
     "line_rest": _line_rest,
     "node": _node,
     "siblings": _siblings,

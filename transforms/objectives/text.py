@@ -33,7 +33,6 @@ class Text:
         self.epoch = epoch
         self.tokenizer = tokenizer
         self.spec = spec
-        self.seed = spec.seed
         self.data = document.text.encode()
         self.skipped: list[Rejection] = []
         """Parts of it that an objective could not use, though it used the rest."""
@@ -48,7 +47,7 @@ class Text:
         return Outline.unpack(self.document.outline if self.spec.uses_syntax else b"")
 
     def draws(self, purpose: str, chunk: int) -> Draws:
-        return Draws(self.seed, purpose, self.id, chunk, self.epoch)
+        return Draws(self.spec.seed, purpose, self.id, chunk, self.epoch)
 
     def piece(self, start: int, end: int, chunk: int, *layout: Any) -> Piece:
         return Piece(self.id, start, end, chunk, *layout)
@@ -124,7 +123,7 @@ class Text:
 
     @cached_property
     def _dropout_seed(self) -> int:
-        return hash64(self.seed, "dropout", self.id, self.epoch) >> 1
+        return hash64(self.spec.seed, "dropout", self.id, self.epoch) >> 1
 
 
 class TokenText(Text):

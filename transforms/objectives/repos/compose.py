@@ -127,9 +127,8 @@ class Composer:
     def _fitted(self, draft: Draft, text: Text, start: int, chunk: int, room: int) -> Stretch | None:
         """The longest stretch from `start` that fits, as an example's last. Cuts add tokens, so it may take tries."""
         layout = self.fim.layout(text, chunk) if draft.rearranges else ""
-        framing = (
-            len(self.before + self.after) + len(self._encode(self._heading(draft, text))) + len(LAYOUTS.get(layout, ()))
-        )
+        heading = self._encode(self._heading(draft, text))
+        framing = len(self.before + self.after) + len(heading) + len(LAYOUTS.get(layout, ()))
         tokens = max(1, room - framing)
         while True:
             end = text.cut(start, tokens)
@@ -147,7 +146,7 @@ class Composer:
         heading, code = self._heading(draft, text), text.data[piece.byte_start : piece.byte_end].decode()
         whole = _framed(text, piece, heading + code + ("" if last else self.template.between))
         finished = piece.byte_end == text.length
-        ids = join(self.before, whole.encode(1, whole.length), self.after * finished)
+        ids = join(self.before, whole.encode(1, whole.length), self.after if finished else [])
         return Stretch(piece, ids, bool(heading), finished)
 
     def _rearranged(self, draft: Draft, text: Text, piece: Piece) -> Stretch:

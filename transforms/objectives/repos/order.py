@@ -66,8 +66,9 @@ def groups_of(files: Listing, spec: ExampleSpec, most_bytes: int) -> Iterator[Gr
             context = _context(files, links, number, row_bytes) if links and settings.mode == "cross_file" else []
             group.own[number] = context
             for needed in (number, *context):
-                group.size += (files.size[needed] + RECORD_BYTES) * (needed not in group.places)
-                group.places[needed] = places[needed]
+                if needed not in group.places:
+                    group.size += files.size[needed] + RECORD_BYTES
+                    group.places[needed] = places[needed]
         yield group
 
 
