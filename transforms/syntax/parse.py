@@ -5,10 +5,11 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from operator import itemgetter
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from fimbeam.transforms.syntax.fault import Fault
+from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.syntax.grammars import GRAMMARS, Grammar, parser_for, words
 
 Span = tuple[int, int]
@@ -23,9 +24,17 @@ _NOT_CODE = re.compile(
 )
 
 
-class Lost(Exception):
-    def __init__(self, offset: int) -> None:
-        self.fault = Fault("parser_lost", offset, f"over {100 * MAX_RECOVERY} steps spent recovering from errors")
+class Fault(NamedTuple):
+    """What a rule finds wrong with a file, and where."""
+
+    reason: str
+    offset: int
+    what: str
+
+    def rejection(self, source: bytes) -> Rejection:
+        line = source.count(b"\n", 0, self.offset) + 1
+        before = source[source.rfind(b"\n", 0, self.offset) + 1 : self.offset]
+        return Rejection(self.reason, f"{line}:{len(before.decode(errors='ignore')) + 1}: {self.what}")
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Parse:
 
 
 def parse(source: bytes, language: str) -> Parse:
-    """Raises `Lost`. Visits only the paths that lead to errors: what parsed is in place, and its brackets match."""
+    """Raises `Rejection`. Visits only the paths to errors: what parsed is in place, and its brackets match."""
     root = _root(source, language)
     if not root.has_error:
         return Parse(source, language, root, [], 0, 0)
@@ -100,7 +109,7 @@ def better_parse(source: bytes, language: str, strays: float) -> Parse | None:
     """The language's parse, if it has fewer than that many strays."""
     try:
         parsed = parse(source, language) if strays else None
-    except Lost:
+    except Rejection:
         return None
     return parsed if parsed and parsed.strays < strays else None
 
@@ -120,4 +129,5 @@ def _root(source: bytes, language: str) -> Node:
         # The binding reports progress only when it reads through a function.
         return parser_for(language).parse(lambda offset, _: view[offset:], progress_callback=give_up).root_node
     except ValueError:
-        raise Lost(reached) from None
+        what = f"over {100 * MAX_RECOVERY} steps spent recovering from errors"
+        raise Fault("parser_lost", reached, what).rejection(source) from None

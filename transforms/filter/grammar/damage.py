@@ -3,9 +3,8 @@
 import re
 from functools import cache
 
-from fimbeam.transforms.syntax.fault import Fault
 from fimbeam.transforms.syntax.grammars import GRAMMARS
-from fimbeam.transforms.syntax.parse import Parse, better_parse
+from fimbeam.transforms.syntax.parse import Fault, Parse, better_parse
 
 _PAGE = re.compile(rb"(?is)\s*+(?:<!--.{0,1000}?-->\s{0,100})?(<(?:!doctype|\?xml|html|head|body|title|h1)\b)")
 _PHP = re.compile(rb"<\?(?!xml)")

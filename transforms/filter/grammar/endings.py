@@ -2,9 +2,8 @@
 
 import re
 
-from fimbeam.transforms.syntax.fault import Fault
 from fimbeam.transforms.syntax.grammars import words
-from fimbeam.transforms.syntax.parse import Parse
+from fimbeam.transforms.syntax.parse import Fault, Parse
 
 _C_TOKEN = re.compile(
     rb"""

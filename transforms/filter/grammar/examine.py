@@ -8,11 +8,10 @@ from fimbeam.transforms.filter.grammar.endings import cut_off
 from fimbeam.transforms.filter.grammar.indentation import misindented
 from fimbeam.transforms.filter.grammar.limits import too_deep
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
-from fimbeam.transforms.syntax.fault import Fault
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import pack_rows
 from fimbeam.transforms.syntax.outliner import outline_of
-from fimbeam.transforms.syntax.parse import Lost, Parse, better_parse, parse
+from fimbeam.transforms.syntax.parse import Fault, Parse, better_parse, parse
 
 _DIALECT = re.compile(
     rb"\n[ \t]*+(?:(?P<objective_c>@interface |@protocol |#import <)"
@@ -30,18 +29,14 @@ def examine(source: bytes, language: str, path: str, settings: GrammarSettings, 
         language = _header_language(source)
         if language not in GRAMMARS:
             return language, b""
-    try:
-        parsed = parse(source, language)
-    except Lost as lost:
-        raise lost.fault.rejection(source) from None
+    parsed = parse(source, language)
     fault = _first(_faults(parsed, settings), settings)
     for rival in parsed.grammar.rivals:
         # Half of all valid C has errors, and parsing is most of a run's time.
         worthwhile = fault or (parsed.share > _NEGLIGIBLE and not parsed.grammar.preprocessed)
-        if worthwhile and (other := better_parse(source, rival, parsed.strays)):
-            other_fault = _first(_faults(other, settings), settings)
-            if not other_fault:
-                parsed, fault = other, None
+        other = better_parse(source, rival, parsed.strays) if worthwhile else None
+        if other and not _first(_faults(other, settings), settings):
+            parsed, fault = other, None
     if fault:
         raise fault.rejection(source)
     return parsed.language, outline_of(parsed) if outline else pack_rows([], [], [], [])

@@ -2,8 +2,7 @@
 
 import re
 
-from fimbeam.transforms.syntax.fault import Fault
-from fimbeam.transforms.syntax.parse import Parse
+from fimbeam.transforms.syntax.parse import Fault, Parse
 
 # A colon that ends a line, then the next line's indent and, unless it is a comment, its first character.
 _COLON = re.compile(rb":[ \t]*+(?:#.*+)?(?:\n|\Z)(?=(?>[ \t]*+\n)*+([ \t]*+)([^#]?))")

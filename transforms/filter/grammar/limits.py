@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from fimbeam.transforms.syntax.fault import Fault
+from fimbeam.transforms.syntax.parse import Fault
 
 MAX_BRACKETS = 1000
 MAX_INDENTS = 300
