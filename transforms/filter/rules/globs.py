@@ -15,11 +15,10 @@ def matches(path: str, globs: tuple[str, ...]) -> bool:
 def is_valid(glob: str) -> bool:
     """Braces are valid to git, which takes them literally, but whoever writes them means a choice."""
     try:
-        return any(pattern.include is not None for pattern in _compiled((glob,)).patterns) and not re.search(
-            "{.*,.*}", glob
-        )
+        patterns = _compiled((glob,)).patterns
     except (ValueError, re.error):
         return False
+    return any(pattern.include is not None for pattern in patterns) and not re.search("{.*,.*}", glob)
 
 
 @cache

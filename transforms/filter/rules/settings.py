@@ -10,6 +10,7 @@ from fimbeam.transforms.filter.rules import globs
 from fimbeam.transforms.filter.rules.table import LIMIT_RULES, RULES
 from fimbeam.transforms.syntax.languages import normal_language
 
+_NAMES = [rule.name for rule in RULES]
 _LIMITS = {rule.name: rule.limit for rule in LIMIT_RULES}
 _EXEMPT = {rule.name: tuple(sorted(rule.exempt)) for rule in RULES if rule.exempt}
 
@@ -53,20 +54,15 @@ class SelectSettings:
 class QualitySettings:
     """Files that are not hand-written code are rejected."""
 
-    off: tuple[str, ...] = setting((), f"Rules to switch off, from: {', '.join(rule.name for rule in RULES)}.")
+    off: tuple[str, ...] = setting((), f"Rules to switch off, from: {', '.join(_NAMES)}.")
     limits: dict[str, float] = setting(_LIMITS, "Each rule's limit. A rule that is not named keeps its default.")
     exempt: dict[str, tuple[str, ...]] = setting(
         _EXEMPT, "The languages that each rule spares. A rule that is not named keeps its default."
     )
 
     def __post_init__(self) -> None:
-        names = [rule.name for rule in RULES]
-        for key, given, known in (
-            ("off", self.off, names),
-            ("limits", self.limits, _LIMITS),
-            ("exempt", self.exempt, names),
-        ):
-            for name in given:
+        for key, known in ("off", _NAMES), ("limits", _LIMITS), ("exempt", _NAMES):
+            for name in getattr(self, key):
                 if name not in known:
                     raise RequestError(f"quality.{key} has no rule {name!r}. Choose from {', '.join(known)}.")
         for name, limit in self.limits.items():

@@ -16,8 +16,8 @@ class C(Language):
 
     def resolve(self, path: str, line: str) -> Iterator[str | None]:
         tree, quoted, name = self.tree, line[0] == '"', line[1:]
-        beside = tree.first([posixpath.normpath(f"{folder_of(path)}/{name}")] * quoted)
+        beside = tree.first([posixpath.normpath(f"{folder_of(path)}/{name}")]) if quoted else None
         above = (f"{folder}/{name}" for folder in folders_above(folder_of(path)))
         # A bare name in brackets is mostly the system's, whatever else in the repo is called `string.h`.
-        suffixes = [f"include/{name}", *[name] * (quoted or "/" in name)]
+        suffixes = [f"include/{name}", name] if quoted or "/" in name else [f"include/{name}"]
         yield beside or tree.first(above) or tree.find(suffixes, path)
