@@ -36,15 +36,12 @@ _SMALL = 60
 def _version_4(match: Match) -> Spans:
     if match[0].count(b".") != 3 or not _stands_alone(match):
         return
-    try:
-        address = IPv4Address(match[0].decode())
-    except ValueError:
-        return
     # A last part of 0 names a network, or is a version.
-    if address.packed[3] == 0 or any(address in network for network in _KEPT):
+    if match[0].endswith(b".0") or not _is_personal(match, IPv4Address):
         return
+    parts = list(map(int, match[0].split(b".")))
     context = before(match, 32)
-    is_small = max(address.packed) < _SMALL or (address.packed[0] < 3 and address.packed[1] < 6)
+    is_small = max(parts) < _SMALL or (parts[0] < 3 and parts[1] < 6)
     if _NETWORK.search(context) or _PORT.match(after(match, 7)) or not (is_small or _NUMBERED.search(context)):
         yield match.span()
 
@@ -53,14 +50,16 @@ def _version_6(match: Match) -> Spans:
     # With fewer than three groups it may be a slice, as in `rows[2000::2]`.
     if not _stands_alone(match) or len(match[0].replace(b":", b" ").split()) < 3:
         return
-    if _GROUP.search(before(match, 6)):
-        return
-    try:
-        address = IPv6Address(match[0].decode())
-    except ValueError:
-        return
-    if not any(address in network for network in _KEPT):
+    if not _GROUP.search(before(match, 6)) and _is_personal(match, IPv6Address):
         yield match.span()
+
+
+def _is_personal(match: Match, version: type[IPv4Address | IPv6Address]) -> bool:
+    try:
+        address = version(match[0].decode())
+    except ValueError:
+        return False
+    return not any(address in network for network in _KEPT)
 
 
 def _stands_alone(match: Match) -> bool:
@@ -74,12 +73,11 @@ def _placeholder_4(number: int) -> str:
     return f"{('192.0.2', '198.51.100', '203.0.113')[block % 3]}.{last + 1}"
 
 
+def _placeholder_6(number: int) -> str:
+    return f"2001:db8::{number & 0xFFFF:x}"
+
+
 DETECTORS = (
     Detector("ip_address", r"\d+(?:\.\d+){3,}", _version_4, _placeholder_4),
-    Detector(
-        "ip_address",
-        r"[23][0-9a-fA-F]{3}(?:::?[0-9a-fA-F]{1,4}){2,}(?:\.\d+)*",
-        _version_6,
-        lambda number: f"2001:db8::{number & 0xFFFF:x}",
-    ),
+    Detector("ip_address", r"[23][0-9a-fA-F]{3}(?:::?[0-9a-fA-F]{1,4}){2,}(?:\.\d+)*", _version_6, _placeholder_6),
 )

@@ -27,13 +27,8 @@ def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[s
         fields["text"], counts["license_header"] = text, 1
     # Most documents hold nothing, which one look at all their fields shows.
     if _all_patterns().found("\n".join(fields.values()).encode()):
-        fields = {name: _scrubbed(value, settings, counts) for name, value in fields.items()}
+        fields = {name: scrub_text(value, settings, counts) for name, value in fields.items()}
     return (replace(document, **fields), dict(counts)) if counts else (document, {})
-
-
-def scrub_text(text: str, settings: ScrubSettings, counts: Counter[str] | None = None) -> str:
-    """Adds to `counts` what it replaced."""
-    return _scrubbed(text, settings, Counter() if counts is None else counts)
 
 
 def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
@@ -54,7 +49,8 @@ def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
     return joined
 
 
-def _scrubbed(text: str, settings: ScrubSettings, counts: Counter[str]) -> str:
+def scrub_text(text: str, settings: ScrubSettings, counts: Counter[str] | None = None) -> str:
+    """Adds to `counts` what it replaced."""
     data = text.encode()
     # Different values stay different, so that keys of a map and cases of a switch do not collide.
     numbers: dict[str, dict[bytes, int]] = {}
@@ -65,7 +61,8 @@ def _scrubbed(text: str, settings: ScrubSettings, counts: Counter[str]) -> str:
             seen = numbers.setdefault(detector.kind, {})
             number = seen.setdefault(data[start:end], len(seen) + 1)
             pieces += [data[position:start], detector.placeholder(number).encode()]
-            counts[detector.kind] += 1
+            if counts is not None:
+                counts[detector.kind] += 1
             position = end
         data = b"".join([*pieces, data[position:]])
         # A placeholder can change how its neighbour reads. That of an e-mail address has the shape of what it replaced.
