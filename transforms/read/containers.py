@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 import pyarrow as pa
 
@@ -17,7 +17,6 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.source import Kind
-from fimbeam.transforms.read.xz import XzStream
 
 _PACKED = r"\.(gz|gzip|zst|zstd|bz2|xz)"
 _SUFFIX = re.compile(
@@ -52,7 +51,7 @@ def codec_of(file: BinaryIO) -> str:
 
 
 def unpacking(file: BinaryIO, codec: str) -> io.RawIOBase:
-    return XzStream(file) if codec == "xz" else cast(io.RawIOBase, pa.CompressedInputStream(file, codec))
+    return _XzStream(file) if codec == "xz" else cast(io.RawIOBase, pa.CompressedInputStream(file, codec))
 
 
 @contextmanager
@@ -88,3 +87,35 @@ def open_stream(location: str) -> Iterator[BinaryIO]:
                 yield buffered
         else:
             yield io.BufferedReader(cast(io.RawIOBase, file), MIB)
+
+
+class _XzStream(io.RawIOBase):
+    """The standard library's file object takes a damaged second stream for the end, and Arrow has none."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._decoder = lzma.LZMADecompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            packed = b""
+            if self._decoder.eof:
+                if not (packed := self._next_stream()):
+                    return 0
+                self._decoder = lzma.LZMADecompressor()
+            elif self._decoder.needs_input and not (packed := self._file.read(io.DEFAULT_BUFFER_SIZE)):
+                raise EOFError
+            data = self._decoder.decompress(packed, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _next_stream(self) -> bytes:
+        """Its first bytes. Zeros may pad the one before it."""
+        packed = self._decoder.unused_data.lstrip(b"\0")
+        while not packed and (block := self._file.read(io.DEFAULT_BUFFER_SIZE)):
+            packed = block.lstrip(b"\0")
+        return packed

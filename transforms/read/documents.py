@@ -1,6 +1,7 @@
 """The checks that a file passes on its way to a document. They are the same in every input format."""
 
 from collections.abc import Callable
+from typing import Any
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection
@@ -40,18 +41,9 @@ def file_document(file: File, read: Callable[[], bytes], number: int, settings: 
 
 
 def admit(
-    repo: str,
-    path: str,
-    raw: str,
-    number: int,
-    settings: ReadSettings,
-    language: str = "",
-    license: str = "",
-    stars: int = -1,
-    description: str = "",
-    fragment: bool = False,
+    repo: str, path: str, raw: str, number: int, settings: ReadSettings, language: str = "", **details: Any
 ) -> Document | Reject:
-    """The document, with its text in normal form and its language named, or why it cannot be used."""
+    """The document, with its text in normal form, its language named and its other fields as given; or why not."""
     text = normal_text(raw)
     named = language_of(path, text)
     # Data sets file TSX under TypeScript, whose grammar does not take it.
@@ -61,14 +53,15 @@ def admit(
         _check_content(text)
         if language == NOTEBOOK or (named == NOTEBOOK and text.startswith("{")):
             _check_size(raw, settings.max_record_bytes)
-            (text, language), fragment = notebook_script(text), True
+            text, language = notebook_script(text)
+            details["fragment"] = True
             _check_content(text)
             raw = text
         # With its own line ends, so that a row has the size that its file has on disk.
         _check_size(raw, settings.max_file_bytes)
     except Rejection as rejection:
         return Reject(repo, path, rejection.reason, rejection.detail, language)
-    return Document(repo, path, text, language, license, stars, description, number, fragment)
+    return Document(repo, path, text, language, input=number, **details)
 
 
 def _check_size(text: str, limit: int) -> None:

@@ -23,15 +23,14 @@ _ROWS_AT_A_TIME = 64
 
 def check(source: Source, settings: ReadSettings) -> Collection[str]:
     with _open(source) as file:
-        _wanted(file, source, settings)
-        schema = file.schema_arrow
-    earlier = Curated(schema).user_columns.values() if Curated.fits(schema) else ()
+        curated, _, _ = _understand(file, source, settings)
+    earlier = curated.user_columns.values() if curated else ()
     return (*settings.keep_columns, *earlier)
 
 
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
     with _open(source) as file:
-        wanted = set(_wanted(file, source, settings))
+        _, _, wanted = _understand(file, source, settings)
         groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     weights, sizes = [], []
     for group in groups:
@@ -48,13 +47,11 @@ def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
 def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
     name = source.files[0].path
     with _open(source) as file:
-        wanted = _wanted(file, source, settings)
-        curated = Curated(file.schema_arrow) if Curated.fits(file.schema_arrow) else None
-        columns = Columns(tuple(file.schema_arrow.names), settings)
+        curated, columns, wanted = _understand(file, source, settings)
         number = sum(file.metadata.row_group(group).num_rows for group in range(source.start))
         for group in range(file.num_row_groups)[source.start : source.stop]:
             end = number + file.metadata.row_group(group).num_rows
-            for batch in file.iter_batches(_ROWS_AT_A_TIME, [group], wanted, use_threads=False):
+            for batch in file.iter_batches(_ROWS_AT_A_TIME, [group], sorted(wanted), use_threads=False):
                 for row in _rows(batch):
                     number += 1
                     if row is None:
@@ -74,7 +71,8 @@ def _open(source: Source) -> Iterator[Any]:
         yield pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False, page_checksum_verification=True)
 
 
-def _wanted(file: Any, source: Source, settings: ReadSettings) -> list[str]:
+def _understand(file: Any, source: Source, settings: ReadSettings) -> tuple[Curated | None, Columns, set[str]]:
+    """How an earlier run stored its documents, if one did; what the columns mean; and which of them to read."""
     schema = file.schema_arrow
     curated = Curated(schema) if Curated.fits(schema) else None
     # The settings that name a data set's columns are not about ours.
@@ -82,7 +80,7 @@ def _wanted(file: Any, source: Source, settings: ReadSettings) -> list[str]:
     if (not curated or columns.kept) and (complaint := columns.complaint(_example_row(schema))):
         raise RequestError(f"{source.location} {complaint}")
     own = [*curated.fields, *curated.user_columns] if curated else [keys[0] for keys in columns.keys.values()]
-    return sorted({*own, *(keys[0] for keys in columns.kept.values())})
+    return curated, columns, {*own, *(keys[0] for keys in columns.kept.values())}
 
 
 def _example_row(schema: Any) -> dict[str, Any]:

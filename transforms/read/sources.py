@@ -1,7 +1,7 @@
 """Cutting a source into pieces and reading it, whatever its kind."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Protocol
@@ -48,7 +48,9 @@ def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
 
 
 def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
-    read_file: Callable[[File], Document | Reject] = partial(_read_file, source.input, settings)
+    def read_file(file: File) -> Document | Reject:
+        return file_document(file, partial(_content, file), source.input, settings)
+
     if source.container:
         try:
             yield from _FORMATS[source.kind].read(source, settings)
@@ -59,10 +61,6 @@ def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | R
             yield from pool.map(read_file, source.files)
     else:
         yield from map(read_file, source.files)
-
-
-def _read_file(number: int, settings: ReadSettings, file: File) -> Document | Reject:
-    return file_document(file, partial(_content, file), number, settings)
 
 
 def _content(file: File) -> bytes:

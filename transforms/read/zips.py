@@ -1,11 +1,11 @@
 """Zip archives. Nothing is unpacked to disk."""
 
 import stat
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.read.containers import Damage, open_container, stem
@@ -16,7 +16,7 @@ from fimbeam.transforms.read.source import LEAST_WEIGHT, File, Source, batches
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 # The library unpacks the other methods with no bound on memory.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_METHODS = (ZIP_STORED, ZIP_DEFLATED)
 
 
 def check(source: Source, settings: ReadSettings) -> None:
@@ -42,10 +42,8 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
 
 
 @contextmanager
-def _open(
-    source: Source, settings: ReadSettings
-) -> Iterator[tuple[zipfile.ZipFile, list[tuple[File, zipfile.ZipInfo]]]]:
-    with open_container(source.location) as stored, zipfile.ZipFile(stored) as archive:
+def _open(source: Source, settings: ReadSettings) -> Iterator[tuple[ZipFile, list[tuple[File, ZipInfo]]]]:
+    with open_container(source.location) as stored, ZipFile(stored) as archive:
         named = [(name, member) for member in archive.infolist() if not (name := _name(member)).endswith("/")]
         if (size := sum(member.file_size for _, member in named)) > settings.max_archive_bytes:
             raise Damage(f"it unpacks to {size} bytes, and read.max_archive_bytes is {settings.max_archive_bytes}")
@@ -62,7 +60,7 @@ def _open(
         yield archive, members
 
 
-def _name(member: zipfile.ZipInfo) -> str:
+def _name(member: ZipInfo) -> str:
     # `filename` is read differently from Python 3.12 on.
     name = member.orig_filename.replace("\\", "/")
     if not member.flag_bits & _UTF8_NAME:
@@ -72,7 +70,7 @@ def _name(member: zipfile.ZipInfo) -> str:
     return name
 
 
-def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _content(archive: ZipFile, member: ZipInfo) -> bytes:
     with archive.open(member) as file:
         # A bare `read()` would inflate a member that lies about its size.
         return file.read(member.file_size + 1)
