@@ -37,18 +37,17 @@ def run(arguments: argparse.Namespace) -> None:
     def limit(default: int) -> int:
         return default if arguments.limit is None else min(arguments.limit or sys.maxsize, sys.maxsize)
 
-    built, printer = Built.open(arguments.folder), Printer(arguments.color)
+    built, printer = Built.open(arguments.folder), Printer(arguments.color, arguments.full)
     wanted = Wanted(arguments.language, arguments.path, arguments.span)
     wanted.check(built)
     if arguments.file is not None:
         show_file(built, printer, arguments.file, limit(_LISTED))
     elif arguments.rejected is not None:
-        show_rejects(
-            built, printer, wanted, arguments.rejected.lower(), limit(_LISTED if arguments.rejected else _ROWS)
-        )
+        reason = arguments.rejected.lower()
+        show_rejects(built, printer, wanted, reason, limit(_LISTED if reason else _ROWS))
     else:
         rows = limit(_ROWS if arguments.row is None else 1)
-        show_contents(built, printer, wanted, arguments.split.lower(), arguments.row or 0, rows, arguments.full)
+        show_contents(built, printer, wanted, arguments.split.lower(), arguments.row or 0, rows)
 
 
 def _check(arguments: argparse.Namespace) -> None:

@@ -98,7 +98,8 @@ class Built:
             folder = self._download.name
         for name in self.names("tokenizer"):
             with reading(name):
-                storage.entry(source := storage.join(self.folder, name))
+                source = storage.join(self.folder, name)
+                storage.entry(source)
                 if folder != self.folder:
                     storage.write(storage.join(folder, name), storage.read(source))
         return load_tokenizer(storage.join(folder, "tokenizer"))

@@ -3,31 +3,28 @@
 from itertools import islice
 
 from fimbeam.pipeline.inspection.built import Built, full_name, reading
-from fimbeam.pipeline.inspection.excerpts import caption, shortened
+from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, known
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.objectives.base import Segment
 
-_END_LINES = 6
 
-
-def show_contents(
-    built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool
-) -> None:
+def show_contents(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int) -> None:
     splits = built.manifest["counts"]["splits"]
-    known("split", split := split or next(iter(splits)), splits)
+    split = split or next(iter(splits))
+    known("split", split, splits)
     unit = "rows" if built.manifest["rows"] else "files"
     if start >= (size := splits[split][unit]):
         raise RequestError(f"The {split} split has {size:,} {unit}, numbered from 0. Give a --row below that.")
     show = _show_rows if built.manifest["rows"] else _show_documents
-    if not show(built, printer, wanted, split, start, limit, full):
+    if not show(built, printer, wanted, split, start, limit):
         printer.line(
             f"Nothing in the {split} split matches. With --rejected, the files that were not used are searched."
         )
 
 
-def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool) -> bool:
+def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int) -> bool:
     rows = list(islice(find_rows(built, split, start, wanted.ids(built), wanted.span), limit))
     pieces = (piece for found in rows for example, _ in found.examples for piece in example.pieces)
     documents = built.documents({piece.document_id for piece in pieces})
@@ -39,29 +36,28 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
         for example, place in found.examples:
             first, last = (found.number - found.row + row for row in (place[0], place[-1]))
             own = [f"{len(example.input_ids):,} tokens"]
-            own += [f"epoch {example.epoch}"] * (example.epoch > 0)
-            own += [f"cut across rows {first:,} to {last:,}"] * (first < last)
+            if example.epoch > 0:
+                own.append(f"epoch {example.epoch}")
+            if first < last:
+                own.append(f"cut across rows {first:,} to {last:,}")
             printer.line()
             for number, piece in enumerate(example.pieces, 1):
                 name, facts = caption(piece, documents)
-                printer.title(name, facts + own * (number == len(example.pieces)))
+                printer.title(name, facts + own if number == len(example.pieces) else facts)
             with reading(found.shard.name):
                 segments = built.objective.segments(example)
-            printer.text(segments if full else shortened(segments, _END_LINES))
+            printer.text(segments)
         printer.line()
     return bool(rows)
 
 
-def _show_documents(
-    built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int, full: bool
-) -> bool:
+def _show_documents(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int) -> bool:
     records = built.records("documents", ("repo", "path", "language", "split", "size", "text"))
     numbered = islice(enumerate(record for record in records if record["split"] == split), start, None)
     number = -1
     for number, record in islice((pair for pair in numbered if wanted.has_file(pair[1])), limit):
         facts = [f"{split} document {number:,}", record["language"] or "unknown", f"{record['size']:,} bytes"]
         printer.title(full_name(record), facts)
-        segments = [Segment("text", record["text"])]
-        printer.text(segments if full else shortened(segments, _END_LINES))
+        printer.text([Segment("text", record["text"])])
         printer.line()
     return number >= 0

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name
 from fimbeam.pipeline.inspection.excerpts import caption
@@ -37,7 +37,7 @@ def show_rejects(built: Built, printer: Printer, wanted: Wanted, reason: str, li
 
 def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:
     columns = (*NAMING, "split", "size", "copies", "tokens")
-    records = (record for part in (built.records("index", columns), built.records("rejected")) for record in part)
+    records = chain(built.records("index", columns), built.records("rejected"))
     matches = (record for record in records if is_named(record, path))
     shown = list(islice(matches, limit))
     for record in shown:
@@ -57,8 +57,10 @@ def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:
 def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> None:
     name = full_name(record)
     facts = [f"kept in {record['split']}", record["language"] or "unknown", f"{record['size']:,} bytes"]
-    facts += [f"{record['tokens']:,} tokens"] * bool(record["tokens"])
-    facts += [f"written {record['copies']:,} times"] * (record["copies"] > 1)
+    if record["tokens"]:
+        facts.append(f"{record['tokens']:,} tokens")
+    if record["copies"] > 1:
+        facts.append(f"written {record['copies']:,} times")
     printer.title(name, facts)
     skipped = (row for row in built.records("skipped") if full_name(row) == name)
     copies = (reject for reject in built.records("rejected") if original_of(reject) == name)
@@ -76,7 +78,9 @@ def _places(built: Built, record: Record) -> Iterator[tuple[int, int, int, str]]
         for example, _ in found.examples:
             for piece in example.pieces:
                 if piece.document_id == record["id"]:
-                    facts = caption(piece, {})[1] + [f"epoch {example.epoch}"] * (example.epoch > 0)
+                    _, facts = caption(piece, {})
+                    if example.epoch > 0:
+                        facts.append(f"epoch {example.epoch}")
                     line = f"{split} row {found.number:,}: {', '.join(facts)}"
                     yield example.epoch, piece.byte_start, piece.chunk, line
 

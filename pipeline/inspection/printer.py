@@ -5,16 +5,18 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from fimbeam.pipeline.inspection.excerpts import GAP
+from fimbeam.pipeline.inspection.excerpts import GAP, shortened
 from fimbeam.transforms.core.errors import one_line, printable
 from fimbeam.transforms.objectives.base import Segment
 
 _COLOURS = {"heading": "1", "prefix": "34", "middle": "30;42", "suffix": "33", "control": "1;35", GAP: "2"}
 _MARKS = {"middle": "⟪{}⟫", "control": "⟦{}⟧"}
+_END_LINES = 6
 
 
 class Printer:
-    def __init__(self, colour: str = "never") -> None:
+    def __init__(self, colour: str = "never", full: bool = False) -> None:
+        self.full = full
         plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty()
         self.coloured = colour == "always" or (colour == "auto" and not plain)
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -29,7 +31,7 @@ class Printer:
     def text(self, segments: Iterable[Segment]) -> None:
         """Behind a margin, so that no line of source can pass for one of ours."""
         parts = []
-        for kind, text in segments:
+        for kind, text in segments if self.full else shortened(segments, _END_LINES):
             marked = text if self.coloured else _MARKS.get(kind, "{}").format(text)
             parts.append("\n│ ".join(self._painted(line, kind) for line in printable(marked).split("\n")))
         print(f"│ {''.join(parts)}".removesuffix("\n│ "))

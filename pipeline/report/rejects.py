@@ -1,7 +1,6 @@
 """Examples of each reject reason and the largest clusters of duplicates, from a bounded part of `rejected/`."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fimbeam.pipeline.inspection.built import Built, Record, full_name
@@ -17,8 +16,7 @@ class Cluster(NamedTuple):
     examples: list[str]
 
 
-@dataclass(frozen=True)
-class Rejects:
+class Rejects(NamedTuple):
     read: int
     examples: dict[str, list[Record]]
     clusters: list[Cluster]

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
-from fimbeam.pipeline.inspection.built import Built, full_name
+from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.pipeline.inspection.excerpts import caption, shortened
 from fimbeam.transforms.core.example import Example
@@ -22,26 +22,23 @@ class Sample(NamedTuple):
 
 def samples(built: Built) -> list[Sample]:
     if not built.manifest["rows"]:
-        return [
-            Sample(
-                [(full_name(record), [record["language"]])], shortened([Segment("text", record["text"])], _END_LINES)
-            )
-            for record in islice(built.records("documents", ("repo", "path", "language", "text")), _SAMPLES)
-        ]
-    objective = built.objective
+        records = built.records("documents", ("repo", "path", "language", "text"))
+        return list(map(_of_document, islice(records, _SAMPLES)))
     shard, *_ = next(built.shards(next(iter(built.manifest["counts"]["splits"]))))
     placed = islice(whole_examples(enumerate(shard), built.columns), _CANDIDATES)
     chosen = _varied([example for example, _ in placed], built.manifest["counts"]["spans"])
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
-    shown = (
-        Sample(
-            [caption(piece, documents) for piece in example.pieces[-_LISTED_PIECES:]],
-            shortened(objective.segments(example), _END_LINES),
-        )
-        for example in chosen
-    )
+    shown = []
+    for example in chosen:
+        captions = [caption(piece, documents) for piece in example.pieces[-_LISTED_PIECES:]]
+        shown.append(Sample(captions, shortened(built.objective.segments(example), _END_LINES)))
     # Those of a like height stand side by side.
     return sorted(shown, key=lambda sample: -sum(text.count("\n") for _, text in sample.segments))
+
+
+def _of_document(record: Record) -> Sample:
+    captions = [(full_name(record), [record["language"]])]
+    return Sample(captions, shortened([Segment("text", record["text"])], _END_LINES))
 
 
 def _varied(examples: list[Example], spans: dict[str, int]) -> list[Example]:
