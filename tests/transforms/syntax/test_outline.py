@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fimbeam.transforms.syntax.grammars import GRAMMARS, parser_for
-from fimbeam.transforms.syntax.outline import Outline
+from fimbeam.transforms.syntax.outline import NO_ROWS, Outline, pack_rows
 from fimbeam.transforms.syntax.outliner import MAX_SPAN, outline_of
 from fimbeam.transforms.syntax.parse import parse
 from tests.transforms.filter.grammar.samples import SAMPLES
@@ -114,6 +114,6 @@ def test_a_very_deep_tree_needs_no_recursion_and_is_sampled_only_where_shallow()
 
 def test_packing_round_trips():
     _, found = outline(LONG, "python")
-    again = Outline.unpack(found.pack())
+    again = Outline.unpack(pack_rows(*(table.tolist() for table in vars(found).values())))
     assert all(len(table) and np.array_equal(table, getattr(again, name)) for name, table in vars(found).items())
-    assert Outline.unpack(Outline().pack()).functions.shape == Outline.unpack(b"").functions.shape == (0, 6)
+    assert Outline.unpack(NO_ROWS).functions.shape == Outline.unpack(b"").functions.shape == (0, 6)

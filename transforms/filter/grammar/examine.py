@@ -9,7 +9,7 @@ from fimbeam.transforms.filter.grammar.indentation import misindented
 from fimbeam.transforms.filter.grammar.limits import too_deep
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.syntax.grammars import GRAMMARS
-from fimbeam.transforms.syntax.outline import pack_rows
+from fimbeam.transforms.syntax.outline import NO_ROWS
 from fimbeam.transforms.syntax.outliner import outline_of
 from fimbeam.transforms.syntax.parse import Fault, Parse, better_parse, parse
 
@@ -39,7 +39,7 @@ def examine(source: bytes, language: str, path: str, settings: GrammarSettings, 
             parsed, fault = other, None
     if fault:
         raise fault.rejection(source)
-    return parsed.language, outline_of(parsed) if outline else pack_rows([], [], [], [])
+    return parsed.language, outline_of(parsed) if outline else NO_ROWS
 
 
 def _header_language(source: bytes) -> str:

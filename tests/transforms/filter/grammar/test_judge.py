@@ -12,7 +12,7 @@ from fimbeam.transforms.filter.grammar import judge as module
 from fimbeam.transforms.filter.grammar.judge import check_grammars, has_grammar, judge
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.syntax.grammars import GRAMMARS
-from fimbeam.transforms.syntax.outline import Outline
+from fimbeam.transforms.syntax.outline import NO_ROWS, Outline
 
 HEADER = Document("shop", "box.h", "template <class T> T same(T a) { return a; }\n", "c", stars=3)
 
@@ -29,7 +29,7 @@ def treacherous(source, language, path, *arguments):
 
 
 def test_a_kept_document_gains_its_language_and_outline():
-    assert judged(HEADER, outline=False) == replace(HEADER, language="c++", outline=Outline().pack())
+    assert judged(HEADER, outline=False) == replace(HEADER, language="c++", outline=NO_ROWS)
     assert Outline.unpack(judged(HEADER).outline).functions.tolist() == [[0, 44, 33, 42, 0, 0]]
 
 
