@@ -1,6 +1,10 @@
 """Description to code: the input is the description and the labels are the code, each between start and end tokens."""
 
+import inspect
+import re
+import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,10 +12,20 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Example, Ids, Piece
 from fimbeam.transforms.dataset.rows import LABEL_COLUMNS
 from fimbeam.transforms.objectives.base import Malformed, Objective, Segment
-from fimbeam.transforms.objectives.documented import Function, documented_functions
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, join
+from fimbeam.transforms.syntax.outline import Outline
 from fimbeam.transforms.tokenizers.base import Tokenizer
+
+_STRING = re.compile(r"""[rRuU]?("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
+_MARKER = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//+!?|#+|--+(?:\[\[)?|=begin|=end) ?", re.MULTILINE)
+
+
+class Function(NamedTuple):
+    description: str
+    code: str
+    span: tuple[int, int]
+    doc_span: tuple[int, int]
 
 
 class Pairs(Objective):
@@ -29,7 +43,7 @@ class Pairs(Objective):
         if document.description.strip():
             yield self._pair(text, Function(document.description, document.text, (0, len(text.data)), (0, 0)), 0)
             return
-        functions = list(documented_functions(text.data, text.outline))
+        functions = list(_documented_functions(text.data, text.outline))
         if not functions:
             parsed = "no documented function" if document.outline else "was not parsed"
             raise Rejection("no_pairs", f"it has no description, and {parsed}")
@@ -67,3 +81,28 @@ class Pairs(Objective):
         if len(ids) + 2 > limit:
             raise Rejection("pair_too_long", f"its {side} has {len(ids) + 2:,} tokens, and the limit is {limit:,}")
         return join([self.start], ids, [self.end])
+
+
+def _documented_functions(data: bytes, outline: Outline) -> Iterator[Function]:
+    """Taken from a file by its outline: the description, and the code without it."""
+    for start, end, body_start, body_end, doc_start, doc_end in outline.functions.tolist():
+        if doc_end == 0 or body_start >= body_end:
+            continue
+        code = data[start:end]
+        if doc_start >= start:
+            rest = data[doc_end:end]
+            before, newline, indent = data[start:doc_start].rpartition(b"\n")
+            # A docstring on lines of its own takes them with it.
+            own_lines = newline and not indent.strip() and rest.lstrip(b" \t").startswith(b"\n")
+            code = before + rest.lstrip(b" \t") if own_lines else data[start:doc_start] + rest.lstrip(b"; \t")
+        lead = data[data.rfind(b"\n", 0, start) + 1 : start]
+        indent = lead[: len(lead) - len(lead.lstrip())]
+        if description := _prose(data[doc_start:doc_end].decode().strip()):
+            text = textwrap.dedent((indent + code).decode()).lstrip(" \t") + "\n"
+            yield Function(description, text, (start, end), (doc_start, doc_end))
+
+
+def _prose(comment: str) -> str:
+    if literal := _STRING.fullmatch(comment):
+        return inspect.cleandoc(literal[2]).strip()
+    return _MARKER.sub("", comment.removesuffix("*/").removesuffix("]]")).strip()
