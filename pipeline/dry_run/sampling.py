@@ -86,7 +86,8 @@ class Sampler:
         if share >= 1 or not piece.size or (piece.kind in ("parquet", "zip") and piece.stop is None):
             yield from self._read(piece, weight)
         elif piece.kind in ("parquet", "zip"):
-            taken = math.ceil((records := _records_in(piece)) * share)
+            records = _records_in(piece)
+            taken = math.ceil(records * share)
             yield from islice(self._read(piece, weight * records / max(taken, 1)), taken)
         elif piece.streamed:
             self.heads_only = True

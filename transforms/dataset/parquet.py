@@ -29,11 +29,13 @@ class ParquetShard(Shard):
 
     def row(self, index: int) -> Row:
         number = int(self._starts.searchsorted(index, "right")) - 1
-        if (group := self._group)[0] != number:
+        held, group = self._group
+        if held != number:
             with storage.open_file(self.path) as file:
-                group = self._group = number, pq.ParquetFile(file).read_row_group(number, use_threads=False)
+                group = pq.ParquetFile(file).read_row_group(number, use_threads=False)
+            self._group = number, group
         # By DLPack, since `to_numpy` imports pandas.
-        values = {name: group[1][name][index - self._starts[number]].values for name in group[1].column_names}
+        values = {name: group[name][index - self._starts[number]].values for name in group.column_names}
         return {
             name: column.to_pylist() if pa.types.is_string(column.type) else np.from_dlpack(column).copy()
             for name, column in values.items()

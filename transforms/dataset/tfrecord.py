@@ -122,7 +122,9 @@ def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
             length |= (message[position] & 0x7F) << shift
             if message[position] < 0x80:
                 break
-        yield number, message[position + 1 : (position := position + 1 + length)]
+        start = position + 1
+        position = start + length
+        yield number, message[start:position]
 
 
 def _numbers(varints: bytes) -> Any:

@@ -59,7 +59,8 @@ class Gcs:
 
     def entry(self, path: str) -> Entry:
         with _errors(path):
-            (blob := self._blob(path)).reload()
+            blob = self._blob(path)
+            blob.reload()
         return _entry(blob)
 
     def walk(self, prefix: str) -> Iterator[Entry]:
