@@ -133,7 +133,8 @@ def _staging(given: dict[str, Any], environment: str, output: str) -> dict[str, 
 
 
 def _embedded_defaults() -> dict[str, Any]:
-    return {"flink_version": "2.0", "parallelism": machine_workers()}
+    # Its network buffers, whose need grows with the square of the parallelism, serve no more.
+    return {"flink_version": "2.0", "parallelism": min(machine_workers(), 8)}
 
 
 def _environment(given: dict[str, Any], embedded: bool) -> str:

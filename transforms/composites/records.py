@@ -103,8 +103,8 @@ class Deduplicate(beam.PTransform):
         documents = self.documents + sum(data_set.documents for data_set in earlier)
         route = Route("parts", max(1, self.documents // _DOCUMENTS_PER_TASK), recipe.run.fan_out)
         staged = records | in_batches(recipe) | beam.Map(_stage, list(fingerprinting(recipe)), self.work)
-        against = Flow(EARLIER, records.pipeline | beam.Create(indexes).with_output_types(Element))
-        parts = deduplicate(job, job.route(Flow(PARTS, staged), route), against, recipe.dedup, route, documents)
+        against = Flow([EARLIER], records.pipeline | beam.Create(indexes).with_output_types(Element))
+        parts = deduplicate(job, job.route(Flow([PARTS], staged), route), against, recipe.dedup, route, documents)
         return parts.elements | beam.FlatMap(_records_of)
 
 

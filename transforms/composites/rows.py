@@ -86,7 +86,7 @@ class PackRows(beam.PTransform):
         self.route = Route("rows", shards, recipe.run.fan_out)
 
     def expand(self, examples: Any) -> Any:
-        scattered = Flow(EXAMPLES, examples | beam.FlatMap(_scatter, self.route, self.work))
+        scattered = Flow([EXAMPLES], examples | beam.FlatMap(_scatter, self.route, self.work))
         [rows] = Job(Workers(self.work)).run(PackShards(self.recipe), scattered, by=[self.route])
         return rows.elements | beam.Map(_shard)
 

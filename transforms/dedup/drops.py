@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.dedup.routes import CLAIMS, MATCHES, VERDICTS
+from fimbeam.transforms.dedup.routes import BAND_ROWS, CLAIMS, GONE, MATCHES, VERDICTS, WAITING
 from fimbeam.transforms.engine import HASH, Inputs, Output, Route
 from fimbeam.transforms.staging.part import PARTS, Drop, Part
 
@@ -18,7 +18,8 @@ class JudgeTexts:
     """A near match removes every copy of a text. Otherwise all copies go but the survivor, at `part` and `row`."""
 
     parts: Route
-    takes, gives, activity = (CLAIMS, MATCHES), (VERDICTS,), "dedup"
+    takes, gives, activity = (CLAIMS, MATCHES, BAND_ROWS, GONE, WAITING), (VERDICTS,), "dedup"
+    """The bands' channels end here. The last round leaves them empty."""
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         claims, verdicts = inputs.table(CLAIMS), []

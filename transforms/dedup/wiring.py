@@ -12,14 +12,13 @@ from fimbeam.transforms.engine.job import Flow, Job
 def deduplicate(job: Job, parts: Flow, earlier: Flow, settings: DedupSettings, on: Route, documents: int) -> Flow:
     """The parts, which are `on` a route, with their duplicates dropped. `documents` counts the earlier ones too."""
     route = shuffle_route(documents, on.fan_out)
-    [copies] = job.run(SpreadTexts(route), parts, earlier)
-    claims, *bands = job.run(MatchTexts(route, settings), copies, by=[route])
+    texts = job.run_joined(SpreadTexts(route), parts, earlier)
+    texts = job.run_joined(MatchTexts(route, settings), texts, by=[route])
     # A single bucket has all the notes, so it needs no shuffle between its rounds.
-    at_once, matches = ROUNDS if route.buckets == 1 else 1, []
+    at_once = ROUNDS if route.buckets == 1 else 1
     for first in range(0, ROUNDS if settings.near else 0, at_once):
         stage = MatchBands(route, settings.threshold, range(first, first + at_once))
-        found, *bands = job.run(stage, *bands, by=[route], label=f"MatchBands {first + 1}")
-        matches.append(found)
-    [verdicts] = job.run(JudgeTexts(on), claims, *matches, by=[route])
+        texts = job.run_joined(stage, texts, by=[route], label=f"MatchBands {first + 1}")
+    verdicts = job.run_joined(JudgeTexts(on), texts, by=[route])
     [parts] = job.run(DropDuplicates(), parts, verdicts, by=[on])
     return parts

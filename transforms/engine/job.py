@@ -1,6 +1,6 @@
 """The Beam adapter. A channel is a `PCollection`, and a stage is a `GroupByKey` and a `ParDo`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -8,13 +8,14 @@ import msgspec
 from apache_beam.transforms.window import GlobalWindows
 
 from fimbeam.transforms.core.draws import hash64
-from fimbeam.transforms.engine.channel import Channel, Message
+from fimbeam.transforms.engine.channel import Message
 from fimbeam.transforms.engine.files import Slice
 from fimbeam.transforms.engine.ledger import TALLIES
 from fimbeam.transforms.engine.route import Route
 from fimbeam.transforms.engine.stage import Channels, Relay, Stage
 from fimbeam.transforms.engine.task import Task, Workers
 
+_JOINED = "joined"
 Element = tuple[str, bytes]
 """A message under its key. Every runner has coders of its own for these types."""
 
@@ -27,53 +28,49 @@ def to_message(data: bytes) -> Message:
     return msgspec.msgpack.decode(data, type=Message)
 
 
-def tagged(message: Message) -> Any:
-    return beam.TaggedOutput(message.channel, to_element(message))
-
-
 class Flow(NamedTuple):
-    """A channel's messages, at one place in the graph."""
+    """The messages of a channel, or of several joined ones, at one place in the graph."""
 
-    channel: Channel[Any]
+    channels: Channels
     elements: Any
-
-
-def flows_of(outputs: Any, channels: Channels) -> list[Flow]:
-    """The outputs of a `ParDo` that tags each message with its channel."""
-    for channel in channels:
-        outputs[channel.name].element_type = beam.typehints.KV[str, bytes]
-    return [Flow(channel, outputs[channel.name]) for channel in channels]
 
 
 class RunStage(beam.DoFn):
     """A stage holds only the description of what is large, such as a tokenizer, and builds it on first use."""
 
-    def __init__(self, stage: Stage, workers: Workers) -> None:
+    def __init__(self, stage: Stage, workers: Workers, joined: bool = False) -> None:
         self.stage = stage
         self.workers = workers
+        self.joined = joined
 
     def display_data(self) -> dict[str, str]:
-        channels = {"takes": self.stage.takes, "gives": self.stage.gives}
-        return {side: ", ".join(channel.name for channel in listed) for side, listed in channels.items()}
+        return {"takes": ", ".join(names(self.stage.takes)), "gives": ", ".join(names(self.stage.gives))}
 
     def start_bundle(self) -> None:
         self._waiting: list[Task] = []
 
     def process(self, group: Any) -> Iterator[Any]:
-        task = list(map(to_message, group[1]))
-        if self.workers.schedules:
+        messages, taken = list(map(to_message, group[1])), names(self.stage.takes)
+        given = [message for message in messages if message.channel not in taken]
+        if task := [message for message in messages if message.channel in taken]:
             self._waiting.append(task)
-        else:
-            yield from map(tagged, self._run([task]))
+        if not self.workers.schedules:
+            given += self._run_waiting()
+        for message in given:
+            yield beam.TaggedOutput(self._tag(message), to_element(message))
 
     def finish_bundle(self) -> Iterator[Any]:
-        for message in self._run(self._waiting) if self._waiting else ():
-            yield beam.TaggedOutput(message.channel, GlobalWindows.windowed_value(to_element(message)))
+        for message in self._run_waiting():
+            yield beam.TaggedOutput(self._tag(message), GlobalWindows.windowed_value(to_element(message)))
 
-    def _run(self, tasks: list[Task]) -> Iterator[Message]:
-        for result in self.workers.run(self.stage, tasks):
+    def _run_waiting(self) -> Iterator[Message]:
+        tasks, self._waiting = self._waiting, []
+        for result in self.workers.run(self.stage, tasks) if tasks else ():
             yield from result.messages
             yield TALLIES.message(result.key, result.tally)
+
+    def _tag(self, message: Message) -> str:
+        return _JOINED if self.joined else message.channel
 
 
 class Job:
@@ -81,39 +78,59 @@ class Job:
         self.workers = workers
         self.tallies: list[Flow] = []
 
-    def run(self, stage: Stage, *flows: Flow, by: Iterable[Route] = (), label: str = "") -> list[Flow]:
+    def run(self, stage: Stage, *flows: Flow, by: Iterable[Route] = ()) -> list[Flow]:
         """Runs a task for each key, and gives the stage's channels. `by` has the routes on which rows arrive."""
-        label = label or type(stage).__name__
-        if strays := {flow.channel.name for flow in flows} - {channel.name for channel in stage.takes}:
+        label = type(stage).__name__
+        if strays := {name for flow in flows for name in names(flow.channels)} - {*names(stage.takes), TALLIES.name}:
             raise TypeError(f"{label} does not take {', '.join(sorted(strays))}.")
-        routes = {route.name: route for route in by}
-        for number in range(1, max((route.passes for route in routes.values()), default=1)):
-            tables = [flow for flow in flows if flow.channel.kind is Slice]
-            channels = tuple(dict.fromkeys(flow.channel for flow in tables))
-            relayed = self.run(Relay(channels, channels, routes), *tables, label=f"Shuffle {number} for {label}")
-            flows = (*relayed, *(flow for flow in flows if flow.channel.kind is not Slice))
-        channels = (*stage.gives, TALLIES)
-        inputs = tuple(flow.elements for flow in flows)
-        outputs = inputs | label >> _Run(RunStage(stage, self.workers), channels)
-        *given, tallies = flows_of(outputs, channels)
-        self.tallies.append(tallies)
-        return given
+        outputs = self._arrived(flows, by, label) | label >> _Run(RunStage(stage, self.workers))
+        self.tallies.append(Flow([TALLIES], outputs[TALLIES.name]))
+        return [Flow([channel], outputs[channel.name]) for channel in stage.gives]
+
+    def run_joined(self, stage: Stage, *flows: Flow, by: Iterable[Route] = (), label: str = "") -> Flow:
+        """`run`, for a long chain of stages. One flow has all that it gives, and all that it does not take.
+
+        Flink reserves memory for every link between two stages, and so fails on a job that has too many.
+        """
+        label = label or type(stage).__name__
+        outputs = self._arrived(flows, by, label) | label >> _Run(RunStage(stage, self.workers, joined=True))
+        passing = [channel for flow in flows for channel in flow.channels if channel not in stage.takes]
+        return Flow(list(dict.fromkeys([*passing, *stage.gives])), outputs[_JOINED])
 
     def route(self, flow: Flow, route: Route) -> Flow:
         """Sends each message to the bucket that rows reach with the hash of its key's name."""
-        return Flow(flow.channel, flow.elements | f"Route {flow.channel.name}" >> beam.Map(_routed, route))
+        return Flow(flow.channels, flow.elements | f"Route {route.name}" >> beam.Map(_routed, route))
+
+    def _arrived(self, flows: Sequence[Flow], by: Iterable[Route], label: str) -> tuple[Any, ...]:
+        """The flows' elements, after all passes of the shuffle but the last."""
+        routes = {route.name: route for route in by}
+        for number in range(1, max((route.passes for route in routes.values()), default=1)):
+            tables = list({channel: 0 for flow in flows for channel in flow.channels if channel.kind is Slice})
+            flows = [self.run_joined(Relay(tables, tables, routes), *flows, label=f"Shuffle {number} for {label}")]
+        return tuple(flow.elements for flow in flows)
 
 
 class _Run(beam.PTransform):
-    def __init__(self, run_stage: RunStage, channels: Channels) -> None:
+    def __init__(self, run_stage: RunStage) -> None:
         super().__init__()
         self.run_stage = run_stage
-        self.tags = [channel.name for channel in channels]
 
     def expand(self, inputs: Any) -> Any:
-        joined = inputs[0] if len(inputs) == 1 else inputs | beam.Flatten()
-        run = beam.ParDo(self.run_stage).with_outputs(*self.tags, main="_")
-        return joined | "Group" >> beam.GroupByKey() | type(self.run_stage.stage).__name__ >> run
+        stage = self.run_stage.stage
+        tags = [_JOINED] if self.run_stage.joined else names([*stage.gives, TALLIES])
+        grouped = (inputs[0] if len(inputs) == 1 else inputs | beam.Flatten()) | "Group" >> beam.GroupByKey()
+        return typed(grouped | type(stage).__name__ >> beam.ParDo(self.run_stage).with_outputs(*tags), tags)
+
+
+def names(channels: Channels) -> list[str]:
+    return [channel.name for channel in channels]
+
+
+def typed(outputs: Any, tags: list[str]) -> dict[str, Any]:
+    """A `ParDo`'s outputs by tag. Beam gives tagged ones no type, and they could not be joined with others."""
+    for tag in tags:
+        outputs[tag].element_type = beam.typehints.KV[str, bytes]
+    return {tag: outputs[tag] for tag in tags}
 
 
 def _routed(element: Element, route: Route) -> Element:

@@ -9,7 +9,7 @@ import msgspec
 from fimbeam.transforms import storage
 from fimbeam.transforms.engine.channel import Channel
 from fimbeam.transforms.engine.files import Blob
-from fimbeam.transforms.engine.job import Element, Flow, Job, flows_of, tagged, to_message
+from fimbeam.transforms.engine.job import Element, Flow, Job, names, to_element, to_message, typed
 from fimbeam.transforms.engine.ledger import Ledger, page_of, read_page
 from fimbeam.transforms.engine.task import Workers
 
@@ -22,12 +22,14 @@ class Phase(Job):
         self.next_ledger = next_ledger
 
     def load(self, *channels: Channel[Any]) -> list[Flow]:
-        names = [channel.name for channel in channels]
-        pages = [page for name in names for page in self.ledger.pages.get(name, ())]
-        load = beam.FlatMap(_load, pages, self.workers).with_outputs(*names, main="_")
-        return flows_of(self.pipeline | beam.Impulse() | f"Load {', '.join(names)}" >> load, channels)
+        tags = names(channels)
+        pages = [page for tag in tags for page in self.ledger.pages.get(tag, ())]
+        load = beam.FlatMap(_load, pages, self.workers).with_outputs(*tags)
+        outputs = typed(self.pipeline | beam.Impulse() | f"Load {', '.join(tags)}" >> load, tags)
+        return [Flow([channel], outputs[channel.name]) for channel in channels]
 
     def save(self, *flows: Flow) -> None:
+        saved = [name for flow in flows for name in names(flow.channels)]
         _ = (
             [flow.elements for flow in (*flows, *self.tallies)]
             | "Results" >> beam.Flatten()
@@ -35,7 +37,7 @@ class Phase(Job):
             | "By page" >> beam.GroupByKey()
             | "Save pages" >> beam.Map(_save_page, self.workers)
             | "Together" >> beam.GroupByKey()
-            | "Save ledger" >> beam.Map(_save, self.workers, [flow.channel.name for flow in flows], self.next_ledger)
+            | "Save ledger" >> beam.Map(_save, self.workers, saved, self.next_ledger)
         )
 
 
@@ -43,7 +45,7 @@ def _load(_: bytes, pages: list[Blob], workers: Workers) -> Iterator[Any]:
     for page in pages:
         with workers.at_work():
             messages = read_page(page)
-        yield from map(tagged, messages)
+        yield from (beam.TaggedOutput(message.channel, to_element(message)) for message in messages)
 
 
 def _paged(element: Element) -> Element:

@@ -72,7 +72,7 @@ def test_a_task_is_reused_only_for_the_same_settings_and_content(tmp_path):
 
 
 def test_a_channel_that_a_stage_does_not_take_is_refused_as_the_graph_is_made(tmp_path):
-    stray = Flow(Channel("stray", int), beam.Pipeline("FnApiRunner") | beam.Impulse())
+    stray = Flow([Channel("stray", int)], beam.Pipeline("FnApiRunner") | beam.Impulse())
     with pytest.raises(TypeError, match="Count does not take stray"):
         Job(Workers(str(tmp_path))).run(Count("a"), stray)
 
