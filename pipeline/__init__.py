@@ -13,13 +13,11 @@ if TYPE_CHECKING:
 
 __all__ = ["Dataset", "Recipe", "build", "collate", "load_tokenizer"]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Dataset": "..transforms.dataset.reader",
-        "Recipe": "..transforms.recipe",
-        "build": ".job",
-        "collate": ".collation",
-        "load_tokenizer": "..transforms.tokenizers.families",
-    },
-)
+_NAMES = {
+    ".collation": ["collate"],
+    ".job": ["build"],
+    "..transforms.dataset.reader": ["Dataset"],
+    "..transforms.recipe": ["Recipe"],
+    "..transforms.tokenizers.families": ["load_tokenizer"],
+}
+__getattr__ = lazy_exports(__name__, _NAMES)

@@ -13,14 +13,14 @@ from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
-from fimbeam.pipeline.report.page import report_of
-from fimbeam.pipeline.request import Request, absolute, check_output, checked_request, with_tokenizer
+from fimbeam.pipeline.report.page import report
+from fimbeam.pipeline.request import Request, absolute, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.core.versions import code_versions, versions
+from fimbeam.transforms.core.versions import code_versions
 from fimbeam.transforms.dataset.manifest import REPORT, Manifest
 from fimbeam.transforms.engine import Blob, Tally
 from fimbeam.transforms.engine.pool import Progress
@@ -73,8 +73,7 @@ def run_build(
 ) -> Outcome:
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     folder = Folder(absolute(output), runner.spread)
-    request = checked_request(inputs, recipe)
-    check_output(request, output)
+    request = checked_request(inputs, output, recipe)
     # A small build parses in this process's own child, which can start while Beam is imported.
     parser = start_parser(examine.__name__) if recipe.run.runs("grammar") else None
     try:
@@ -99,7 +98,7 @@ class _Job:
         from fimbeam.pipeline import graph
 
         # Work is resumed only by the code and the libraries that began it.
-        code = xxhash.xxh3_64_hexdigest(repr([versions(), code_versions()]).encode())
+        code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
         plan = Plan(self.request, self.folder.path, work)
         with self.runner.session(work, self.progress) as workers:
@@ -157,7 +156,7 @@ class _Job:
             return outcome
         try:
             # A worker has the tokenizer already.
-            page = workers.call(report_of, path, manifest, tokenizer)
+            page = workers.call(report, path, manifest, tokenizer)
         except Exception as error:
             warning = f"The data set is complete, but {REPORT} could not be made ({error!r}). A rerun tries again."
             return replace(outcome, warning=warning)

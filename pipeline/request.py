@@ -14,8 +14,8 @@ from fimbeam.transforms.core.normal import without_surrogates
 from fimbeam.transforms.dedup.earlier import Earlier, earlier_data_sets
 from fimbeam.transforms.filter.grammar.judge import check_grammars
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
+from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.fitting import given_tokenizer
-from fimbeam.transforms.objectives.registry import objective_class
 from fimbeam.transforms.read.inputs import check_input
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
@@ -67,7 +67,7 @@ def absolute(path: str) -> str:
     return path
 
 
-def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
+def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Request:
     """Without its tokenizer, which `with_tokenizer` adds."""
     if not inputs or not all(inputs):
         raise RequestError("Name at least one input, and no empty one: a folder, file, archive or data set.")
@@ -75,6 +75,8 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
     columns = {column for path in paths[:_CHECKED_INPUTS] for column in check_input(path, recipe.read)}
     if len(paths) <= _CHECKED_INPUTS:
         _check_columns(recipe, columns)
+    if absolute(output) in (*paths, *map(absolute, recipe.dedup.against)):
+        raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
     if recipe.dedup.against and not recipe.run.runs("dedup"):
         raise RequestError("dedup.against needs the dedup stage, which this run skips. Drop one of the two.")
     if recipe.run.runs("grammar"):
@@ -90,11 +92,6 @@ def checked_request(inputs: Sequence[str], recipe: Recipe) -> Request:
         steps=tuple(map(checked_step, recipe.steps)),
         tokenizer=None,
     )
-
-
-def check_output(request: Request, output: str) -> None:
-    if absolute(output) in (*request.inputs, *map(absolute, request.recipe.dedup.against)):
-        raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
 
 
 def with_tokenizer(request: Request) -> Request:

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from fimbeam.pipeline import Dataset, Recipe, load_tokenizer
 from fimbeam.transforms.core.example import CONTEXT
 from fimbeam.transforms.dataset.rows import examples_in
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import objective_class
 
 
 def records(folder, name):

@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 
 from fimbeam.pipeline.cli import COMMANDS
 from fimbeam.pipeline.commands import build
-from fimbeam.pipeline.commands.recipe_flags import recipe_from
+from fimbeam.pipeline.commands.recipe import recipe_from
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.recipe import KEY_TYPES, Recipe
@@ -128,7 +128,7 @@ def check_fimbeam(name, words):
     except SystemExit:
         raise AssertionError(f"fimbeam {name} refuses {words}") from None
     if name == "build":
-        recipe_from(arguments, {key: getattr(arguments, key) for key, _ in build.FLAGS.values()})
+        recipe_from(arguments, {key: getattr(arguments, key) for key, *_ in build.FLAGS.values()})
         (options := parse_options(arguments.beam_options)).refuse_unknown()
         assert options.given.get("runner") in (None, "FlinkRunner", "DataflowRunner")
     elif "recipe" in arguments:

@@ -32,10 +32,10 @@ def test_a_data_set_that_it_built_counts_as_built(monkeypatch):
     monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: ())
     written = tomllib.loads((RELEASED / "recipe.toml").read_text())
     recipe = Recipe().updated({"fim.rate": 1, "select.languages": ["go"]})
-    assert checked_request(["/code"], recipe).digest(123, written) == "a11a3fbdd8db2ec676252dac746afb67"
+    assert checked_request(["/code"], "/data", recipe).digest(123, written) == "a11a3fbdd8db2ec676252dac746afb67"
     with_a_new_key = recipe.updated({"read.keep_columns": ["score"]})
     assert (
-        replace(checked_request(["/code"], recipe), recipe=with_a_new_key).digest(123, written)
+        replace(checked_request(["/code"], "/data", recipe), recipe=with_a_new_key).digest(123, written)
         != "a11a3fbdd8db2ec676252dac746afb67"
     )
 

@@ -22,18 +22,9 @@ __all__ = [
     "WriteRows",
 ]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "Deduplicate": ".composites.records",
-        "Document": ".core.document",
-        "FilterCode": ".composites.records",
-        "MakeExamples": ".composites.rows",
-        "PackRows": ".composites.rows",
-        "ParseCode": ".composites.records",
-        "ReadCode": ".composites.records",
-        "Reject": ".core.document",
-        "ScrubCode": ".composites.records",
-        "WriteRows": ".composites.rows",
-    },
-)
+_NAMES = {
+    ".composites.records": ["Deduplicate", "FilterCode", "ParseCode", "ReadCode", "ScrubCode"],
+    ".composites.rows": ["MakeExamples", "PackRows", "WriteRows"],
+    ".core.document": ["Document", "Reject"],
+}
+__getattr__ = lazy_exports(__name__, _NAMES)

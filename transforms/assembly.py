@@ -10,10 +10,10 @@ from fimbeam.transforms.filter.rules.benchmarks import decontaminate
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
 from fimbeam.transforms.filter.rules.select import select
-from fimbeam.transforms.objectives.registry import objective_class
-from fimbeam.transforms.pack.shard import Packer
+from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.pack.rows import Packer
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.scrub.step import scrub_batch
+from fimbeam.transforms.scrub.scrub import scrub_batch
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.user_steps.step import UserStep, run_user_step
 

@@ -5,42 +5,35 @@ import re
 import time
 from typing import Any
 
-from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments, recipe_from
+from fimbeam.pipeline.commands.recipe import add_recipe_arguments, recipe_from
 from fimbeam.pipeline.runners.options import UnknownOption, is_switch
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import FORMATS
 from fimbeam.transforms.objectives.settings import OBJECTIVES
 
 # Each of these flags is one recipe key.
-FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
-    "--tokenizer": (
-        "tokenizer.name",
-        {"metavar": "NAME_OR_PATH", "help": "hub name, folder or file; without it, one is trained on the input"},
-    ),
-    "--add-sentinels": (
-        "tokenizer.add_sentinels",
-        {"action": "store_const", "const": True, "help": "add the control tokens that the tokenizer lacks"},
-    ),
-    "--sequence-length": ("examples.sequence_length", {"metavar": "4096", "help": "the most tokens in a row"}),
-    "--format": ("output.formats", {"metavar": "parquet", "help": f"a list of {', '.join(FORMATS)}, documents"}),
-    "--objective": ("examples.objective", {"metavar": "fim", "help": f"one of {', '.join(OBJECTIVES)}"}),
-    "--fim-rate": ("fim.rate", {"metavar": "0.5", "help": "the share of the examples that are rearranged"}),
-    "--seed": ("run.seed", {"metavar": "0", "help": "every random choice follows from it"}),
-    "--validation": ("mix.validation", {"metavar": "0", "help": "the share held out"}),
-    "--skip": ("run.skip", {"metavar": "STAGE,...", "help": "quality, grammar, dedup, scrub, or all"}),
-    "--decontaminate": (
-        "decontaminate.files",
-        {"action": "append", "metavar": "FILE", "help": "reject files that hold this benchmark's tasks; repeatable"},
-    ),
+FLAGS = {
+    "--tokenizer": ("tokenizer.name", "NAME_OR_PATH", "hub name, folder or file; without it, one is trained"),
+    "--add-sentinels": ("tokenizer.add_sentinels", "", "add the control tokens that the tokenizer lacks"),
+    "--sequence-length": ("examples.sequence_length", "4096", "the most tokens in a row"),
+    "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, documents"),
+    "--objective": ("examples.objective", "fim", f"one of {', '.join(OBJECTIVES)}"),
+    "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),
+    "--seed": ("run.seed", "0", "the number from which every random choice follows"),
+    "--validation": ("mix.validation", "0", "the share held out"),
+    "--skip": ("run.skip", "STAGE,...", "quality, grammar, dedup, scrub, or all"),
+    "--decontaminate": ("decontaminate.files", "FILE", "reject files that hold this benchmark's tasks; repeatable"),
 }
+_SWITCH, _REPEATED = {"action": "store_const", "const": True}, {"action": "append"}
+_ACTIONS: dict[str, Any] = {"--add-sentinels": _SWITCH, "--decontaminate": _REPEATED}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Any other option goes to Beam: --runner FlinkRunner, --flink_master, --project and so on."
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="folder, file, archive, JSON Lines, Parquet or glob")
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="a local, s3:// or gs:// folder")
-    for flag, (key, options) in FLAGS.items():
-        parser.add_argument(flag, dest=key, **options)
+    for flag, (key, value, doc) in FLAGS.items():
+        parser.add_argument(flag, dest=key, metavar=value, help=doc, **_ACTIONS.get(flag, {}))
     add_recipe_arguments(parser)
     parser.add_argument("--workers", type=int, metavar="N", help="local processes; the default suits the machine")
     parser.add_argument("--overwrite", action="store_true", help="replace the data set in DIR once the new one is done")
@@ -77,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _build(arguments: argparse.Namespace) -> None:
     start = time.monotonic()
-    recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, _ in FLAGS.values()})
+    recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, *_ in FLAGS.values()})
     if arguments.workers is not None and arguments.workers < 1:
         raise RequestError("--workers must be 1 or more.")
     options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)

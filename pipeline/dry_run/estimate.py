@@ -15,7 +15,7 @@ from fimbeam.pipeline.dry_run.sampling import Sampler, spread
 from fimbeam.pipeline.output.draft import counts_of
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.plan import Plan
-from fimbeam.pipeline.request import absolute, check_output, checked_request, with_tokenizer
+from fimbeam.pipeline.request import absolute, checked_request, with_tokenizer
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.pipeline.runners.local import LocalRunner
 from fimbeam.transforms import storage
@@ -72,8 +72,7 @@ def estimate(
 ) -> Estimate:
     start = time.perf_counter()
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
-    request = with_tokenizer(checked_request(inputs, recipe))
-    check_output(request, output)
+    request = with_tokenizer(checked_request(inputs, output, recipe))
     result = Estimate(0 if runner.spread else workers or machine_workers())
     try:
         if Folder(absolute(output)).current(overwrite) and not overwrite:

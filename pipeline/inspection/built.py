@@ -17,8 +17,7 @@ from fimbeam.transforms.dataset.manifest import NAME, DamagedManifest, Manifest,
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.dataset.shard import Shard
 from fimbeam.transforms.engine.route import Route
-from fimbeam.transforms.objectives.base import Objective
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import Objective, objective_class
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import load_tokenizer

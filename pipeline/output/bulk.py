@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.engine import Output, Slice
 
 Spread = Callable[[Callable[[Any], None], Sequence[Any]], None]
 """Calls an importable function on each item, on the workers."""
@@ -21,14 +22,10 @@ def move_shards(pairs: list[tuple[str, str]], work: str, spread: Spread | None) 
         storage.move(pairs)
         return
     # In a file, which keeps the job's graph small.
-    starts = range(0, len(pairs), _MOVES_PER_BATCH)
-    batches = [msgspec.json.encode(pairs[start : start + _MOVES_PER_BATCH]) for start in starts]
-    storage.write(path := storage.join(work, "moves"), *batches)
-    offset, ranges = 0, []
-    for batch in batches:
-        ranges.append((path, offset, len(batch)))
-        offset += len(batch)
-    spread(_move_batch, ranges)
+    output, starts = Output(work), range(0, len(pairs), _MOVES_PER_BATCH)
+    batches = [output.store_bytes(msgspec.json.encode(pairs[start : start + _MOVES_PER_BATCH])) for start in starts]
+    output.finish()
+    spread(_move_batch, batches)
 
 
 def delete_from_runs(work: str, kind: str, spread: Spread | None) -> None:
@@ -41,5 +38,5 @@ def delete_from_runs(work: str, kind: str, spread: Spread | None) -> None:
             storage.delete_folder(folder)
 
 
-def _move_batch(place: tuple[str, int, int]) -> None:
-    storage.move(msgspec.json.decode(storage.read(*place), type=list[tuple[str, str]]))
+def _move_batch(batch: Slice) -> None:
+    storage.move(msgspec.json.decode(batch.read(), type=list[tuple[str, str]]))

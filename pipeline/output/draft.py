@@ -15,7 +15,7 @@ from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fi
 from fimbeam.transforms.dataset.megatron import id_type
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.shards import SHARDS, Written

@@ -38,12 +38,8 @@ class Step(NamedTuple):
     lost: int
 
 
-def report_of(folder: str, manifest: Manifest, tokenizer: Blob | None) -> str:
-    return report(Built(folder, manifest, shipped_tokenizer(tokenizer) if tokenizer else None))
-
-
-def report(built: Built) -> str:
-    manifest = built.manifest
+def report(folder: str, manifest: Manifest, tokenizer: Blob | None = None) -> str:
+    built = Built(folder, manifest, shipped_tokenizer(tokenizer) if tokenizer else None)
     return _template().render(
         counts=manifest["counts"],
         manifest=manifest,

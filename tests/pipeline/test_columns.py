@@ -55,8 +55,13 @@ def test_parquet_another_letter_case_and_another_order_give_the_same_shards(run,
         assert shard_hashes(run(parquet, ["score"], run={"skip": skip})) == expected
 
 
+def test_no_row_need_have_every_kept_column(run):
+    index = records(run(rows({"a": 1}, {"b": 2}), ["a", "b"]), "index")
+    assert [(row["a"], row["b"]) for row in index] == [(1, None), (None, 2)]
+
+
 def test_one_threshold_or_one_for_each_language(run):
-    source = rows({"s": 1}, {"s": 2}, {}, {"s": "high"}) + rows({"s": 1}, {}, suffix="go")
+    source = rows({"s": 1}, {"s": 2}, {}, {"s": "high"}, {"s": "2.5"}) + rows({"s": 1}, {}, suffix="go")
 
     def rejected(least):
         out = run(source, ["s"], select={"min_scores": {"s": least}})

@@ -122,7 +122,7 @@ def test_a_rerun_that_builds_nothing_leaves_resumable_work(
 def test_a_fault_in_the_report_costs_no_data_and_a_rerun_mends_it(tmp_path, source, recipe, monkeypatch):
     build(source, whole := tmp_path / "whole", recipe)
     with monkeypatch.context() as patch, pytest.warns(RuntimeWarning, match="complete, but report.html could not"):
-        patch.setattr(job, "report_of", lambda *_: 1 / 0)
+        patch.setattr(job, "report", lambda *_: 1 / 0)
         build(source, out := tmp_path / "out", recipe)
     assert main(["verify", str(out)]) == 0 and contents(whole).keys() - contents(out).keys() == {"report.html"}
     build(source, out, recipe)

@@ -62,23 +62,21 @@ class FilterCode(_Steps):
         recipe, benchmarks = self.recipe, compile_benchmarks(self.recipe.decontaminate)
         rules = cheap_rules(recipe, Blob.of(benchmarks) if benchmarks else None)
         steps = [*rules, *scoring(recipe, list(map(checked_step, recipe.steps)))]
-        if recipe.steps:
-            return records | in_batches(recipe) | beam.FlatMap(_run_on_batch, steps)
-        return records | beam.FlatMap(_run_on_one, steps)
+        return (records | in_batches(recipe) if recipe.steps else records) | beam.FlatMap(_run, steps)
 
 
 class ScrubCode(_Steps):
     """Replaces secrets and personal data in `Document`s and `Reject`s."""
 
     def expand(self, records: Any) -> Any:
-        return records | beam.FlatMap(_run_on_one, list(scrubbing(self.recipe)))
+        return records | beam.FlatMap(_run, list(scrubbing(self.recipe)))
 
 
 class ParseCode(_Steps):
     """Rejects what is too broken, and gives the rest the outlines that syntax spans need. Scrub before it."""
 
     def expand(self, records: Any) -> Any:
-        return records | beam.FlatMap(_run_on_one, list(parsing(self.recipe, outlines=True)))
+        return records | beam.FlatMap(_run, list(parsing(self.recipe, outlines=True)))
 
 
 class Deduplicate(beam.PTransform):
@@ -113,12 +111,8 @@ def in_batches(recipe: Recipe) -> Any:
     return beam.BatchElements(min_batch_size=size, max_batch_size=size, element_size_fn=record_size)
 
 
-def _run_on_one(record: Record, steps: list[Step]) -> Iterable[Record]:
-    return _run_on_batch([record], steps)
-
-
-def _run_on_batch(records: list[Record], steps: list[Step]) -> Iterable[Record]:
-    batch = run_steps(steps, Batch().holding(records))
+def _run(records: Record | list[Record], steps: list[Step]) -> Iterable[Record]:
+    batch = run_steps(steps, Batch().holding(records if isinstance(records, list) else [records]))
     return [*batch.documents, *batch.rejects]
 
 

@@ -16,14 +16,9 @@ def requirements() -> list[str]:
     return [re.split(r"[^\w.-]", line)[0] for line in lines if "extra ==" not in line]
 
 
-@cache
-def libraries() -> dict[str, str]:
-    return {name: _version(name) for name in requirements() if name not in _WITHOUT_EFFECT}
-
-
 def versions() -> dict[str, str]:
-    """As the manifest lists them."""
-    return {"python": platform.python_version(), "fimbeam": _version("fimbeam"), **libraries()}
+    names = [name for name in ("fimbeam", *requirements()) if name not in _WITHOUT_EFFECT]
+    return {"python": platform.python_version()} | {name: _version(name) for name in names}
 
 
 @cache
@@ -31,9 +26,10 @@ def code_versions() -> dict[str, str]:
     """With a hash of fimbeam's stages, since a checkout changes under one number."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     source = xxhash.xxh32_hexdigest(b"".join(map(Path.read_bytes, sources)))
-    return {"fimbeam": f"{_version('fimbeam')} (source {source})", **libraries()}
+    return versions() | {"fimbeam": f"{_version('fimbeam')} (source {source})"}
 
 
+@cache
 def _version(name: str) -> str:
     try:
         return metadata.version(name)

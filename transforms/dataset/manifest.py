@@ -104,20 +104,16 @@ def read_manifest(folder: str) -> Manifest:
         manifest: Manifest = json.loads(storage.read(path))
         version = manifest["format_version"]
         if version <= FORMAT_VERSION:
-            return _checked(manifest)
+            msgspec.convert(manifest, Fields)
+            paths = [PurePosixPath(file["path"]) for file in manifest["files"]]
+            if any(path.is_absolute() or ".." in path.parts for path in paths):
+                raise ValueError("it lists a file outside its folder")
+            return manifest
     except msgspec.ValidationError as error:
         raise DamagedManifest(f"{path} is damaged: {error}") from None
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise DamagedManifest(f"{path} is damaged, or is not fimbeam's ({error!r}).") from None
     raise RequestError(f"{folder} has format version {version}. Upgrade fimbeam to read it.")
-
-
-def _checked(manifest: Manifest) -> Manifest:
-    msgspec.convert(manifest, Fields)
-    paths = [PurePosixPath(file["path"]) for file in manifest["files"]]
-    if any(path.is_absolute() or ".." in path.parts for path in paths):
-        raise ValueError("it lists a file outside its folder")
-    return manifest
 
 
 def write_manifest(folder: str, manifest: Manifest) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.engine import HASH, Channel, Route, Slice
+from fimbeam.transforms.engine import HASH, Channel, Slice
 
 COPIES = Channel("copies", Slice)
 """The best copy of each text in a part."""
@@ -17,11 +17,6 @@ VERDICTS = Channel("verdicts", Slice)
 
 BUCKET_DOCUMENTS = 5000
 """A document becomes 16 band rows of about 370 bytes, so this is about 30 MB."""
-
-
-def shuffle_route(documents: int, fan_out: int) -> Route:
-    """By text, it brings exact copies together. By band, it brings similar texts together."""
-    return Route("dedup", documents // BUCKET_DOCUMENTS + 1, fan_out)
 
 
 def by_text(table: pa.Table) -> pa.Table:

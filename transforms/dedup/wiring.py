@@ -1,9 +1,9 @@
 """The stages of deduplication, joined."""
 
+from fimbeam.transforms.dedup import routes
 from fimbeam.transforms.dedup.drops import DropDuplicates, JudgeTexts
 from fimbeam.transforms.dedup.exact import MatchTexts, SpreadTexts
 from fimbeam.transforms.dedup.near import ROUNDS, MatchBands
-from fimbeam.transforms.dedup.routes import shuffle_route
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.engine import Route
 from fimbeam.transforms.engine.job import Flow, Job
@@ -11,7 +11,8 @@ from fimbeam.transforms.engine.job import Flow, Job
 
 def deduplicate(job: Job, parts: Flow, earlier: Flow, settings: DedupSettings, on: Route, documents: int) -> Flow:
     """The parts, which are `on` a route, with their duplicates dropped. `documents` counts the earlier ones too."""
-    route = shuffle_route(documents, on.fan_out)
+    # By text, it brings exact copies together. By band, it brings similar texts together.
+    route = Route("dedup", documents // routes.BUCKET_DOCUMENTS + 1, on.fan_out)
     texts = job.run_joined(SpreadTexts(route), parts, earlier)
     texts = job.run_joined(MatchTexts(route, settings), texts, by=[route])
     # A single bucket has all the notes, so it needs no shuffle between its rounds.

@@ -105,7 +105,8 @@ class Job:
         """The flows' elements, after all passes of the shuffle but the last."""
         routes = {route.name: route for route in by}
         for number in range(1, max((route.passes for route in routes.values()), default=1)):
-            tables = list({channel: 0 for flow in flows for channel in flow.channels if channel.kind is Slice})
+            channels = dict.fromkeys(channel for flow in flows for channel in flow.channels)
+            tables = [channel for channel in channels if channel.kind is Slice]
             flows = [self.run_joined(Relay(tables, tables, routes), *flows, label=f"Shuffle {number} for {label}")]
         return tuple(flow.elements for flow in flows)
 

@@ -24,7 +24,7 @@ class Launch(Workers):
     def __init__(self, work: str, storage_options: dict[str, Any]) -> None:
         super().__init__(work)
         self.storage_options = storage_options
-        self.versions = code_versions()
+        self.versions = {name: version for name, version in code_versions().items() if name != "python"}
         self.token = storage.join(work, "launches", uuid.uuid4().hex)
         """A file that only this run writes. The next run deletes it, which stops a job that was left behind."""
         self.refusal = f"{self.token}.refusal"

@@ -113,20 +113,16 @@ class Output:
 class Stage(Protocol):
     """A frozen dataclass, whose `repr` shows all that decides a task's result beside its inputs."""
 
-    @property
-    def takes(self) -> Channels: ...
-
-    @property
-    def gives(self) -> Channels: ...
-
-    @property
-    def activity(self) -> str:
-        """What its time is put down to."""
+    takes: Any
+    gives: Any
+    """Each is a tuple of channels."""
+    activity: str
+    """What its time is put down to."""
 
     def __call__(self, inputs: Inputs, output: Output) -> None: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Relay:
     """One more pass of the shuffle."""
 

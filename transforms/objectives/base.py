@@ -1,13 +1,15 @@
-"""The interface of every objective."""
+"""The interface of every objective, and how the one that a recipe names is found."""
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import Example, Ids
 from fimbeam.transforms.dataset.rows import Column
-from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.settings import OBJECTIVES, OVER_REPOS, ExampleSpec
 from fimbeam.transforms.objectives.text import Text
 from fimbeam.transforms.tokenizers.base import Tokenizer
 
@@ -79,3 +81,15 @@ class Objective(ABC):
             else Segment(kind, self.tokenizer.decode(list(run), continuation=True))
             for is_control, run in groupby(ids.tolist(), controls.__contains__)
         ]
+
+
+def objective_class(spec: ExampleSpec) -> type[Objective]:
+    name, known = spec.examples.objective, OBJECTIVES if spec.repo.mode == "file" else OVER_REPOS
+    if name not in OBJECTIVES:
+        raise RequestError(f"There is no objective {name!r}. Choose one of {', '.join(OBJECTIVES)}.")
+    if name not in known:
+        raise RequestError(
+            f"The {name} objective takes one file at a time. Leave repo.mode unset, or use {' or '.join(known)}."
+        )
+    found: type[Objective] = pkgutil.resolve_name(f"{__package__}.{known[name]}")
+    return found

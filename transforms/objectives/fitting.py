@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Output
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.part import SAMPLE
 from fimbeam.transforms.tokenizers.base import Tokenizer

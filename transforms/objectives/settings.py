@@ -17,6 +17,7 @@ OBJECTIVES = {
     "mlm": "mlm:Mlm",
     "pairs": "pairs:Pairs",
 }
+OVER_REPOS = dict.fromkeys(("fim", "causal"), "repos.objective:RepoFim")
 SpanKind = Literal["char", "token", "line", "lines", "line_rest", "node", "siblings", "function"]
 _SYNTAX_SPANS = ("node", "siblings", "function")
 

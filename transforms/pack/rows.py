@@ -1,6 +1,7 @@
 """Turns a table of examples into a table of rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, flat
+from fimbeam.transforms.engine import HASH
 from fimbeam.transforms.pack.fit import best_fit
 
 _LONG_LIST_BYTES = 400
@@ -76,3 +78,17 @@ def _merged(lists: pa.ChunkedArray, firsts: Any) -> pa.Array:
 
 def _lists(offsets: Any, values: Any) -> pa.Array:
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), values)
+
+
+@dataclass(frozen=True)
+class Packer:
+    columns: tuple[Column, ...]
+    mode: str
+    length: int
+    pad_id: int | None
+    """None for rows that are not padded."""
+
+    def __call__(self, examples: pa.Table) -> pa.Table:
+        order = np.lexsort([examples["tie"].to_numpy(), examples[HASH].to_numpy()])
+        rows = pack(examples, order, self.columns, self.mode, self.length)
+        return rows if self.pad_id is None else padded(rows, self.columns, self.length, self.pad_id)

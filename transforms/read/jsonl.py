@@ -27,6 +27,7 @@ _SAMPLED_LINES = 1000
 def check(source: Source, settings: ReadSettings) -> Collection[str]:
     """Refuses a file that is in another format, or whose first rows have no usable columns."""
     complaint = ""
+    seen: dict[str, Any] = {}
     with open_stream(source.location) as stream:
         for count, (_, line) in enumerate(islice(_lines(stream, source, settings.max_record_bytes), _SAMPLED_LINES)):
             if count == 0 and (cause := _other_format(line)):
@@ -34,7 +35,11 @@ def check(source: Source, settings: ReadSettings) -> Collection[str]:
                 break
             with suppress(Rejection):
                 row = _parse(line, settings.max_record_bytes)
-                if not (complaint := Columns(tuple(row), settings).complaint(row)):
+                # A writer may leave out the values that a row lacks, so each column need only be in some row.
+                seen |= row
+                complaints = [Columns(tuple(it), settings).complaint(it) for it in (row, seen)]
+                complaint = complaints[1] if all(complaints) else ""
+                if not complaint:
                     break
     if complaint:
         raise RequestError(f"{source.location} {complaint}")

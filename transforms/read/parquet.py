@@ -76,8 +76,9 @@ def _understand(file: Any, source: Source, settings: ReadSettings) -> tuple[Cura
     schema = file.schema_arrow
     curated = Curated(schema) if Curated.fits(schema) else None
     # The settings that name a data set's columns are not about ours.
-    columns = Columns(tuple(schema.names), ReadSettings(keep_columns=settings.keep_columns) if curated else settings)
-    if (not curated or columns.kept) and (complaint := columns.complaint(_example_row(schema))):
+    ours = ReadSettings(text_column="text", keep_columns=settings.keep_columns)
+    columns = Columns(tuple(schema.names), ours if curated else settings)
+    if complaint := columns.complaint(_example_row(schema)):
         raise RequestError(f"{source.location} {complaint}")
     own = [*curated.fields, *curated.user_columns] if curated else [keys[0] for keys in columns.keys.values()]
     return curated, columns, {*own, *(keys[0] for keys in columns.kept.values())}

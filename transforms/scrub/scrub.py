@@ -1,14 +1,15 @@
-"""Replaces what the detectors find with placeholders."""
+"""Replaces what the detectors find with placeholders: in documents, their columns, and the names of rejects."""
 
 from collections import Counter
 from dataclasses import replace
 from functools import cache
 
-from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.patterns import PatternSet, linear
 from fimbeam.transforms.scrub import credentials, emails, ip_addresses, private_keys
 from fimbeam.transforms.scrub.detector import Detector
 from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.staging.batch import Batch, Record
 from fimbeam.transforms.syntax.license import strip_license_header
 
 # Where two start at the same place and are as long, the earlier one here wins.
@@ -74,3 +75,30 @@ def scrub_text(text: str, settings: ScrubSettings, counts: Counter[str] | None =
 @cache
 def _all_patterns() -> PatternSet:
     return PatternSet([detector.pattern for detector in _DETECTORS])
+
+
+def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
+    counts: Counter[str] = Counter()
+    batch = batch.holding(_document(document, settings, counts) for document in batch.documents)
+    for kind, count in counts.items():
+        batch.tally.count("scrubbed", kind, amount=count)
+    return replace(batch, rejects=[_reject(reject, settings) for reject in batch.rejects])
+
+
+def _document(document: Document, settings: ScrubSettings, counts: Counter[str]) -> Record:
+    if texts := {name: value for name, value in document.columns.items() if isinstance(value, str)}:
+        scrubbed = {name: scrub_text(text, settings, counts) for name, text in texts.items()}
+        document = replace(document, columns={**document.columns, **scrubbed})
+    if document.split:
+        return document
+    document, replaced = scrub(document, settings)
+    if replaced:
+        counts.update(replaced)
+    if not document.text or document.text.isspace():
+        return document.rejected("empty", "nothing is left without its licence header")
+    return document
+
+
+def _reject(reject: Reject, settings: ScrubSettings) -> Reject:
+    names = ("repo", "path", "reason", "detail")
+    return replace(reject, **{name: scrub_text(getattr(reject, name), settings) for name in names})

@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-from fimbeam.pipeline.commands.recipe_flags import add_recipe_arguments
+from fimbeam.pipeline.commands.recipe import add_recipe_arguments
 
 _ACTIONS = {
     "train": "train a byte-level BPE, or make a tokenizer of any family from --tokenizer, and save it",

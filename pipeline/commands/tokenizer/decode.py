@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from fimbeam.pipeline.commands.recipe_flags import recipe_from
+from fimbeam.pipeline.commands.recipe import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import named_tokenizer, read_file
 from fimbeam.transforms.core.errors import Rejection, RequestError, printable
 from fimbeam.transforms.core.normal import normal_text

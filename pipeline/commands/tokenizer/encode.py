@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 
-from fimbeam.pipeline.commands.recipe_flags import recipe_from
+from fimbeam.pipeline.commands.recipe import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import named_tokenizer, read_file, warn
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, Rejection, RequestError

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from fimbeam.pipeline.commands.recipe_flags import recipe_from
+from fimbeam.pipeline.commands.recipe import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import file_count, named_tokenizer
 from fimbeam.pipeline.commands.tokenizer.sample import draw_sample
 from fimbeam.transforms.core.draws import hash64

@@ -2,7 +2,7 @@
 
 import argparse
 
-from fimbeam.pipeline.commands.recipe_flags import recipe_from
+from fimbeam.pipeline.commands.recipe import recipe_from
 from fimbeam.pipeline.commands.tokenizer.common import file_count, named_tokenizer
 from fimbeam.pipeline.commands.tokenizer.sample import draw_sample
 from fimbeam.transforms import storage

@@ -11,6 +11,7 @@ from fimbeam.transforms.dedup import near, routes
 from fimbeam.transforms.dedup.exact import SpreadTexts
 from fimbeam.transforms.dedup.minhash import BANDS
 from fimbeam.transforms.dedup.settings import DedupSettings
+from fimbeam.transforms.engine import Route
 from fimbeam.transforms.engine.files import gather
 from fimbeam.transforms.engine.task import run_task
 
@@ -130,7 +131,7 @@ def test_a_cluster_collapses_though_its_best_files_go_to_another(dedup, code):
 
 def test_copies_are_combined_before_they_are_shuffled(tmp_path):
     staged = stage(files(["pass\n"] * 100_000), DedupSettings(), str(tmp_path), parts=2)
-    spread = run_task(SpreadTexts(routes.shuffle_route(100_000, 128)), str(tmp_path), staged)
+    spread = run_task(SpreadTexts(Route("dedup", 21)), str(tmp_path), staged)
     assert sorted(gather(list(map(routes.COPIES.value, spread.messages)))["path"].to_pylist()) == ["0.py", "1.py"]
 
 

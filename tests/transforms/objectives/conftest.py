@@ -3,8 +3,8 @@ import pytest
 from fimbeam.pipeline import Recipe
 from fimbeam.transforms import Document
 from fimbeam.transforms.filter.grammar.judge import judge
-from fimbeam.transforms.objectives.examples import examples_of
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.objectives.encode import examples_of
 from fimbeam.transforms.tokenizers.families import create_tokenizer
 
 

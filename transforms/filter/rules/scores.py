@@ -1,6 +1,8 @@
 """Keeps the documents whose scores, or kept columns, reach their thresholds."""
 
+import math
 from collections.abc import Mapping
+from typing import Any
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.staging.batch import Batch, Record
@@ -25,8 +27,16 @@ def _checked(document: Document, by_score: dict[str, dict[str, float]]) -> Recor
         least, score = by_language.get(document.language, by_language.get(DEFAULT)), document.columns.get(name)
         if least is None:
             continue
-        if score is None or isinstance(score, str):
+        if math.isnan(number := _number(score)):
             return document.rejected("no_score", f"{name} is {'missing' if score is None else 'not a number'}")
-        if score < least:
-            return document.rejected("low_score", f"{name} is {score:.10g}, below {least:.10g}")
+        if number < least:
+            return document.rejected("low_score", f"{name} is {number:.10g}, below {least:.10g}")
     return document
+
+
+def _number(score: Any) -> float:
+    """Exports often hold numbers as text."""
+    try:
+        return float(score)
+    except (TypeError, ValueError):
+        return math.nan

@@ -23,7 +23,7 @@ def language_set(names: tuple[str, ...]) -> frozenset[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class SelectSettings:
-    """Which files are wanted. An empty list asks for nothing, and letter case does not matter."""
+    """Which files are wanted. An empty list restricts nothing, and letter case does not matter."""
 
     languages: tuple[str, ...] = setting((), 'Keep only these languages, such as "python" or "c++".')
     exclude_languages: tuple[str, ...] = setting((), 'Leave out these languages; "unknown" is one.')

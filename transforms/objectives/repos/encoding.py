@@ -9,12 +9,11 @@ import pyarrow.compute as pc
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.engine import HASH, Blob, Channel, Inputs, Output, Route, Slice
-from fimbeam.transforms.objectives.examples import ExampleSender
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice
+from fimbeam.transforms.objectives.encode import Encode, ExampleSender
 from fimbeam.transforms.objectives.repos.groups import Member, group_examples
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.repos.ordering import PLACES
-from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Drop, Part, documents_of
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
@@ -55,16 +54,14 @@ class SendToGroups:
 
 @dataclass(frozen=True)
 class EncodeGroups:
-    spec: ExampleSpec
-    tokenizer: Blob
-    routes: dict[str, Route]
+    encode: Encode
     parts: Route
     takes, gives, activity = (MEMBERS,), (OUTCOMES, EXAMPLES), "encode"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         files = inputs.table(MEMBERS).sort_by([("group", "ascending"), ("place", "ascending")])
-        objective = RepoFim(shipped_tokenizer(self.tokenizer), self.spec)
-        sender = ExampleSender(self.spec, self.routes, output)
+        objective = RepoFim(shipped_tokenizer(self.encode.tokenizer), self.encode.spec)
+        sender = ExampleSender(self.encode.spec, self.encode.routes, output)
         facts = files.select(["id", "copies", "place", "context"]).to_pydict().values()
         members = map(Member, range(len(files)), documents_of(files), *facts)
         groups, parts, rows = files.select(["group", "part", "row"]).to_pydict().values()

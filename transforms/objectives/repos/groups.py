@@ -8,7 +8,7 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import CONTEXT, Example
-from fimbeam.transforms.objectives.examples import audit
+from fimbeam.transforms.objectives.encode import audit
 from fimbeam.transforms.objectives.repos.compose import Unfit
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.text import Text

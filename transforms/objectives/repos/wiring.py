@@ -26,6 +26,6 @@ def encode_repos(job: Job, parts: Flow, places: Flow, encode: Encode, on: Route,
     groups = Route("groups", size // _BUCKET_BYTES + 1, on.fan_out)
     parts = job.route(parts, on)
     [members] = job.run(SendToGroups(groups), parts, places, by=[on])
-    outcomes, examples = job.run(EncodeGroups(encode.spec, encode.tokenizer, encode.routes, on), members, by=[groups])
+    outcomes, examples = job.run(EncodeGroups(encode, on), members, by=[groups])
     [parts] = job.run(NoteOutcomes(), parts, outcomes, by=[on])
     return [parts, examples]

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from fimbeam.pipeline import Recipe
 from fimbeam.transforms import Document
-from fimbeam.transforms.objectives.base import Malformed
-from fimbeam.transforms.objectives.registry import objective_class
+from fimbeam.transforms.objectives.base import Malformed, objective_class
 from fimbeam.transforms.objectives.repos.groups import Member, group_examples
 from fimbeam.transforms.objectives.repos.templates import TEMPLATES
 from fimbeam.transforms.tokenizers.families import create_tokenizer
