@@ -81,7 +81,8 @@ def test_every_kind_of_data_set_has_a_report_that_depends_on_its_data_alone(any_
     assert len(parsed(html)("pre")) == 4
     assert not re.search(r"<script|<link|url\(|@import|https?:", html)
     assert os.path.commonpath([any_data_set, toy_tokenizer]) not in html
-    assert report(Built.open(str(shutil.copytree(any_data_set, tmp_path / "moved")))) == html
+    moved = Built.open(str(shutil.copytree(any_data_set, tmp_path / "moved")))
+    assert report(moved.folder, moved.manifest) == html
 
 
 def test_the_figures(data_set):
@@ -108,7 +109,7 @@ def test_of_a_large_data_set_only_first_shards_are_read_and_the_page_says_so(dat
     built = Built.open(str(data_set()))
     built.manifest["counts"] |= {"read": 43, "rejected": {"duplicate": 20, "empty": 9, "binary": 1}}
     built.manifest["files"] += [{"path": f"{folder}/part-00099.parquet"} for folder in ("rejected", "train", "index")]
-    html = report(built)
+    html = report(built.folder, built.manifest)
     assert cells(html, "clusters")[0][1] == "about 20" and cells(html, "reasons")[2][3] == "None is in the sample."
     assert "Estimated from a sample of 3 of the 30 rejected files" in html
 
