@@ -1,5 +1,6 @@
 """Makes each part's records, once all is decided: its rows of the index, the rejects and the curated documents."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -64,9 +65,13 @@ def _with_signals(documents: pa.Table) -> pa.Table:
 
 def _count(kept: pa.Table, decisions: Decisions, tally: Tally) -> None:
     columns = kept.select(["language", "split", "size", "tokens"]).to_pydict().values()
+    alike = defaultdict(list)
     for language, split, size, tokens in zip(*columns, strict=True):
+        alike[language, split].append((size, tokens))
+    for (language, split), files in alike.items():
+        size, tokens = map(sum, zip(*files, strict=True))
         for group in (("splits", split), ("languages", language)):
-            tally.count(*group, "files")
+            tally.count(*group, "files", amount=len(files))
             tally.count(*group, "bytes", amount=size)
         tally.count("languages", language, "tokens", amount=tokens)
     tally.count("unparsed", amount=kept["parsed"].to_pylist().count(False))
