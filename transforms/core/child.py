@@ -90,7 +90,7 @@ def _stop(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
 
 def collect_rarely() -> None:
     """Imports and vocabularies make millions of objects that stay, and searching them for cycles costs seconds."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
 
 
 def serve(descriptor: str, first_import: str) -> None:
