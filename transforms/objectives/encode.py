@@ -65,7 +65,7 @@ class ExampleSender:
     """Counts examples and scatters them, a bounded number at a time."""
 
     def __init__(self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output) -> None:
-        self._recipe = spec
+        self._spec = spec
         self._routes = routes
         self._output = output
         self._held: dict[str, list[Example]] = defaultdict(list)
@@ -84,7 +84,7 @@ class ExampleSender:
         for split, examples in self._held.items():
             if examples:
                 self._count(examples)
-                self._output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._recipe))
+                self._output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec))
         self._held.clear()
         self._tokens = 0
 
