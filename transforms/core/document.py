@@ -1,4 +1,4 @@
-"""The two records that run through curation: a document, and a file that was not used."""
+"""The records that run through curation: a document, a file that was not used, and a secret that was replaced."""
 
 import math
 from collections.abc import Mapping
@@ -58,6 +58,17 @@ class Reject:
     reason: str
     detail: str = ""
     language: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """Where scrubbing replaced something, and never what. The repo and path are the scrubbed ones."""
+
+    repo: str
+    path: str
+    line: int
+    """From 1, in the text as it was read. It is 0 in a name, a description or a column."""
+    kind: str
 
 
 def document_id(repo: str, path: str, text: bytes) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.document import Document, Reject, Replacement
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.engine import Tally
 
@@ -23,6 +23,7 @@ class Batch:
     tally: Tally = field(default_factory=Tally)
     fingerprints: pa.Table | None = None
     """A row for each document, once no step can change them any more."""
+    replacements: list[Replacement] = field(default_factory=list)
 
     def holding(self, records: Iterable[Record]) -> Self:
         """The batch with these in the place of its documents. Its rejects stay."""
