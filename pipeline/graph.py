@@ -11,6 +11,7 @@ from fimbeam.transforms.objectives.repos.wiring import encode_repos, order_repos
 from fimbeam.transforms.read.curate import Curate, Unpack
 from fimbeam.transforms.read.listing import INPUTS, ListInputs, SplitContainers
 from fimbeam.transforms.staging.part import PARTS
+from fimbeam.transforms.write.cut import CutShards
 from fimbeam.transforms.write.records import MakeRecords
 from fimbeam.transforms.write.shards import WriteShards
 
@@ -50,5 +51,6 @@ def encode(job: Phase, plan: Plan) -> None:
         else:
             parts, *examples = job.run(stage, parts)
     [records] = job.run(MakeRecords(routes), parts)
-    [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), *examples, records, by=routes.values())
+    rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
+    [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
     job.save(shards)

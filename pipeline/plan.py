@@ -4,6 +4,7 @@ import uuid
 
 from fimbeam.pipeline.request import Request
 from fimbeam.transforms.assembly import cheap_rules, fingerprinting, packer_for, parsing, scoring, scrubbing
+from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
 from fimbeam.transforms.engine import Blob, Key, Output, Route
@@ -13,10 +14,16 @@ from fimbeam.transforms.objectives.fitting import TOKENIZER
 from fimbeam.transforms.read.listing import send_inputs
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
+from fimbeam.transforms.write.cut import ShardLimit
 from fimbeam.transforms.write.shards import RowFormat
 
 _PARTS_PER_TASK = 8
 _RECORDS_PER_SHARD = 50_000
+_TABLE_BYTES = 24 * MIB
+_COLUMN_BYTES = 8
+"""A user's column has a value in every record of a table, even where most have none."""
+_GROWTH = 4
+"""The bytes of a row for each byte of its text: one id. Code has a third of that with a tokenizer that suits it."""
 _SAMPLE_MARGIN = 1.5
 """Duplicates and held-out files are drawn for the tokenizer's sample too, and then left out of it."""
 
@@ -89,6 +96,19 @@ class Plan:
         if "documents" in self.recipe.output.formats:
             amounts["documents"] = (self.tally.get("planned", "bytes"), shard_bytes)
         return {name: self._route(name, *amount) for name, amount in amounts.items()}
+
+    def shard_limits(self, routes: dict[str, Route]) -> dict[str, ShardLimit]:
+        """For each of the shard routes. A bucket of text stays whole unless its rows are far larger than that text."""
+        shard_bytes, planned = self.recipe.output.shard_bytes, self.tally.under("planned")
+        record_bytes = _COLUMN_BYTES * len(self.user_columns)
+        limits = dict.fromkeys(routes, ShardLimit(2 * _TABLE_BYTES, _TABLE_BYTES, record_bytes))
+        example_bytes = packer_for(self.recipe, 0).least_example_bytes if self.tokenizer else 0
+        texts = {split: (planned.get(split, 0), example_bytes) for split in SPLITS}
+        if "documents" in routes:
+            texts["documents"] = (planned.get("bytes", 0), record_bytes)
+        for name, (text_bytes, row_bytes) in texts.items():
+            limits[name] = ShardLimit(_GROWTH * text_bytes // routes[name].buckets, shard_bytes, row_bytes)
+        return limits
 
     def row_format(self) -> RowFormat | None:
         if not (tokenizer := self.tokenizer):

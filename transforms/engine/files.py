@@ -25,6 +25,8 @@ class Slice:
     """The bytes of work that it stands for."""
     hops: int = 0
     """The shuffle passes still ahead of it."""
+    rows: int = 0
+    """Where it was sent by its rows' hashes. Its size is then that of their values."""
 
     def read(self) -> bytes:
         return storage.read(self.file, self.offset, self.length)

@@ -1,13 +1,15 @@
 """A stage, and what each of its tasks is given: the messages of one key, and somewhere to send its own."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import xxhash
+from numpy.typing import NDArray
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.draws import hash64
@@ -15,6 +17,7 @@ from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.engine.channel import Channel, Key, Message
 from fimbeam.transforms.engine.files import Slice, gather, serialize, work_file
 from fimbeam.transforms.engine.route import HASH, Route
+from fimbeam.transforms.engine.sizes import stretch_bytes
 from fimbeam.transforms.engine.tally import Tally
 
 T = TypeVar("T")
@@ -84,15 +87,27 @@ class Output:
         hops = route.passes - 1 if hops is None else hops
         width = route.width(hops)
         groups = route.bucket(table[HASH].to_numpy()) // np.uint64(width)
+        for group, piece in self.store_groups(table, groups):
+            # A group of several buckets is shared among as many tasks, so that none gets more than a bucket's bytes.
+            lanes = min(width, route.buckets - group * width)
+            self.send(channel, Key(route.name, group, hash64(self.name, group) % lanes), replace(piece, hops=hops))
+
+    def store_groups(self, table: pa.Table, groups: NDArray[Any]) -> Iterator[tuple[int, Slice]]:
+        """A slice for each number in `groups`, which has one for each row."""
         table = table.combine_chunks()
         if (groups[:-1] > groups[1:]).any():
             table = table.take(np.argsort(groups, kind="stable"))
         found, counts = np.unique(groups, return_counts=True)
-        for group, end, count in zip(found.tolist(), counts.cumsum().tolist(), counts.tolist(), strict=True):
-            # A group of several buckets is shared among as many tasks, so that none gets more than a bucket's bytes.
-            lanes = min(width, route.buckets - group * width)
-            key = Key(route.name, group, hash64(self.name, group) % lanes)
-            self.send(channel, key, replace(self.store(table[end - count : end]), hops=hops))
+        bounds = [0, *counts.cumsum().tolist()]
+        sizes = stretch_bytes(table, bounds)
+        for group, (start, end), size in zip(found.tolist(), pairwise(bounds), sizes, strict=True):
+            yield group, replace(self.store(table[start:end]), size=size, rows=end - start)
+
+    def include(self, other: "Output") -> None:
+        """Takes over all that the other has sent and counted. Until then, that is no part of the task's result."""
+        result = other.finish()
+        self._messages += result.messages
+        self.tally.add(result.tally)
 
     def finish(self) -> Result:
         self._flush()

@@ -88,6 +88,13 @@ class Packer:
     pad_id: int | None
     """None for rows that are not padded."""
 
+    @property
+    def least_example_bytes(self) -> int:
+        """What even the shortest example takes, where each has a padded row of its own."""
+        if self.pad_id is None or self.mode != "single":
+            return 0
+        return self.length * sum(np.dtype(column.type).itemsize for column in self.columns if column.per == "token")
+
     def __call__(self, examples: pa.Table) -> pa.Table:
         order = np.lexsort([examples["tie"].to_numpy(), examples[HASH].to_numpy()])
         rows = pack(examples, order, self.columns, self.mode, self.length)

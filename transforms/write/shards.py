@@ -1,4 +1,4 @@
-"""The last stage: each bucket of the shuffle becomes one shard, sorted inside, whatever order its slices came in."""
+"""The last stage: the slices of each key become one shard, sorted inside, whatever order they came in."""
 
 import hashlib
 from collections.abc import Callable
@@ -27,7 +27,8 @@ class Written:
     """A finished file in the work folder, which waits for its place in the data set."""
 
     folder: str
-    number: int
+    number: tuple[int, int]
+    """Its bucket, and its place in a bucket that was cut."""
     suffix: str
     location: str
     size: int
@@ -103,4 +104,5 @@ def _store(shard: Key, suffix: str, data: Any, rows: int, tokens: int, output: O
     name = f"{shard.name.replace('/', '-')}-{shard.bucket}-{sha256[:32]}{suffix}"
     location = storage.join(output.work, "shards", name)
     storage.write(location, data)
-    output.send(SHARDS, shard, Written(shard.name, shard.bucket, suffix, location, len(data), sha256, rows, tokens))
+    number = shard.bucket, shard.lane
+    output.send(SHARDS, shard, Written(shard.name, number, suffix, location, len(data), sha256, rows, tokens))

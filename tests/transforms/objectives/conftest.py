@@ -25,8 +25,8 @@ class Maker:
         document = Document("repo", path, text, **{"language": "python"} | fields)
         if parse:
             (document,) = judge([document], self.recipe.grammar, True)
-        examples, self.skipped = examples_of(document, document.id, copies, self.objective)
-        return examples
+        self.skipped = []
+        return list(examples_of(document, document.id, copies, self.objective, self.skipped))
 
     def text_of(self, examples):
         return "".join(text for example in examples for text in self.objective.texts(example))

@@ -1,6 +1,7 @@
 """The stages that bring each group's texts together, make its examples, and tell each part what came of its files."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -10,10 +11,11 @@ import pyarrow.compute as pc
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice
-from fimbeam.transforms.objectives.encode import Encode, ExampleSender
-from fimbeam.transforms.objectives.repos.groups import Member, group_examples
+from fimbeam.transforms.objectives.encode import Encode
+from fimbeam.transforms.objectives.repos.groups import Member, send_group
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.repos.ordering import PLACES
+from fimbeam.transforms.objectives.sender import ExampleSender
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Drop, Part, documents_of
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
@@ -68,8 +70,7 @@ class EncodeGroups:
         outcomes: dict[int, tuple[int, str, str]] = {}
         for _, found in groupby(members, lambda member: groups[member.row]):
             group = list(found)
-            made = group_examples(group, objective)
-            sender.add(group[0].document.split, made.examples)
+            made = send_group(group, objective, partial(sender.add, group[0].document.split))
             outcomes |= {row: (tokens, "", "") for row, tokens in made.tokens.items()}
             outcomes |= {row: (0, rejection.reason, rejection.detail) for row, rejection in made.rejections.items()}
         sender.flush()

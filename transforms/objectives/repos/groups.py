@@ -1,7 +1,7 @@
 """All the examples of one group of files, in every epoch."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document
@@ -26,24 +26,23 @@ class Member(NamedTuple):
 
 
 class Made(NamedTuple):
-    examples: list[Example]
     tokens: dict[int, int]
     """By row, for the files that are used. They add up to the examples' tokens."""
     rejections: dict[int, Rejection]
 
 
-def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
-    """Takes the members in the order of their places."""
+def send_group(members: Sequence[Member], objective: RepoFim, send: Callable[[Iterator[Example]], object]) -> Made:
+    """Takes the members in the order of their places. `send` keeps none of its examples if they end in an error."""
     own = [member for member in members if member.context is not None]
     for member in own:
         audit(member.document, member.id, objective.tokenizer)
     rejections = {member.row: Rejection("empty", "it has no tokens") for member in own if not member.document.text}
     own = [member for member in own if member.document.text]
     while True:
-        made = Made([], dict.fromkeys((member.row for member in own), 0), rejections)
+        made = Made(dict.fromkeys((member.row for member in own), 0), rejections)
+        epochs = range(max((member.copies for member in own), default=0))
         try:
-            for epoch in range(max((member.copies for member in own), default=0)):
-                _add_epoch([member for member in own if member.copies > epoch], members, epoch, objective, made)
+            send(chain.from_iterable(_epoch(own, members, epoch, objective, made) for epoch in epochs))
             return made
         except Unfit as unfit:
             # Its earlier chunks share examples with other files, so the group is made again without it.
@@ -51,23 +50,27 @@ def group_examples(members: Sequence[Member], objective: RepoFim) -> Made:
             own = [member for member in own if member.id != unfit.document_id]
 
 
-def _add_epoch(own: list[Member], members: Sequence[Member], epoch: int, objective: RepoFim, made: Made) -> None:
+def _epoch(
+    own: list[Member], members: Sequence[Member], epoch: int, objective: RepoFim, made: Made
+) -> Iterator[Example]:
+    """Adds their tokens to `made`."""
     settings, seed = objective.spec.repo, objective.spec.seed
     texts = {it.place: Text(it.document, it.id, epoch, objective.tokenizer, objective.spec) for it in members}
+    own = [member for member in own if member.copies > epoch]
     if epoch and settings.order == "random":
-        own = sorted(own, key=lambda member: hash64(seed, "order", member.id, epoch))
+        own.sort(key=lambda member: hash64(seed, "order", member.id, epoch))
     if settings.mode == "repository":
-        examples = list(objective.composer.together(texts[member.place] for member in own))
+        examples = objective.composer.together(texts[member.place] for member in own)
     else:
         imports = ((texts[it.place], [(place, texts[place]) for place in it.context or ()]) for it in own)
-        examples = [example for pair in imports for example in objective.composer.after_imports(*pair)]
-    made.examples.extend(examples)
+        examples = (example for pair in imports for example in objective.composer.after_imports(*pair))
     rows = (member.row for member in own)
     for example in examples:
         for chunk, tokens in _shares(example):
             if chunk == 0:
                 row = next(rows)
             made.tokens[row] += tokens
+        yield example
 
 
 def _shares(example: Example) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import Counter, namedtuple
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from fimbeam.pipeline import Recipe
 from fimbeam.transforms import Document
 from fimbeam.transforms.objectives.base import Malformed, objective_class
-from fimbeam.transforms.objectives.repos.groups import Member, group_examples
+from fimbeam.transforms.objectives.repos.groups import Member, send_group
 from fimbeam.transforms.objectives.repos.templates import TEMPLATES
 from fimbeam.transforms.tokenizers.families import create_tokenizer
 from fimbeam.transforms.tokenizers.presets import PRESETS
@@ -68,6 +68,7 @@ LAID_OUT = [
     ),
     ("starcoder", PLAIN | {"repo.metadata_rate": 0}, "{u}<|endoftext|>{m}<|endoftext|>"),
 ]
+Group = namedtuple("Group", ["examples", "tokens", "rejections"])
 PUBLISHED = {"qwen": "qwen2.5", "deepseek": "deepseek-coder", "starcoder": "starcoder"}
 
 
@@ -86,6 +87,12 @@ def objective(tmp_path_factory):
         return objective_class(recipe.example_spec)(tokenizer(family, kind), recipe.example_spec)
 
     return make
+
+
+def group_examples(members, objective):
+    sent = []
+    outcome = send_group(members, objective, lambda examples: sent.append(list(examples)))
+    return Group(*sent, *outcome)
 
 
 def made(objective, documents):

@@ -1,0 +1,87 @@
+"""Sends examples towards their shards, a bounded amount at a time, however many one file or group gives."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
+
+import pyarrow as pa
+import xxhash
+
+from fimbeam.transforms.core.draws import hash64
+from fimbeam.transforms.core.example import Example
+from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.dataset.rows import example_table
+from fimbeam.transforms.engine import HASH, Output, Route, Tally
+from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.staging.part import EXAMPLES
+
+_HELD_BYTES = 16 * MIB
+_PIECE_BYTES = 800
+"""The objects that hold a piece or a short example."""
+
+
+class ExampleSender:
+    def __init__(self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output) -> None:
+        self._spec = spec
+        self._routes = routes
+        self._output = output
+        self._held: dict[str, list[Example]] = defaultdict(list)
+        self._size = 0
+
+    def add(self, split: str, examples: Iterable[Example]) -> int:
+        """Returns their tokens. If making them raises an error, none is sent or counted."""
+        made, size, tokens, on_hold = [], 0, 0, None
+        for example in examples:
+            made.append(example)
+            size += _size(example)
+            tokens += len(example.input_ids)
+            if size >= _HELD_BYTES:
+                on_hold = on_hold or Output(self._output.work, self._output.name)
+                self._send(split, made, on_hold)
+                made, size = [], 0
+        if on_hold:
+            self._output.include(on_hold)
+        self._held[split] += made
+        self._size += size
+        if self._size >= _HELD_BYTES:
+            self.flush()
+        return tokens
+
+    def flush(self) -> None:
+        for split, examples in self._held.items():
+            if examples:
+                self._send(split, examples, self._output)
+        self._held.clear()
+        self._size = 0
+
+    def _send(self, split: str, examples: Sequence[Example], output: Output) -> None:
+        _count(examples, output.tally)
+        output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec))
+
+
+def placed_table(examples: Sequence[Example], spec: ExampleSpec) -> pa.Table:
+    """The examples, each with its place in the global shuffle and what breaks a tie there."""
+    lasts = ((example.pieces[-1], example.epoch) for example in examples)
+    drawn = (hash64(spec.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
+    # In order, so that each shard's share is one stretch of the table.
+    places, examples = zip(*sorted(zip(drawn, examples, strict=True), key=itemgetter(0)), strict=True)
+    ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
+    table = example_table(examples, objective_class(spec).columns(spec))
+    return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))
+
+
+def _size(example: Example) -> int:
+    values = len(example.input_ids) + sum(map(len, example.extras.values()))
+    return example.input_ids.itemsize * values + _PIECE_BYTES * len(example.pieces)
+
+
+def _count(examples: Iterable[Example], tally: Tally) -> None:
+    for example in examples:
+        for piece in example.pieces:
+            tally.count("layouts", piece.layout)
+            if piece.span_kind:
+                tally.count("spans", piece.span_kind)
+        if example.masked[1]:
+            tally.count("masking", piece.span_kind, "masked", amount=int(example.masked[0]))
+            tally.count("masking", piece.span_kind, "tokens", amount=int(example.masked[1]))
