@@ -26,6 +26,8 @@ class Tokenizer(ABC):
     family: ClassVar[str]
     cuts_text: ClassVar[bool] = True
     """False where only a whole file can be encoded, so that its ids have no offsets and no part of it has ids."""
+    hub_files: ClassVar[tuple[str, ...]] = ()
+    """The files of a hub model that it can be created from, in order of preference."""
 
     vocabulary: Mapping[str, int]
     roles: Mapping[str, int]
@@ -45,7 +47,7 @@ class Tokenizer(ABC):
     @classmethod
     @abstractmethod
     def create(cls, settings: TokenizerSettings) -> Self:
-        """From the hub name, folder or file in `settings.name`. Raises `RequestError`."""
+        """From the folder or file in `settings.name`. Raises `RequestError`."""
 
     @classmethod
     @abstractmethod

@@ -11,6 +11,7 @@ import msgspec
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.hub import download, hub_model
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 # Named, not imported, so that a run pays only for its own family's libraries.
@@ -38,11 +39,16 @@ def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerS
     """The tokenizer that the settings name, and the settings that describe it.
 
     A folder that fimbeam saved brings its own settings. Those given here apply on top where they are not defaults.
+    A hub name comes back with its commit as the revision.
     """
+    family = family_class(settings.family)
+    if family.hub_files and (model := hub_model(settings.name)):
+        file, commit = download(model, family.hub_files)
+        return family.create(replace(settings, name=str(file))), replace(settings, name=f"{model.repo}@{commit}")
     folder = Path(settings.name)
     saved = _saved_settings(folder)
     if saved is None or settings.family not in (saved.family, TokenizerSettings.family):
-        return family_class(settings.family).create(settings), settings
+        return family.create(settings), settings
     defaults = vars(TokenizerSettings())
     given = {key: value for key, value in vars(settings).items() if value != defaults[key] or key in _NOT_INHERITED}
     merged = replace(saved, **given)

@@ -14,7 +14,9 @@ _Tokens = Annotated[int, Meta(ge=0, le=10_000)]
 class TokenizerSettings:
     """How text becomes ids."""
 
-    name: str = setting("", "A hub name, folder or file. Without one, a tokenizer is trained on the input.")
+    name: str = setting(
+        "", "A hub name (NAME or NAME@REVISION), folder or file. Without one, a tokenizer is trained on the input."
+    )
     family: str = setting("bpe", "bpe (any Hugging Face tokenizer), wordpiece, glm, lexical or tree.")
     preset: str = setting(
         "", "The model family whose control tokens and FIM layout apply. Without one, the vocabulary decides."

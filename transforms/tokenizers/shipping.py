@@ -13,6 +13,7 @@ from fimbeam.transforms.dataset.manifest import TokenizerFacts
 from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import load_tokenizer, save_tokenizer
+from fimbeam.transforms.tokenizers.hub import hub_model
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 
@@ -21,6 +22,8 @@ class Shipment:
     facts: TokenizerFacts
     notes: tuple[str, ...]
     files: dict[str, bytes]
+    commit: str = ""
+    """The hub's, if it came from there. A model gets new commits while its tokenizer stays the same."""
 
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self)
@@ -41,7 +44,8 @@ def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ..
         pad_id=tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
         loses=tokenizer.loses,
     )
-    return Shipment(facts, notes, tokenizer_files(tokenizer, settings))
+    model = hub_model(settings.name)
+    return Shipment(facts, notes, tokenizer_files(tokenizer, settings), model.revision if model else "")
 
 
 def tokenizer_files(tokenizer: Tokenizer, settings: TokenizerSettings) -> dict[str, bytes]:

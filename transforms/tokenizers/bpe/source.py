@@ -1,10 +1,9 @@
-"""Reads a Hugging Face tokenizer from a hub name, a folder or a file."""
+"""Reads a Hugging Face tokenizer from a folder or a file."""
 
 import codecs
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import msgspec
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.bpe.definition import Added, Definition, steps
 from fimbeam.transforms.tokenizers.bpe.splitting import DIGITS, byte_level, byte_level_bpe, isolating
+from fimbeam.transforms.tokenizers.files import CONFIGS, VOCABULARIES, check_format
 
 Config = dict[str, Any]
 """`tokenizer_config.json`, with what `special_tokens_map.json` adds."""
@@ -20,8 +20,6 @@ Config = dict[str, Any]
 NOTES = "fimbeam_notes"
 """The key of a config under which reading leaves what the user should be told."""
 
-_CONFIGS = ("added_tokens.json", "special_tokens_map.json", "tokenizer_config.json")
-_FILES = ("tokenizer.json", "vocab.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 _QWEN_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
@@ -33,9 +31,12 @@ os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
 def read_tokenizer(name: str) -> tuple[Definition, Config]:
     if not name:
         raise RequestError("No tokenizer is named. Give --tokenizer a hub name, a folder or a file.")
-    path = Path(name).expanduser()
+    if not os.path.exists(os.path.expanduser(name)):
+        raise RequestError(f"There is no tokenizer at {name}. Check the path.")
     try:
-        definition, config = _read_path(path) if path.exists() else _read_hub(name)
+        if not (path := find_file(name, VOCABULARIES)):
+            raise FileNotFoundError("the folder holds no tokenizer")
+        definition, config = _read_file(path)
         for step in (definition.normalizer, definition.pre_tokenizer, definition.post_processor, definition.decoder):
             steps(step)
         definition.check()
@@ -50,32 +51,18 @@ def read_tokenizer(name: str) -> tuple[Definition, Config]:
 
 
 def find_file(name: str, candidates: Iterable[str]) -> Path | None:
-    """The file itself, or the first candidate in the folder or on the hub. `read_tokenizer` explains a failure."""
+    """The file itself, or the first candidate in the folder. `read_tokenizer` explains a failure."""
     path = Path(name).expanduser()
-    if path.is_file():
-        return path
-    if name and path.is_dir():
-        return next(filter(Path.is_file, map(path.joinpath, candidates)), None)
-    from huggingface_hub import hf_hub_download
-
-    for candidate in candidates:
-        with suppress(Exception):
-            found = Path(hf_hub_download(name, candidate))
-            with suppress(Exception):
-                hf_hub_download(name, "tokenizer_config.json")
-            return found
-    return None
+    found = next(filter(Path.is_file, [path, *map(path.joinpath, candidates)]), None) if name else None
+    if found:
+        check_format(found.name, name)
+    return found
 
 
-def _read_path(path: Path) -> tuple[Definition, Config]:
-    if path.is_dir():
-        file = next(filter(Path.is_file, map(path.joinpath, _FILES)), None)
-        if file is None:
-            raise FileNotFoundError("the folder holds no tokenizer")
-        path = file
+def _read_file(path: Path) -> tuple[Definition, Config]:
     name = path.name.lower()
     # A config beside a file of another name may well describe another tokenizer.
-    config = _read_config(path.parent) if name in (*_FILES, "merges.txt") else {}
+    config = _read_config(path.parent) if name in (*VOCABULARIES, "merges.txt") else {}
     if name in ("vocab.json", "merges.txt"):
         return _from_merges(path.parent, config)
     if name == "vocab.txt":
@@ -91,42 +78,13 @@ def _read_path(path: Path) -> tuple[Definition, Config]:
 def _read_config(folder: Path) -> Config:
     older, named, config = (
         msgspec.json.decode(_read(path), type=Config) if path.is_file() else {}
-        for path in map(folder.joinpath, _CONFIGS)
+        for path in map(folder.joinpath, CONFIGS)
     )
     return {"added_tokens_decoder": {index: {"content": token} for token, index in older.items()}} | named | config
 
 
 def _read(path: Path) -> bytes:
     return path.read_bytes().removeprefix(codecs.BOM_UTF8)
-
-
-def _read_hub(name: str) -> tuple[Definition, Config]:
-    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)(?<!\.model)", name):
-        raise RequestError(f"There is no tokenizer at {name}. Check the path.")
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    def fetch(file: str) -> Path | None:
-        try:
-            return Path(hf_hub_download(name, file))
-        except (RemoteEntryNotFoundError, FileNotFoundError):
-            return None
-        except Exception as error:
-            raise RequestError(
-                f"{name} is not a file or folder, and the hub did not give it ({type(error).__name__}). "
-                "Check the name; a gated or private model needs HF_TOKEN."
-            ) from None
-
-    found = next(filter(None, map(fetch, _FILES)), None)
-    if found is None:
-        raise RequestError(
-            f"{name} is not a file or folder, and the hub gave no tokenizer for it. Check the name and the connection."
-        )
-    for file in _CONFIGS:
-        fetch(file)
-    if found.name == "vocab.json":
-        fetch("merges.txt")
-    return _read_path(found)
 
 
 def _configured_tokens(config: Config) -> list[Added]:

@@ -25,6 +25,7 @@ from fimbeam.transforms.tokenizers.bpe.losses import WHITESPACE, describe_losses
 from fimbeam.transforms.tokenizers.bpe.reference import Reference
 from fimbeam.transforms.tokenizers.bpe.source import NOTES, read_tokenizer
 from fimbeam.transforms.tokenizers.bpe.surface import Surface, has_surface
+from fimbeam.transforms.tokenizers.files import VOCABULARIES
 from fimbeam.transforms.tokenizers.presets import detect, named_preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
@@ -35,6 +36,7 @@ class BpeTokenizer(Tokenizer):
     """Each engine and table is built when it is first needed."""
 
     family = "bpe"
+    hub_files = VOCABULARIES
 
     def __init__(self, definition: Definition, controls: Controls, settings: TokenizerSettings) -> None:
         dropout = definition.option("dropout")

@@ -29,6 +29,7 @@ _CONTROLS = {"start": "[SOS]", "end": "[EOS]", "pad": "[PAD]", "reduce": "<REDUC
 class TreeTokenizer(Tokenizer):
     family = "tree"
     cuts_text = False
+    hub_files = Leaves.hub_files
 
     def __init__(self, leaves: Leaves, source: Source, settings: TokenizerSettings) -> None:
         grammar = source.compile(settings.scanner_tokens)

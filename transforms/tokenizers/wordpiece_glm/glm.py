@@ -47,6 +47,7 @@ def _of_text(name: str) -> Any:
 
 class GlmTokenizer(Tokenizer):
     family = "glm"
+    hub_files = (VOCABULARY, *_MODELS, *BpeTokenizer.hub_files)
     vocabulary = _of_text("vocabulary")
     tokens = _of_text("tokens")
     size = _of_text("size")

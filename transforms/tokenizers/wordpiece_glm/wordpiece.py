@@ -23,6 +23,7 @@ _LONGEST_WORD = 200
 
 class WordPieceTokenizer(BpeTokenizer):
     family = "wordpiece"
+    hub_files = (VOCABULARY, *BpeTokenizer.hub_files)
 
     @classmethod
     def create(cls, settings: TokenizerSettings) -> Self:
@@ -53,7 +54,7 @@ def _lowers(definition: Definition) -> bool:
 
 
 def read_wordpiece(name: str, casing: str, longest_word: int) -> Definition:
-    """BERT's way of splitting text, over the vocabulary in a text file, a tokenizer.json, a folder or a hub model."""
+    """BERT's way of splitting text, over the vocabulary in a text file, a tokenizer.json or a folder."""
     path = find_file(name, [VOCABULARY])
     if path and path.suffix.lower() != ".json":
         pieces = _read_vocabulary(path)
