@@ -38,7 +38,7 @@ class CutShards:
     routes: dict[str, Route]
     limits: dict[str, ShardLimit]
     """Both are by the data set's folders."""
-    takes, gives, activity = (EXAMPLES, RECORDS), (EXAMPLES, RECORDS), "shuffle"
+    takes, gives, activity = (EXAMPLES, RECORDS), (EXAMPLES, RECORDS), "write"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         channel, key = EXAMPLES if inputs[EXAMPLES] else RECORDS, inputs.key
