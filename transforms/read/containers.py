@@ -14,7 +14,6 @@ from typing import Any, BinaryIO, cast
 import pyarrow as pa
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.source import Kind
 
@@ -69,8 +68,6 @@ def open_container(location: str) -> Iterator[BinaryIO]:
     except (*_FORMAT_ERRORS, *_LIBRARY_ERRORS) as error:
         # A zip error quotes the bytes that it met.
         raise Damage(re.split(r" b['\"]", str(error))[0].strip() or "it ends too soon") from None
-    except (FileNotFoundError, PermissionError) as error:
-        raise RequestError(f"Cannot open {location}: {error.strerror}.") from None
     except OSError as error:
         # Arrow reports bad data as a bare OSError. A failing disk or network must never pass for damage.
         if type(error) is not OSError or error.errno not in (None, errno.EINVAL):

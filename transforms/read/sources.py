@@ -8,9 +8,10 @@ from typing import Protocol
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.errors import Rejection, RequestError, printable
+from fimbeam.transforms.core.errors import RequestError, printable
 from fimbeam.transforms.core.normal import normal_name
 from fimbeam.transforms.read import jsonl, parquet, tars, zips
+from fimbeam.transforms.read.changes import changed, unchanged
 from fimbeam.transforms.read.containers import Damage
 from fimbeam.transforms.read.documents import file_document
 from fimbeam.transforms.read.settings import ReadSettings
@@ -35,16 +36,21 @@ def check_source(source: Source, settings: ReadSettings) -> Collection[str]:
     except Damage as damage:
         _quarantine(source, damage, settings)
         return settings.keep_columns
+    except (FileNotFoundError, PermissionError) as error:
+        raise RequestError(f"Cannot open {source.location}: {error.strerror}.") from None
 
 
 def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
     """Pieces of about `batch_bytes`, which together hold each of the source's documents once."""
-    try:
-        yield from list(_FORMATS[source.kind].split(source, settings)) if source.container else [source]
-    except Damage as damage:
-        _quarantine(source, damage, settings)
-        # Reading it meets the same damage, and records it.
-        yield source
+    pieces = [source]
+    if source.container:
+        try:
+            with unchanged(source.files[0]):
+                pieces = list(_FORMATS[source.kind].split(source, settings))
+        except Damage as damage:
+            # Reading it whole meets the same damage, and records it.
+            _quarantine(source, damage, settings)
+    yield from pieces
 
 
 def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
@@ -53,7 +59,8 @@ def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | R
 
     if source.container:
         try:
-            yield from _FORMATS[source.kind].read(source, settings)
+            with unchanged(source.files[0]):
+                yield from _FORMATS[source.kind].read(source, settings)
         except Damage as damage:
             yield _quarantine(source, damage, settings)
     elif storage.is_remote(source.location):
@@ -64,13 +71,12 @@ def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | R
 
 
 def _content(file: File) -> bytes:
-    try:
-        with storage.open_file(os.fsdecode(file.location)) as stream:
-            data = stream.read(file.size + 1)
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise Rejection("unreadable", error.strerror or "") from None
+    """The listing found the file readable, so a fault here may pass, and is no verdict on it."""
+    location = os.fsdecode(file.location)
+    with unchanged(file), storage.open_file(location) as stream:
+        data = stream.read(file.size + 1)
     if len(data) != file.size:
-        raise Rejection("unreadable", "it changed during the run")
+        raise changed(location)
     return data
 
 

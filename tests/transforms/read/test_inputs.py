@@ -25,17 +25,14 @@ def test_a_folder_is_a_repo_named_after_itself_and_a_single_file_has_none(tmp_pa
 
 
 def test_files_are_rejected_unread_where_the_name_or_size_suffices(tmp_path):
-    write_files(tmp_path, {"logo.png": "x", "big.py": "x" * 11, "gone.py": "x", "grown.py": "x", "notes": "x"})
+    write_files(tmp_path, {"logo.png": "x", "big.py": "x" * 11, "notes": "x"})
     [source] = pieces(tmp_path, max_file_bytes=10)
-    for name in ("logo.png", "big.py", "gone.py"):
+    for name in ("logo.png", "big.py"):
         (tmp_path / name).unlink()
-    write(tmp_path / "grown.py", "xyz")
-    assert source.size == 3
+    assert source.size == 1
     assert reasons(read_source(source, ReadSettings(max_file_bytes=10))) == {
         "logo.png": "unknown_type",
         "big.py": "too_large",
-        "gone.py": "unreadable",
-        "grown.py": "unreadable",
         "notes": "unknown_type",
     }
 
