@@ -33,6 +33,7 @@ setup(
         "apache-beam>=2.78,<3",
         "beautifulsoup4>=4.13,<5",
         "chardet>=7,<8",
+        "cryptography>=50",
         "gigatoken>=0.10,<0.11",
         "google-crc32c>=1.5,<2",
         "google-re2>=1.1.20251105,<2",

@@ -9,7 +9,7 @@ from fimbeam.transforms.objectives.fitting import TrainTokenizer
 from fimbeam.transforms.objectives.repos.ordering import PLACES
 from fimbeam.transforms.objectives.repos.wiring import encode_repos, order_repos
 from fimbeam.transforms.read.curate import Curate, Unpack
-from fimbeam.transforms.read.listing import INPUTS, ListInputs, SplitContainers
+from fimbeam.transforms.read.listing import INPUTS, ListAgain, ListInputs, SplitContainers
 from fimbeam.transforms.staging.part import PARTS
 from fimbeam.transforms.write.cut import CutShards
 from fimbeam.transforms.write.records import MakeRecords
@@ -17,21 +17,22 @@ from fimbeam.transforms.write.shards import WriteShards
 
 
 def list_files(job: Phase, plan: Plan) -> None:
-    job.run(ListInputs(plan.recipe.read, plan.output, plan.run), *job.load(INPUTS))
+    job.run(ListInputs(plan.listing), *job.load(INPUTS))
     job.save()
 
 
 def curate(job: Phase, plan: Plan) -> None:
     [inputs] = job.load(INPUTS)
-    files, containers = job.run(ListInputs(plan.recipe.read, plan.output, plan.run), inputs)
-    pieces, streams = job.run(SplitContainers(plan.recipe.read), containers)
-    [unpacked] = job.run(Unpack(plan.recipe.read, plan.first_steps), streams)
-    [parts] = job.run(Curate(plan.recipe.read, plan.first_steps, plan.last_steps), files, pieces, unpacked)
+    files, containers = job.run(ListInputs(plan.listing), inputs)
+    pieces, streams = job.run(SplitContainers(plan.listing), containers)
+    [unpacked] = job.run(Unpack(plan.recipe.read, plan.seal, plan.first_steps), streams)
+    [parts] = job.run(Curate(plan.recipe.read, plan.seal, plan.first_steps, plan.last_steps), files, pieces, unpacked)
     job.save(parts)
 
 
 def choose(job: Phase, plan: Plan) -> None:
-    parts, earlier = job.load(PARTS, EARLIER)
+    inputs, parts, earlier = job.load(INPUTS, PARTS, EARLIER)
+    job.run(ListAgain(plan.listing, plan.tally.under("listed")), inputs)
     parts = job.route(parts, plan.parts_route)
     if plan.deduplicates:
         parts = deduplicate(job, parts, earlier, plan.recipe.dedup, plan.parts_route, plan.compared_files)

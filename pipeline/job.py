@@ -11,6 +11,7 @@ import xxhash
 
 from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
+from fimbeam.pipeline.output.idle import selection_warnings
 from fimbeam.pipeline.output.published import published_recipe
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.report.page import report
@@ -19,8 +20,8 @@ from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
-from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.core.versions import code_versions
+from fimbeam.transforms.core.errors import JobError, RequestError, one_line
+from fimbeam.transforms.core.versions import code_versions, versions
 from fimbeam.transforms.dataset.manifest import REPORT, Manifest
 from fimbeam.transforms.engine import Blob, Tally
 from fimbeam.transforms.engine.pool import Progress
@@ -57,8 +58,8 @@ def build(
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     paths = [os.fspath(name) for name in names]
     outcome = run_build(paths, os.fspath(output), recipe or Recipe(), workers, overwrite, beam_options)
-    if outcome.warning:
-        warnings.warn(outcome.warning, RuntimeWarning, stacklevel=2)
+    for warning in filter(None, [*outcome.manifest.get("warnings", ()), outcome.warning]):
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return outcome.manifest
 
 
@@ -126,6 +127,7 @@ class _Job:
             with self.runner.session(folder.scratch, self.progress) as workers:
                 self.runner.run(graph.list_files, plan, workers)
                 if manifest["request"] == request.digest(plan.tally.get("listing"), manifest["recipe"]):
+                    folder.check_intact(manifest)
                     return self._with_report(Outcome(manifest, built=False), workers, None)
         finally:
             storage.delete_folder(folder.scratch if self.resumable else folder.work)
@@ -142,10 +144,11 @@ class _Job:
         counts = counts_of(tally)
         if not counts["read"]:
             raise RequestError("The input holds no files. Check its path, and that git does not ignore it.")
-        why = ", ".join(f"{count:,} {reason}" for reason, count in counts["rejected"].items())
-        examples = "".join(f"\n  {tally.firsts[reason]}" for reason in counts["rejected"])
+        why = ", ".join(f"{count:,} {one_line(reason)}" for reason, count in counts["rejected"].items())
+        examples = "".join(f"\n  {one_line(tally.firsts[reason])}" for reason in counts["rejected"])
+        hints = "".join(f"{warning}\n" for warning in selection_warnings(self.request.recipe, tally))
         raise RequestError(
-            f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n"
+            f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n{hints}"
             "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
         )
 
@@ -168,6 +171,8 @@ def _difference(manifest: Manifest, request: Request) -> str:
         return "by another recipe"
     if [step["sha256"] for step in manifest.get("steps", ())] != [step.sha256 for step in request.steps]:
         return "before a step's code was changed"
+    if manifest["versions"]["fimbeam"] != versions()["fimbeam"]:
+        return f"from other input, or read otherwise by fimbeam {manifest['versions']['fimbeam']}"
     return "from other input"
 
 

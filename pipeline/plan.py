@@ -3,7 +3,7 @@
 import uuid
 
 from fimbeam.pipeline.request import Request
-from fimbeam.transforms.assembly import cheap_rules, fingerprinting, packer_for, parsing, scoring, scrubbing
+from fimbeam.transforms.assembly import cheap_rules, fingerprinting, packer_for, parsing, scoring, scrubbing, splitting
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
@@ -11,7 +11,8 @@ from fimbeam.transforms.engine import Blob, Key, Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.fitting import TOKENIZER
-from fimbeam.transforms.read.listing import send_inputs
+from fimbeam.transforms.read.listing import Listing, send_inputs
+from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.cut import ShardLimit
@@ -36,18 +37,19 @@ class Plan:
         self.spec = recipe.example_spec
         self.trains = bool(recipe.output.row_formats) and not recipe.tokenizer.name
         self.groups_repos = bool(recipe.output.row_formats) and recipe.repo.mode != "file"
-        self.output = output
-        self.run = uuid.uuid4().hex
-        self.ledger = _first_ledger(request, work)
+        self.seal = Seal()
+        self.listing = Listing(recipe.read, output, self.seal, run=uuid.uuid4().hex)
+        self.ledger = _first_ledger(request, self.seal, work)
         self.tally = self.ledger.tally
         """Of the phases that have run."""
 
-        self.rules = tuple(cheap_rules(recipe, Blob.of(request.benchmarks, work) if request.benchmarks else None))
+        self.rules = tuple(cheap_rules(recipe, request.repos, request.benchmarks, work))
         self.first_steps = (*self.rules, *scoring(recipe, request.steps), *scrubbing(recipe))
         """Text reaches a work file only after these."""
         # Curated documents always have outlines, since any later build may read those.
         outlines = recipe.uses_syntax or "documents" in recipe.output.formats
-        self.last_steps = (*parsing(recipe, outlines), *fingerprinting(recipe), Step("mix", take_census))
+        census = Step("mix", take_census)
+        self.last_steps = (*parsing(recipe, outlines), *splitting(recipe), *fingerprinting(recipe), census)
 
     @property
     def tokenizer(self) -> Blob | None:
@@ -91,6 +93,7 @@ class Plan:
             **{split: (self.tally.get("planned", split), shard_bytes) for split in SPLITS},
             "index": (kept, _RECORDS_PER_SHARD),
             "skipped": (kept, _RECORDS_PER_SHARD),
+            "scrubbed": (self.tally.get("staged", "replacements"), _RECORDS_PER_SHARD),
             "rejected": (self.tally.get("read") - kept, _RECORDS_PER_SHARD),
         }
         if "documents" in self.recipe.output.formats:
@@ -121,9 +124,9 @@ class Plan:
         return Route(name, max(1, amount // per_bucket), self.recipe.run.fan_out)
 
 
-def _first_ledger(request: Request, work: str) -> Ledger:
+def _first_ledger(request: Request, seal: Seal, work: str) -> Ledger:
     output, ledger = Output(work), Ledger()
-    send_inputs(request.inputs, output)
+    send_inputs(request.inputs, seal, output)
     if request.tokenizer:
         output.send(TOKENIZER, Key("given"), Blob.of(request.tokenizer.pack(), work))
     earlier = [message for data_set in request.earlier for message in data_set.messages()]

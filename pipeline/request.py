@@ -14,6 +14,7 @@ from fimbeam.transforms.core.normal import without_surrogates
 from fimbeam.transforms.dedup.earlier import Earlier, earlier_data_sets
 from fimbeam.transforms.filter.grammar.judge import check_grammars
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
+from fimbeam.transforms.filter.rules.repos import compile_repos
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.read.inputs import check_input
@@ -31,6 +32,7 @@ class Request:
     inputs: list[str]
     recipe: Recipe
     input_weights: dict[int, float]
+    repos: bytes
     benchmarks: bytes
     earlier: tuple[Earlier, ...]
     steps: tuple[UserStep, ...]
@@ -56,8 +58,8 @@ class Request:
             "earlier": [msgspec.json.encode({key: vars(it)[key] for key in described}).decode() for it in self.earlier],
             "tokenizer": self.tokenizer,
         }
-        steps = [step.sha256 for step in self.steps]
-        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([request, str(listing), *steps], order="sorted"))
+        later = filter(None, [*(step.sha256 for step in self.steps), self.repos])
+        return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([request, str(listing), *later], order="sorted"))
 
 
 def absolute(path: str) -> str:
@@ -87,6 +89,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         inputs=paths,
         recipe=recipe,
         input_weights=_input_weights(paths, recipe.mix.input_weights),
+        repos=compile_repos(recipe.select),
         benchmarks=compile_benchmarks(recipe.decontaminate),
         earlier=earlier_data_sets(recipe.dedup),
         steps=tuple(map(checked_step, recipe.steps)),

@@ -13,6 +13,7 @@ from tests.manual import ROOT
 
 RELEASED = ROOT / "tests/fixtures/format-1"
 SOURCE = ROOT / "tests/fixtures/source.jsonl"
+KEPT_SPLITS = {"mix.validation": 0}
 
 
 def released_recipe():
@@ -30,9 +31,17 @@ def test_the_released_data_set_opens_whole(tmp_path):
         build(SOURCE, tmp_path / "rest", recipe.updated({"dedup.against": [str(RELEASED)]}))
 
 
-def test_the_released_recipe_gives_the_released_shards(tmp_path):
+def test_the_released_recipe_curates_as_it_did_and_splits_by_name(tmp_path):
     build(SOURCE, tmp_path, released_recipe())
-    new, old = (shard_hashes(folder) for folder in (tmp_path, RELEASED))
+    new, old = (records(folder, "documents") for folder in (tmp_path, RELEASED))
+    assert [row["path"] for row in new if row["split"] == "validation"] == ["src/m6.py", "src/main.py", "src/m9.py"]
+    assert [row | {"split": ""} for row in new] == [row | {"split": ""} for row in old]
+    assert records(tmp_path, "rejected") == records(RELEASED, "rejected")
+
+
+def test_the_released_documents_give_the_released_shards(tmp_path):
+    build(RELEASED, tmp_path, released_recipe().updated(KEPT_SPLITS))
+    new, old = (shard_hashes(folder, ("train", "validation", "index", "documents")) for folder in (tmp_path, RELEASED))
     if versions()["pyarrow"] != read_manifest(str(RELEASED))["versions"]["pyarrow"]:
         # A Parquet file names its writer's version, so only its rows can be the same.
         for name in [name for name in old if name.endswith(".parquet")]:
@@ -58,6 +67,6 @@ def test_the_other_objectives_give_their_released_shards(tmp_path, key, value, d
         "tokenizer.add_sentinels": True,
         "output.formats": ["tfrecord"],
     }
-    build(SOURCE, tmp_path, released_recipe().updated(settings | {key: value}))
+    build(RELEASED, tmp_path, released_recipe().updated(KEPT_SPLITS | settings | {key: value}))
     shards = b"".join(path.read_bytes() for path in sorted((tmp_path / "train").iterdir()))
     assert hashlib.sha256(shards).hexdigest()[:16] == digest

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.filter.grammar.judge import parse_batch
 from fimbeam.transforms.filter.rules.benchmarks import decontaminate
+from fimbeam.transforms.filter.rules.matched import note_matches
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
-from fimbeam.transforms.filter.rules.select import select
+from fimbeam.transforms.filter.rules.select import Selection, select
+from fimbeam.transforms.filter.rules.settings import QualitySettings, SelectSettings
+from fimbeam.transforms.mix.assign import forget_splits
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.pack.rows import Packer
 from fimbeam.transforms.recipe import Recipe
@@ -18,12 +22,22 @@ from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.user_steps.step import UserStep, run_user_step
 
 
-def cheap_rules(recipe: Recipe, benchmarks: Blob | None) -> Iterator[Step]:
-    yield Step.rule("select", select, recipe.select)
+def cheap_rules(recipe: Recipe, repos: bytes, benchmarks: bytes, work: str = "") -> Iterator[Step]:
+    """The compiled repos and benchmarks are put in the work folder, if there is one."""
+    if recipe.select != SelectSettings():
+        selection = Selection(recipe.select, Blob.of(repos, work) if repos else None)
+        yield Step("select", note_matches, selection)
+        yield Step.rule("select", select, selection)
     if recipe.run.runs("quality"):
-        yield Step.rule("quality", check_quality, recipe.quality)
+        yield Step.rule("quality", _check_uncurated, recipe.quality)
     if benchmarks:
-        yield Step.rule("decontaminate", decontaminate, benchmarks)
+        yield Step.rule("decontaminate", decontaminate, Blob.of(benchmarks, work))
+
+
+def _check_uncurated(document: Document, settings: QualitySettings) -> None:
+    """The build that curated a document has chosen its rules."""
+    if not document.split:
+        check_quality(document, settings)
 
 
 def scoring(recipe: Recipe, user_steps: Sequence[UserStep]) -> Iterator[Step]:
@@ -42,6 +56,11 @@ def scrubbing(recipe: Recipe) -> Iterator[Step]:
 def parsing(recipe: Recipe, outlines: bool) -> Iterator[Step]:
     if recipe.run.runs("grammar"):
         yield Step("parse", parse_batch, (recipe.grammar, outlines))
+
+
+def splitting(recipe: Recipe) -> Iterator[Step]:
+    if recipe.mix.validation:
+        yield Step("mix", forget_splits)
 
 
 def fingerprinting(recipe: Recipe) -> Iterator[Step]:

@@ -21,11 +21,13 @@ FLAGS = {
     "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),
     "--seed": ("run.seed", "0", "the number from which every random choice follows"),
     "--validation": ("mix.validation", "0", "the share held out"),
+    "--languages": ("select.languages", "NAME,...", "keep only these languages"),
+    "--exclude": ("select.exclude_paths", "GLOB", "leave out the paths that match, as in .gitignore; repeatable"),
     "--skip": ("run.skip", "STAGE,...", "quality, grammar, dedup, scrub, or all"),
     "--decontaminate": ("decontaminate.files", "FILE", "reject files that hold this benchmark's tasks; repeatable"),
 }
 _SWITCH, _REPEATED = {"action": "store_const", "const": True}, {"action": "append"}
-_ACTIONS: dict[str, Any] = {"--add-sentinels": _SWITCH, "--decontaminate": _REPEATED}
+_ACTIONS: dict[str, Any] = {"--add-sentinels": _SWITCH, "--exclude": _REPEATED, "--decontaminate": _REPEATED}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="a local, s3:// or gs:// folder that a build wrote")
     view = parser.add_mutually_exclusive_group()
     view.add_argument("--rejected", nargs="?", const="", metavar="REASON", help="list the files that were not used")
+    view.add_argument("--scrubbed", nargs="?", const="", metavar="KIND", help="list where secrets were replaced")
     view.add_argument("--file", metavar="PATH", help="say what happened to a file")
     parser.add_argument("--language", default="", metavar="NAME", help="only files in this language")
     parser.add_argument("--path", default="", metavar="PATH", help="only this file or folder, or what a glob matches")
@@ -30,7 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from fimbeam.pipeline.inspection.built import Built
     from fimbeam.pipeline.inspection.contents import show_contents
-    from fimbeam.pipeline.inspection.files import show_file, show_rejects
+    from fimbeam.pipeline.inspection.files import show_file, show_rejects, show_scrubbed
     from fimbeam.pipeline.inspection.printer import Printer
     from fimbeam.pipeline.inspection.wanted import Wanted
 
@@ -45,6 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.rejected is not None:
         reason = arguments.rejected.lower()
         show_rejects(built, printer, wanted, reason, limit(_LISTED if reason else _ROWS))
+    elif arguments.scrubbed is not None:
+        show_scrubbed(built, printer, wanted, arguments.scrubbed.lower(), limit(_LISTED))
     else:
         rows = limit(_ROWS if arguments.row is None else 1)
         show_contents(built, printer, wanted, arguments.split.lower(), arguments.row or 0, rows)
@@ -55,7 +58,8 @@ def _check(arguments: argparse.Namespace) -> None:
         if (getattr(arguments, name) or 0) < 0:
             raise RequestError(f"--{name} must be 0 or more.")
     for_rows = ("span", "split", "row")
-    for view, others in {"rejected": for_rows, "file": (*for_rows, "language", "path")}.items():
+    views = {"rejected": for_rows, "scrubbed": (*for_rows, "language"), "file": (*for_rows, "language", "path")}
+    for view, others in views.items():
         for name in others:
             if getattr(arguments, view) is not None and getattr(arguments, name) not in (None, ""):
                 raise RequestError(f"--{name} does not apply to --{view}. Leave one of them out.")

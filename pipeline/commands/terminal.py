@@ -9,13 +9,14 @@ from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.report.concerns import concerns
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import printable
-from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate, total
+from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate, total
 from fimbeam.transforms.engine.pool import Progress
 
 _ACTIVITIES = {
     "list": "Listing",
     "unpack": "Unpacking",
     "curate": "Curating",
+    "recheck": "Listing again",
     "dedup": "Deduplicating",
     "mix": "Choosing",
     "train": "Training a tokenizer",
@@ -97,7 +98,8 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "rejected", f"{sum(counts['rejected'].values()):,}"
     yield from ((f"  {reason}", f"{count:,}") for reason, count in counts["rejected"].items())
     if counts["scrubbed"]:
-        yield "scrubbed", ", ".join(f"{count:,} {kind}" for kind, count in counts["scrubbed"].items())
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts["scrubbed"].items())
+        yield "scrubbed", kinds + " (`fimbeam inspect --scrubbed` lists them)" * bool(files_in(manifest, "scrubbed"))
     if not (tokenizer := manifest["tokenizer"]):
         return
     yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"

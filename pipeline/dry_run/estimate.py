@@ -84,7 +84,7 @@ def estimate(
         ]
         result.start_seconds = time.perf_counter() - start
         with tempfile.TemporaryDirectory(prefix="fimbeam-") as work:
-            plan = _SamplePlan(replace(request, recipe=recipe.updated({"repo.mode": "file"})), "", work)
+            plan = _SamplePlan(replace(request, inputs=[], recipe=recipe.updated({"repo.mode": "file"})), "", work)
             if survivors := _apply_rules(Sampler(sources, recipe.read, READ_BYTES, recipe.run.seed), plan, result):
                 _finish(survivors, plan, work, result)
     except OSError as error:

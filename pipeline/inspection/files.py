@@ -1,14 +1,16 @@
-"""What `inspect` says of the files: which were rejected, and what happened to one."""
+"""What `inspect` says of the files: which were rejected or scrubbed, and what happened to one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name
 from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.records import kept_file
+from fimbeam.transforms.scrub.settings import KINDS
 
 DUPLICATES = ("duplicate", "near_duplicate")
 
@@ -21,18 +23,41 @@ def original_of(reject: Record) -> str:
 def show_rejects(built: Built, printer: Printer, wanted: Wanted, reason: str, limit: int) -> None:
     if reason:
         known("reject reason", reason, [name.lower() for name in built.manifest["counts"]["rejected"]])
+    rejects = (row for row in built.records("rejected") if reason in ("", row["reason"].lower()))
+    lines = ((row["reason"], _with_detail(row)) for row in rejects if wanted.has_file(row))
+    _list_by_heading(printer, lines, limit, "No rejected file matches.")
+
+
+def show_scrubbed(built: Built, printer: Printer, wanted: Wanted, kind: str, limit: int) -> None:
+    counts = built.manifest["counts"]["scrubbed"]
+    if kind:
+        known("scrubbed kind", kind, counts)
+    if counts.keys() & set(KINDS) and not built.names("scrubbed"):
+        raise RequestError("This data set is from a version that kept no list of what it scrubbed. Build it again.")
+    rows = (row for row in built.records("scrubbed") if kind in ("", row["kind"]) and wanted.has_file(row))
+    _list_by_heading(printer, ((row["kind"], _with_line(row)) for row in rows), limit, "Nothing was replaced there.")
+
+
+def _with_detail(reject: Record) -> str:
+    return ": ".join(filter(None, [full_name(reject), reject["detail"]]))
+
+
+def _with_line(replacement: Record) -> str:
+    return full_name(replacement) + (f":{replacement['line']}" if replacement["line"] else ": in its name or a column")
+
+
+def _list_by_heading(printer: Printer, lines: Iterable[tuple[str, str]], limit: int, if_none: str) -> None:
     counts: Counter[str] = Counter()
     shown = defaultdict(list)
-    for reject in built.records("rejected"):
-        if reason in ("", reject["reason"].lower()) and wanted.has_file(reject):
-            counts[reject["reason"]] += 1
-            if counts[reject["reason"]] <= limit:
-                shown[reject["reason"]].append(": ".join(filter(None, [full_name(reject), reject["detail"]])))
-    for name, count in counts.most_common():
-        printer.title(name, [f"{count:,}"])
-        _list(printer, shown[name], count)
+    for heading, line in lines:
+        counts[heading] += 1
+        if counts[heading] <= limit:
+            shown[heading].append(line)
+    for heading, count in counts.most_common():
+        printer.title(heading, [f"{count:,}"])
+        _list(printer, shown[heading], count)
     if not counts:
-        printer.line("No rejected file matches.")
+        printer.line(if_none)
 
 
 def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:

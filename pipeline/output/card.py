@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fimbeam.pipeline.toml import toml_value
 from fimbeam.transforms.core.errors import printable
-from fimbeam.transforms.dataset.manifest import Manifest, fill, fim_rate
+from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate
 from fimbeam.transforms.recipe import Recipe
 
 _LOAD = """\
@@ -77,6 +77,13 @@ def _sections(manifest: Manifest) -> Iterator[str]:
     if counts["rejected"]:
         yield "## Rejected files"
         yield _table(("reason", "files"), {reason: [count] for reason, count in counts["rejected"].items()})
+    if files_in(manifest, "scrubbed"):
+        yield "## Secrets and personal data"
+        yield (
+            "`scrubbed/` has the file, line and kind of each value that was replaced. It shows where the sources "
+            "hold secrets, so rotate those before you share it."
+        )
+        yield _table(("kind", "replaced"), {kind: [count] for kind, count in counts["scrubbed"].items()})
     yield "## Recipe"
     yield "The settings that differ from the defaults. `manifest.json` has all of them, and the libraries' versions."
     defaults = Recipe().to_dict()

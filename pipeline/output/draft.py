@@ -7,7 +7,8 @@ from itertools import groupby
 
 from fimbeam.pipeline.output.card import card
 from fimbeam.pipeline.output.folder import Draft
-from fimbeam.pipeline.output.published import published_recipe
+from fimbeam.pipeline.output.idle import idle_settings, selection_warnings
+from fimbeam.pipeline.output.published import published_recipe, scrubbed
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.versions import versions
@@ -32,7 +33,7 @@ def draft_data_set(plan: Plan) -> Draft:
         versions=versions(),
         request=request.digest(tally.get("listing"), recipe.to_dict()),
         # Base names, since a data set gets published and whole paths tell of the machine.
-        inputs=list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])),
+        inputs=scrubbed(list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])), recipe),
         input_count=len(request.inputs),
         recipe=published_recipe(recipe),
         steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
@@ -44,6 +45,7 @@ def draft_data_set(plan: Plan) -> Draft:
         timed_out=tally.samples.get("parser_timeout", []),
         quarantined=tally.samples.get("damaged_container", []),
         notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
+        warnings=[*selection_warnings(recipe, tally), *idle_settings(recipe, tally)],
         files=[_listed(path, shard) for path, shard in shards.items()],
     )
     small_files = {f"tokenizer/{name}": data for name, data in shipment.files.items()} if shipment else {}

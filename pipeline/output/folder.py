@@ -15,7 +15,16 @@ from fimbeam.pipeline.output.bulk import Spread, delete_from_runs, move_shards
 from fimbeam.pipeline.output.lock import LEASES, Confirm, locked
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.dataset.manifest import CONTENTS, NAME, File, Manifest, read_manifest, write_manifest
+from fimbeam.transforms.dataset.manifest import (
+    CARD,
+    CONTENTS,
+    NAME,
+    REPORT,
+    File,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
 
 WORK = ".fimbeam-work"
 _SCRATCH = "scratch"
@@ -53,6 +62,23 @@ class Folder:
         manifest = read_manifest(self.path) if storage.is_file(storage.join(self.path, NAME)) else None
         self._check_strangers(manifest, overwrite)
         return manifest
+
+    def check_intact(self, manifest: Manifest) -> None:
+        """The card and the report are the user's to edit. A store's files are not downloaded, but only measured."""
+        sizes = {entry.path: entry.size for entry in self._contents()}
+        for file in manifest["files"]:
+            path = storage.join(self.path, file["path"])
+            if file["path"] in (CARD, REPORT):
+                continue
+            if storage.is_remote(path):
+                is_intact = sizes.get(path) == file["size"]
+            else:
+                is_intact = path in sizes and storage.is_file(path) and storage.sha256(path) == file["sha256"]
+            if not is_intact:
+                raise RequestError(
+                    f"{self.path} was built from this input and recipe, but its {file['path']} is "
+                    f"{'damaged' if path in sizes else 'missing'}. Pass --overwrite to build it again."
+                )
 
     def holds_work(self) -> bool:
         """Whether an unfinished build could be resumed."""

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.scrub.scrub import scrub_text
 
 
 def published_recipe(recipe: Recipe) -> dict[str, Any]:
@@ -14,11 +15,23 @@ def published_recipe(recipe: Recipe) -> dict[str, Any]:
         settings["tokenizer"][key] = _shortened(settings["tokenizer"][key])
     for section, key in (("decontaminate", "files"), ("dedup", "against")):
         settings[section][key] = _distinct(settings[section][key])
+    for key in ("repos", "exclude_repos"):
+        names = settings["select"][key]
+        settings["select"][key] = [f"@{_shortened(name[1:])}" if name[0] == "@" else name for name in names]
     weights = settings["mix"]["input_weights"]
     settings["mix"]["input_weights"] = dict(zip(_distinct(weights), weights.values(), strict=True))
     for step in settings.get("steps", ()):
         step.update(use=_shortened(step["use"]), options=_without_paths(step["options"]))
-    return settings
+    return cast(dict[str, Any], scrubbed(settings, recipe))
+
+
+def scrubbed(value: Any, recipe: Recipe) -> Any:
+    """What the user typed may hold secrets too: an input's name, a URL, or a step's options."""
+    if isinstance(value, dict):
+        return {scrubbed(key, recipe): scrubbed(inner, recipe) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [scrubbed(inner, recipe) for inner in value]
+    return scrub_text(value, recipe.scrub) if isinstance(value, str) and recipe.run.runs("scrub") else value
 
 
 def _shortened(name: str, parts: int = 1) -> str:

@@ -1,4 +1,4 @@
-"""Warnings about a data set that is sound, but may not be what its maker wanted. They follow from the counts alone."""
+"""Warnings about a data set that is sound, but may not be what its maker wanted. They follow from its manifest."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set")
 
 
 def concerns(manifest: Manifest) -> list[str]:
-    return [*_rules(manifest), *_losses(manifest), *_rows(manifest)]
+    return [*manifest.get("warnings", ()), *_rules(manifest), *_losses(manifest), *_rows(manifest)]
 
 
 def language_name(language: str) -> str:

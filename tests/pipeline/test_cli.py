@@ -71,9 +71,8 @@ def test_flags_win_over_the_file_and_the_summary_tells_the_story(run, tmp_path, 
         " parse ",
     ):
         assert fact in summary
-    assert progress.splitlines() == [
-        f"{step} ..." for step in ("Listing", "Curating", "Deduplicating", "Choosing", "Encoding", "Writing")
-    ]
+    steps = ("Listing", "Curating", "Listing again", "Deduplicating", "Choosing", "Encoding", "Writing")
+    assert progress.splitlines() == [f"{step} ..." for step in steps]
     assert "Nothing was done" in run("build", "src", "-o", "out", *words)[1]
 
 

@@ -116,7 +116,7 @@ def test_a_rerun_that_builds_nothing_leaves_resumable_work(
         build(source, out, recipe.updated(settings), overwrite=overwrite)
     assert contents(out).items() >= before.items() and (overwrite or contents(out) == before)
     resumed = job.run_build([str(source)], str(out), other, 1, True, []).tally
-    assert resumed.seconds.keys() == {"list"} and resumed.reused_tasks > 5
+    assert resumed.seconds.keys() == {"list", "recheck"} and resumed.reused_tasks > 5
 
 
 def test_a_fault_in_the_report_costs_no_data_and_a_rerun_mends_it(tmp_path, source, recipe, monkeypatch):

@@ -10,10 +10,11 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing
 from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
 from fimbeam.transforms.dedup.wiring import deduplicate
-from fimbeam.transforms.engine import Blob, Output, Route, Tally
+from fimbeam.transforms.engine import Output, Route, Tally
 from fimbeam.transforms.engine.job import Element, Flow, Job, to_element, to_message
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
+from fimbeam.transforms.filter.rules.repos import compile_repos
 from fimbeam.transforms.read.inputs import check_input, list_input
 from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
@@ -59,8 +60,8 @@ class FilterCode(_Steps):
     """Applies the recipe's select, quality and decontaminate sections, and its own steps."""
 
     def expand(self, records: Any) -> Any:
-        recipe, benchmarks = self.recipe, compile_benchmarks(self.recipe.decontaminate)
-        rules = cheap_rules(recipe, Blob.of(benchmarks) if benchmarks else None)
+        recipe = self.recipe
+        rules = cheap_rules(recipe, compile_repos(recipe.select), compile_benchmarks(recipe.decontaminate))
         steps = [*rules, *scoring(recipe, list(map(checked_step, recipe.steps)))]
         return (records | in_batches(recipe) if recipe.steps else records) | beam.FlatMap(_run, steps)
 
@@ -112,8 +113,7 @@ def in_batches(recipe: Recipe) -> Any:
 
 
 def _run(records: Record | list[Record], steps: list[Step]) -> Iterable[Record]:
-    batch = run_steps(steps, Batch().holding(records if isinstance(records, list) else [records]))
-    return [*batch.documents, *batch.rejects]
+    return run_steps(steps, Batch().holding(records if isinstance(records, list) else [records])).records
 
 
 def _stage(records: list[Record], steps: list[Step], work: str) -> Element:

@@ -15,7 +15,7 @@ from fimbeam.transforms.core.settings import MIB
 NAME = "manifest.json"
 CARD, REPORT = "README.md", "report.html"
 SPLITS = ("train", "validation")
-FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "documents", "tokenizer")
+FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "scrubbed", "documents", "tokenizer")
 CONTENTS = (NAME, CARD, REPORT, *FOLDERS)
 """All that a data set may have."""
 FORMAT_VERSION = 1
@@ -87,6 +87,7 @@ class Fields(TypedDict):
     timed_out: list[str]
     quarantined: list[str]
     notes: list[str]
+    warnings: NotRequired[list[str]]
     files: list[File]
 
 

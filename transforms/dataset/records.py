@@ -1,4 +1,4 @@
-"""The tables beside the rows: the columns of `index/`, `rejected/`, `skipped/` and `documents/`."""
+"""The tables beside the rows: the columns of `index/`, `rejected/`, `skipped/`, `scrubbed/` and `documents/`."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from fimbeam.transforms.core.document import Document, Reject, Value
+from fimbeam.transforms.core.document import Document, Reject, Replacement, Value
 from fimbeam.transforms.dataset.signals import SIGNALS
 
 _TYPES: dict[Any, Any] = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), bytes: pa.binary()}
@@ -19,6 +19,7 @@ FINGERPRINTS = pa.schema({"text_hash": pa.binary(16), "minhash": pa.binary()})
 """What the index keeps for later runs. `minhash` is null for short files, and where `near` was off."""
 INDEX = ("id", "repo", "path", "language", "split", "size", "copies", "tokens", *FINGERPRINTS.names)
 REJECTS = pa.schema({field.name: pa.string() for field in fields(Reject)})
+REPLACEMENTS = pa.schema({field.name: _TYPES[field.type] for field in fields(Replacement)})
 _RELEASED = ("repo", "path", "language", "license", "stars", "fragment", "split", "text", "description", "outline")
 """The fields that every `documents/` has. Never add to these: a later field is written after them, and is optional."""
 _LATER = tuple(name for name in FIELDS if name not in (*_RELEASED, "input"))

@@ -1,7 +1,7 @@
 """Gives each staged document a split and a number of copies, and draws the sample that a tokenizer is trained on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -24,6 +24,11 @@ def take_census(batch: Batch, _: None) -> Batch:
     batch.tally.count("staged", "sampleable", amount=sampleable)
     batch.tally.sample("repos", map(repo_mark, {document.repo for document in batch.documents}))
     return batch
+
+
+def forget_splits(batch: Batch, _: None) -> Batch:
+    """A step after which what an earlier build curated is deduplicated and split like any other document."""
+    return batch.holding(replace(document, split="") if document.split else document for document in batch.documents)
 
 
 def repo_mark(repo: str) -> str:
@@ -57,9 +62,9 @@ class Assign:
 
     def _assign(self, keys: pa.Table, decisions: Decisions, tally: Tally) -> None:
         language_weights = self.settings.by_language
-        columns = keys.select(["id", "repo", "language", "input", "split", "size"]).to_pydict().values()
-        for row, (name, repo, language, number, split, size) in enumerate(zip(*columns, strict=True)):
-            split = split or self._split(repo if self.by_repo and repo else name)
+        columns = keys.select(["id", "repo", "path", "language", "input", "split", "size"]).to_pydict().values()
+        for row, (name, repo, path, language, number, split, size) in enumerate(zip(*columns, strict=True)):
+            split = split or self._split(repo, path or name)
             weight = language_weights.get(language, 1) * self.input_weights.get(number, 1)
             copies = self._copies(name, split, weight)
             decisions.splits.append(split)
@@ -71,9 +76,10 @@ class Assign:
                 tally.count("planned", "bytes", amount=size)
                 tally.count("planned", "files")
 
-    def _split(self, name: str) -> str:
-        share = self.settings.validation
-        return "validation" if share and Draws(self.seed, "split", name).chance(share) else "train"
+    def _split(self, repo: str, path: str) -> str:
+        """Not by the text, so that a file stays in its split when it is edited."""
+        share, names = self.settings.validation, [repo] if self.by_repo and repo else [repo, path]
+        return "validation" if share and Draws(self.seed, "split", *names).chance(share) else "train"
 
     def _copies(self, name: str, split: str, weight: float) -> int:
         if split == "validation":

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import chain
 
 from fimbeam.transforms.engine import Channel, Inputs, Output, Slice, Tally
-from fimbeam.transforms.read.listing import SOURCES, STREAMS, sources_in
+from fimbeam.transforms.read.listing import SOURCES, STREAMS
+from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import read_source
 from fimbeam.transforms.staging.batch import Batch, Step, batches, run_steps
 from fimbeam.transforms.staging.part import PARTS, Part, count_rejects
@@ -20,11 +22,12 @@ class Unpack:
     """For a stream that only one worker can read: runs the first steps, and leaves the rest to all the workers."""
 
     settings: ReadSettings
+    seal: Seal
     first_steps: tuple[Step, ...]
     takes, gives, activity = (STREAMS,), (UNPACKED,), "unpack"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        read = _read(inputs[STREAMS], self.settings, self.settings.batch_bytes, output.tally)
+        read = _read(inputs[STREAMS], self.seal, self.settings, self.settings.batch_bytes, output.tally)
         for number, batch in enumerate(read):
             part = Part.store(run_steps(self.first_steps, batch), f"{output.name}-{number}", output)
             output.send(UNPACKED, part.key, part)
@@ -33,21 +36,22 @@ class Unpack:
 @dataclass(frozen=True)
 class Curate:
     settings: ReadSettings
+    seal: Seal
     first_steps: tuple[Step, ...]
     last_steps: tuple[Step, ...]
     takes, gives, activity = (SOURCES, UNPACKED), (PARTS,), "curate"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         tally = output.tally
-        read = _read(inputs[SOURCES], self.settings, 2 * self.settings.batch_bytes, tally)
+        read = _read(inputs[SOURCES], self.seal, self.settings, 2 * self.settings.batch_bytes, tally)
         begun = (run_steps(self.first_steps, batch) for batch in read)
         unpacked = (part.batch(tally) for part in inputs[UNPACKED])
         for number, batch in enumerate(chain(begun, unpacked)):
             send_part(run_steps(self.last_steps, batch), f"{output.name}-{number}", output)
 
 
-def _read(sources: Iterable[Slice], settings: ReadSettings, limit: int, tally: Tally) -> Iterator[Batch]:
-    records = (record for source in sources_in(sources) for record in read_source(source, settings))
+def _read(sources: Iterable[Slice], seal: Seal, settings: ReadSettings, limit: int, tally: Tally) -> Iterator[Batch]:
+    records = (record for stored in sources for record in read_source(seal.open(stored, Source), settings))
     unread = batches(records, limit, tally)
     while True:
         with tally.timing("read"):
@@ -55,6 +59,7 @@ def _read(sources: Iterable[Slice], settings: ReadSettings, limit: int, tally: T
         if batch is None:
             return
         tally.count("funnel", "read", amount=len(batch.rejects))
+        tally.count("curated_before", amount=sum(bool(document.split) for document in batch.documents))
         yield batch
 
 
@@ -66,6 +71,7 @@ def send_part(batch: Batch, name: str, output: Output) -> None:
     tally.count("read", amount=len(documents) + len(batch.rejects))
     tally.count("staged", "parts")
     tally.count("staged", "files", amount=len(documents))
+    tally.count("staged", "replacements", amount=len(batch.replacements))
     tally.count("staged", "curated_before", amount=sum(bool(document.split) for document in documents))
     for document in documents:
         for name, value in document.columns.items():

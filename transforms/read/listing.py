@@ -1,16 +1,19 @@
 """The first two stages: inputs are listed, and large files are cut into pieces, both on workers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import msgspec
+import xxhash
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
+from fimbeam.transforms.read.changes import changed
 from fimbeam.transforms.read.inputs import list_input
+from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import split_source
+from fimbeam.transforms.syntax.languages import language_of
 
 INPUTS = Channel("inputs", Slice)
 CONTAINERS = Channel("containers", Slice)
@@ -19,51 +22,83 @@ SOURCES = Channel("sources", Slice)
 STREAMS = Channel("streams", Slice)
 """Sources that cannot be cut, and may hold many batches."""
 _LISTING_TASKS = 1000
+_Share = list[tuple[int, str]]
+"""One task's inputs, with their numbers."""
 
 
-def send_inputs(inputs: Sequence[str], output: Output) -> None:
+@dataclass(frozen=True)
+class Listing:
+    settings: ReadSettings
+    output_folder: str
+    seal: Seal
+    run: str
+    """Differs on every run: only a new listing shows that an input has changed, and no run can open another's."""
+
+    def sources(self, number: int, name: str) -> Iterator[Source]:
+        source = None
+        for source in list_input(name, number, self.settings, skip=self.output_folder):
+            yield source
+        if source is None:
+            raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
+
+    def send(self, channel: Channel[Slice], source: Source, output: Output) -> str:
+        stored = self.seal.store(source, output, size=max(source.size, 1))
+        output.send(channel, Key(stored.digest), stored)
+        return stored.digest
+
+
+def send_inputs(inputs: Sequence[str], seal: Seal, output: Output) -> None:
     """Inputs travel in a file, so that a million of them leave the job's graph as small as one."""
     numbered = list(enumerate(inputs))
     for first in range(min(len(inputs), _LISTING_TASKS)):
-        share = msgspec.json.encode(numbered[first::_LISTING_TASKS])
-        output.send(INPUTS, Key("inputs", first), output.store_bytes(share))
+        output.send(INPUTS, Key("inputs", first), seal.store(numbered[first::_LISTING_TASKS], output))
 
 
 @dataclass(frozen=True)
 class ListInputs:
-    settings: ReadSettings
-    output_folder: str
-    run: str
-    """Differs on every run, since only a new listing can show that an input has changed."""
+    listing: Listing
     takes, gives, activity = (INPUTS,), (SOURCES, CONTAINERS), "list"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        (share,) = inputs[INPUTS]
-        for number, name in msgspec.json.decode(share.read()):
-            source = None
-            for source in list_input(name, number, self.settings, skip=self.output_folder):
-                digest = _send(CONTAINERS if source.container else SOURCES, source, output)
+        for number, name in self.listing.seal.open(inputs[INPUTS][0], _Share):
+            for source in self.listing.sources(number, name):
+                digest = self.listing.send(CONTAINERS if source.container else SOURCES, source, output)
                 output.tally.count("listing", amount=int(digest[:10], 16))
-            if source is None:
-                raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
+                output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(source))
+
+
+@dataclass(frozen=True)
+class ListAgain:
+    """A folder that was away during the first listing left no trace in it. Only a second one can show that."""
+
+    listing: Listing
+    checksums: Mapping[str, int]
+    """Of the first, by task."""
+    takes, gives, activity = (INPUTS,), (), "recheck"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        share = self.listing.seal.open(inputs[INPUTS][0], _Share)
+        names = share[0][1] + " or another input" * (len(share) > 1)
+        try:
+            checksum = sum(_checksum(source) for given in share for source in self.listing.sources(*given))
+        except RequestError as error:
+            raise changed(names, "vanished or changed") from error
+        if checksum != self.checksums[str(inputs.key.bucket)]:
+            raise changed(names, "gained or lost files")
 
 
 @dataclass(frozen=True)
 class SplitContainers:
-    settings: ReadSettings
+    listing: Listing
     takes, gives, activity = (CONTAINERS,), (SOURCES, STREAMS), "list"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        for source in sources_in(inputs[CONTAINERS]):
-            for piece in split_source(source, self.settings):
-                _send(STREAMS if piece.streamed else SOURCES, piece, output)
+        for stored in inputs[CONTAINERS]:
+            for piece in split_source(self.listing.seal.open(stored, Source), self.listing.settings):
+                self.listing.send(STREAMS if piece.streamed else SOURCES, piece, output)
 
 
-def sources_in(slices: Iterable[Slice]) -> Iterator[Source]:
-    return (msgspec.json.decode(piece.read(), type=Source) for piece in slices)
-
-
-def _send(channel: Channel[Slice], source: Source, output: Output) -> str:
-    stored = output.store_bytes(msgspec.json.encode(source), size=max(source.size, 1))
-    output.send(channel, Key(stored.digest), stored)
-    return stored.digest
+def _checksum(source: Source) -> int:
+    """Of the names that matter. An editor's swap file or a build's log may come and go."""
+    files = (file for file in source.files if source.container or file.fault == "unreadable" or language_of(file.path))
+    return sum(xxhash.xxh32_intdigest(file.location + file.fault.encode()) for file in files)

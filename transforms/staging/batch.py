@@ -25,6 +25,10 @@ class Batch:
     """A row for each document, once no step can change them any more."""
     replacements: list[Replacement] = field(default_factory=list)
 
+    @property
+    def records(self) -> list[Record]:
+        return [*self.documents, *self.rejects]
+
     def holding(self, records: Iterable[Record]) -> Self:
         """The batch with these in the place of its documents. Its rejects stay."""
         documents, rejects = [], list(self.rejects)
@@ -45,7 +49,7 @@ class Step:
 
     @classmethod
     def rule(cls, name: str, check: Callable[[Document, Any], None], settings: Any) -> Self:
-        """A step that only rejects, by raising `Rejection`. What an earlier run curated is not checked again."""
+        """A step that only rejects, by raising `Rejection`."""
         return cls(name, partial(_check_each, check), settings)
 
 
@@ -77,8 +81,7 @@ def batches(records: Iterable[Record], limit: int, tally: Tally) -> Iterator[Bat
 def _check_each(check: Callable[[Document, Any], None], batch: Batch, settings: Any) -> Batch:
     def checked(document: Document) -> Record:
         try:
-            if not document.split:
-                check(document, settings)
+            check(document, settings)
         except Rejection as rejection:
             return document.rejected(rejection.reason, rejection.detail)
         return document

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 import msgspec
 import pyarrow as pa
 
-from fimbeam.transforms.core.document import Document, Reject, Value, document_id
-from fimbeam.transforms.dataset.records import FIELDS, REJECTS
+from fimbeam.transforms.core.document import Document, Reject, Replacement, Value, document_id
+from fimbeam.transforms.dataset.records import FIELDS, REJECTS, REPLACEMENTS
 from fimbeam.transforms.engine import Channel, Key, Output, Slice, Tally
 from fimbeam.transforms.staging.batch import Batch
 
@@ -49,6 +49,7 @@ class Part:
     """All but the texts, with each document's `id` and `size`, whether it was `parsed`, and its `columns` as JSON."""
     texts: Slice
     rejects: Slice
+    replacements: Slice
     fingerprints: Slice | None
     decided: Slice | None = None
 
@@ -56,9 +57,9 @@ class Part:
     def store(cls, batch: Batch, name: str, output: Output) -> Self:
         keys, texts = _tables(batch.documents)
         fingerprints = None if batch.fingerprints is None else output.store(batch.fingerprints)
-        return cls(
-            name, output.store(keys), output.store(texts), output.store(reject_table(batch.rejects)), fingerprints
-        )
+        rejects = output.store(reject_table(batch.rejects))
+        replacements = output.store(_table_of(batch.replacements, REPLACEMENTS))
+        return cls(name, output.store(keys), output.store(texts), rejects, replacements, fingerprints)
 
     @property
     def key(self) -> Key:
@@ -73,7 +74,8 @@ class Part:
         return pa.table(keys.columns + texts.columns, keys.column_names + texts.column_names)
 
     def batch(self, tally: Tally) -> Batch:
-        return Batch(documents_of(self.table()), self.earlier_rejects(), tally)
+        replacements = [Replacement(**row) for row in self.replacements.table().to_pylist()]
+        return Batch(documents_of(self.table()), self.earlier_rejects(), tally, replacements=replacements)
 
     def earlier_rejects(self) -> list[Reject]:
         """Those from before it was staged."""
@@ -109,7 +111,11 @@ def user_columns(table: pa.Table) -> list[Mapping[str, Value]]:
 
 
 def reject_table(rejects: Sequence[Reject]) -> pa.Table:
-    return pa.table({name: [getattr(reject, name) for reject in rejects] for name in REJECTS.names}, REJECTS)
+    return _table_of(rejects, REJECTS)
+
+
+def _table_of(records: Sequence[object], schema: pa.Schema) -> pa.Table:
+    return pa.table({name: [getattr(record, name) for record in records] for name in schema.names}, schema)
 
 
 def count_rejects(rejects: Iterable[Reject], tally: Tally) -> None:

@@ -3,6 +3,7 @@
 Beam's file systems take seconds to import, make a new client for every call and fetch 16 MB for every small read.
 """
 
+import hashlib
 import io
 import os
 import re
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.storage.base import CONNECTIONS, Reader, Store, split
@@ -64,6 +65,11 @@ def read(path: str, offset: int = 0, length: int = -1) -> bytes:
     with open(path, "rb") as file:
         file.seek(offset)
         return file.read(length)
+
+
+def sha256(path: str) -> str:
+    with open_file(path) as file:
+        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
 
 
 PARTIAL = re.compile(r"/\.[0-9a-f]{32}\.partial\Z")

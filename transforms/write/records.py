@@ -1,4 +1,4 @@
-"""Makes each part's records, once all is decided: its rows of the index, the rejects and the curated documents."""
+"""Makes each part's records, once all is decided: its rows of the index and of the tables beside it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -37,6 +37,7 @@ class MakeRecords:
             "index": kept.select([*INDEX, "columns"]),
             "rejected": pa.concat_tables([part.rejects.table(), reject_table(dropped)]),
             "skipped": reject_table(decisions.skipped),
+            "scrubbed": part.replacements.table(),
         }
         if "documents" in self.routes:
             records["documents"] = _with_signals(kept).select([*DOCUMENTS, "columns"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 
 UNKNOWN = "unknown"
 _HEAD = 8192
@@ -16,6 +17,16 @@ def declared(text: str) -> str:
     return tag[1].rstrip(" \t-") if tag else ""
 
 
+def is_in(name: str, patterns: tuple[str, ...]) -> bool:
+    globs = ["-".join(pattern.lower().split()) for pattern in patterns]
+    return any(fnmatchcase(spelling, glob) for spelling in spellings(name) for glob in globs)
+
+
+def mentions(expression: str, pattern: str) -> bool:
+    names = [token for token in _tokens(expression) if token and not _OPERATORS.fullmatch(token)]
+    return any(is_in(name, (pattern,)) for name in names or [UNKNOWN])
+
+
 def spellings(name: str) -> set[str]:
     """The names that select a licence: `gpl-2.0-or-later` is also `gpl-2.0+`, and a kind of `gpl-2.0`."""
     base = name.removesuffix("+").removesuffix("-or-later").removesuffix("-only")
@@ -28,8 +39,7 @@ def permits(expression: str, is_wanted: Callable[[str], bool]) -> bool:
     # Each open bracket holds whether a finished alternative is enough, and whether the current one is so far.
     levels = [[False, True]]
     previous, named = "", False
-    for piece in _OPERATORS.split(expression.lower()):
-        token = "-".join(piece.strip(" \t\n[]\"'").split())
+    for token in _tokens(expression):
         if token == "(":
             levels.append([False, True])
         elif token == ")":
@@ -42,12 +52,17 @@ def permits(expression: str, is_wanted: Callable[[str], bool]) -> bool:
                 return False
             levels[-1] = [False, any(levels[-1])]
         elif token not in ("", "and", "with") and previous != "with":
-            levels[-1][1] &= is_wanted(UNKNOWN if token in _NO_LICENCE else token)
+            levels[-1][1] &= is_wanted(token)
             named = True
         previous = token or previous
     while len(levels) > 1:
         _close(levels)
     return any(levels[0]) if named else is_wanted(UNKNOWN)
+
+
+def _tokens(expression: str) -> list[str]:
+    tokens = ("-".join(piece.strip(" \t\n[]\"'").split()) for piece in _OPERATORS.split(expression.lower()))
+    return [UNKNOWN if token in _NO_LICENCE else token for token in tokens]
 
 
 def _close(levels: list[list[bool]]) -> None:

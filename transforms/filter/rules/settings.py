@@ -29,6 +29,8 @@ class SelectSettings:
     exclude_languages: tuple[str, ...] = setting((), 'Leave out these languages; "unknown" is one.')
     paths: tuple[str, ...] = setting((), 'Keep only paths that match one of these globs, such as "src/**/*.py".')
     exclude_paths: tuple[str, ...] = setting((), 'Leave out paths that match one of these globs, such as "tests/".')
+    repos: tuple[str, ...] = setting((), 'Keep only these repositories: names, globs such as "shop/*", or "@FILE".')
+    exclude_repos: tuple[str, ...] = setting((), 'Leave out these repositories. "@FILE" has one on each line.')
     licenses: tuple[str, ...] = setting((), 'Keep only these SPDX licences, such as "MIT", "BSD-*" or "unknown".')
     exclude_licenses: tuple[str, ...] = setting((), 'Leave out these licences, such as "*GPL*".')
     min_scores: dict[str, float | dict[str, float]] = setting(
@@ -42,6 +44,9 @@ class SelectSettings:
             values = list(least.values()) if isinstance(least, dict) else [least]
             if not values or not all(map(math.isfinite, values)):
                 raise RequestError(f"select.min_scores.{name} is {least}. Give a number, or numbers by language.")
+        for key in "repos", "exclude_repos":
+            if not all(name.strip(" /@") for name in getattr(self, key)):
+                raise RequestError(f"select.{key} holds an empty name. Take it out.")
         for key in "paths", "exclude_paths":
             for glob in getattr(self, key):
                 if not globs.is_valid(glob):

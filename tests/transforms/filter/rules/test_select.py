@@ -2,13 +2,17 @@ import pytest
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.filter.rules.select import select
+from fimbeam.transforms.engine import Blob
+from fimbeam.transforms.filter.rules.repos import compile_repos
+from fimbeam.transforms.filter.rules.select import Selection, select
 from fimbeam.transforms.filter.rules.settings import SelectSettings
 
 
-def verdict(path="a.py", text="x\n", language="python", license="", **settings):
+def verdict(path="a.py", text="x\n", language="python", license="", repo="repo", **keys):
+    settings = SelectSettings(**keys)
+    repos = compile_repos(settings)
     try:
-        select(Document("repo", path, text, language, license), SelectSettings(**settings))
+        select(Document(repo, path, text, language, license), Selection(settings, Blob.of(repos) if repos else None))
     except Rejection as rejection:
         return rejection.reason, rejection.detail
     return None
@@ -34,6 +38,14 @@ def test_languages():
         ("tests", "contests/a.py", False),
         ("/tests", "pkg/tests/a.py", False),
         ("*.tsx", "pages/[slug].tsx", True),
+        ("pages/[slug].tsx", "pages/[slug].tsx", True),
+        ("repo/pages/[slug].tsx", "pages/[slug].tsx", True),
+        ("./Repo/payroll/", "payroll/pay.py", True),
+        ("repo/payroll", "old/payroll/pay.py", False),
+        ("repo/payroll/", "repo/payroll/pay.py", True),
+        ("other/payroll/", "payroll/pay.py", False),
+        ("repo/", "setup.py", False),
+        ("repo/**/*.py", "setup.py", False),
         ("#*#", "#draft#", True),
         ("源码/", "源码/main.go", True),
     ],
@@ -45,6 +57,52 @@ def test_paths(glob, path, matches):
     assert verdict(path, exclude_paths=(glob,)) == (
         ("excluded_path", "it matches select.exclude_paths") if matches else None
     )
+
+
+def test_a_path_may_begin_with_a_repo_of_several_parts_and_have_exceptions():
+    globs = ("org/app/", "!org/app/main.py")
+    assert verdict("lib/a.py", repo="org/app", exclude_paths=globs)[0] == "excluded_path"
+    assert verdict("main.py", repo="org/app", exclude_paths=globs) is None
+    assert verdict("lib/a.py", repo="org/web", exclude_paths=globs) is None
+
+
+@pytest.mark.parametrize(
+    ("entry", "repo", "matches"),
+    [
+        ("Shop/API", "shop/api", True),
+        ("shop/api", "shop/api-v2", False),
+        ("api", "shop/api", False),
+        ("shop", "shop/api", True),
+        ("shop/*", "Shop/api", True),
+        ("shop/*", "shop", False),
+        ("shop/legacy-*", "shop/legacy-cart/libs/pay", True),
+        ("https://git.example.com/shop/api.git", "shop/api", True),
+        ("shop/api", "git@git.example.com:shop/api.git", True),
+        ("*", "", False),
+    ],
+)
+def test_repos(entry, repo, matches):
+    assert (verdict(repo=repo, repos=(entry,)) is None) == matches
+    assert (verdict(repo=repo, exclude_repos=(entry,)) is None) != matches
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_of_repos(tmp_path, line_end):
+    lines = ["\ufeffa/first", "# Opted out", "", *(f"owner{n}/*" for n in range(5000)), " B/Last  # in May", "c/x-?"]
+    (tmp_path / "list").write_bytes(line_end.join(lines).encode())
+    for repo, is_out in {"a/first": True, "b/last": True, "owner77/x": True, "c/x-1": True, "a/second": False}.items():
+        assert bool(verdict(repo=repo, exclude_repos=(f"@{tmp_path}/list",))) == is_out
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(None, "Cannot read"), ("a/b".encode("utf-16"), "not UTF-8"), (b"a/b\nc/d,2026", "Line 2 .* holds ','")],
+)
+def test_a_file_of_repos_that_could_be_misread_is_refused(tmp_path, data, message):
+    if data:
+        (tmp_path / "list").write_bytes(data)
+    with pytest.raises(RequestError, match=message):
+        verdict(exclude_repos=(f"@{tmp_path}/list",))
 
 
 @pytest.mark.parametrize("glob", ["src\\", "!", "*.{py,js}", ""])

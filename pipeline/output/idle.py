@@ -1,0 +1,59 @@
+"""Warnings about settings that did nothing, or not what they seem to."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import fields
+
+from fimbeam.pipeline.output.published import published_recipe
+from fimbeam.transforms.engine import Tally
+from fimbeam.transforms.filter.rules.matched import exclusions_naming_repos, unmatched
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.syntax.languages import LANGUAGES, normal_language
+
+_LISTED = 10
+_CURATION = ("quality", "scrub", "grammar", "dedup")
+_OBJECTIVES = ("fim", "glm", "span-corruption", "mlm", "pairs")
+
+
+def selection_warnings(recipe: Recipe, tally: Tally) -> Iterator[str]:
+    shown = published_recipe(recipe)["select"]
+    for key, places in unmatched(recipe.select, tally).items():
+        entries = [shown[key][place] for place in places]
+        more = f" and {len(entries) - _LISTED:,} more" if len(entries) > _LISTED else ""
+        advice = _likely_language(entries) if key.endswith("languages") else ""
+        yield f"In select.{key}, {', '.join(map(repr, entries[:_LISTED]))}{more} matched nothing.{advice}"
+    for place in exclusions_naming_repos(tally):
+        glob = shown["exclude_paths"][place]
+        yield (
+            f"In select.exclude_paths, {glob!r} means a folder inside a repository, not the repository of that name. "
+            "To leave that out, name it in select.exclude_repos."
+        )
+
+
+def idle_settings(recipe: Recipe, tally: Tally) -> Iterator[str]:
+    """They are no error, since one recipe may serve both the build that curates and the one that tokenizes."""
+    defaults = Recipe()
+    for section, why in _idle_sections(recipe, tally):
+        given, default = getattr(recipe, section), getattr(defaults, section)
+        keys = [key.name for key in fields(given) if getattr(given, key.name) != getattr(default, key.name)]
+        if names := [name for key in keys if (name := f"{section}.{key}") != "dedup.against"]:
+            yield f"{', '.join(names)} had no effect {why}."
+
+
+def _idle_sections(recipe: Recipe, tally: Tally) -> Iterator[tuple[str, str]]:
+    curated = tally.get("curated_before")
+    for stage in _CURATION:
+        if not recipe.run.runs(stage):
+            yield stage, f"with the {stage} stage skipped"
+        elif curated and stage != "dedup":
+            yield stage, f"on the {curated:,} files that an earlier build curated"
+    for name in _OBJECTIVES:
+        if name != recipe.examples.objective:
+            yield name.replace("-", "_"), f"with the {recipe.examples.objective} objective"
+
+
+def _likely_language(names: list[str]) -> str:
+    for name in map(normal_language, names):
+        if name not in LANGUAGES and (likely := difflib.get_close_matches(name, LANGUAGES, n=1)):
+            return f" Did you mean {likely[0]}?"
+    return ""
