@@ -14,9 +14,13 @@ _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def normal_text(text: str) -> str:
-    """The text with `\\n` line ends and no byte-order mark."""
+    """The text with `\\n` line ends, no byte-order mark, and no Ctrl-Z at its end."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1a" in text:
+        # DOS ended a file with it, and may have filled the last block.
+        end = text.find("\x1a", len(text.rstrip("\x1a\0 \t\n")))
+        text = text[:end] if end >= 0 else text
     return text.lstrip("\ufeff")
 
 

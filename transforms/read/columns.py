@@ -1,7 +1,9 @@
 """Which columns of a data set hold what, and the document that a row stands for."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -31,16 +33,29 @@ _STARCODER_HEADER = re.compile(r"(?=<)(<reponame>[^\n<]+)?(<filename>[^\n<]+)?(<
 
 
 class Columns:
-    """The meaning of a set of column names."""
+    """The meaning of a set of column names. The shard's `partition` gives the values that a row lacks."""
 
-    def __init__(self, names: tuple[str, ...], settings: ReadSettings) -> None:
+    def __init__(
+        self, names: tuple[str, ...], settings: ReadSettings, partition: Mapping[str, str | None] | None = None
+    ) -> None:
         self._settings = settings
         self._names = {name.strip().lower(): name for name in reversed(names)}
         self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
         self.keys = {field: keys for field in _KNOWN if (keys := self._find(field, names))}
         """For each field that is present, its column, followed by the keys below it if it is nested."""
         self.kept = {name: self._named(name, names) for name in settings.keep_columns}
-        self._details = [(field, convert) for field, convert in _DETAILS.items() if field in self.keys]
+        self._shared: dict[str, Any] = {}
+        self._shared_kept: dict[str, Any] = {}
+        if partition:
+            folders = Columns(tuple(partition), settings)
+            self._shared = {field: _at(partition, keys) for field, keys in folders.keys.items() if field != "text"}
+            self._shared_kept = {name: _typed(_at(partition, keys)) for name, keys in folders.kept.items() if keys}
+        self._details = [(field, _DETAILS[field]) for field in _DETAILS if field in self.keys or field in self._shared]
+
+    @property
+    def wanted(self) -> set[str]:
+        """The columns that need to be read."""
+        return {keys[0] for keys in (*self.keys.values(), *self.kept.values()) if keys}
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
         if named := getattr(self._settings, f"{field}_column"):
@@ -63,8 +78,9 @@ class Columns:
     def complaint(self, row: Mapping[str, Any]) -> str:
         """Why a data set of rows like this one cannot be read, and what to do. Empty if it can."""
         listed = f"Its columns are: {', '.join(sorted(name[:40] for name in self._names.values())[:40])}."
-        asked = [(f"{it}_column", getattr(self._settings, f"{it}_column"), self.keys.get(it, ())) for it in _KNOWN]
-        asked += [("keep_columns", name, keys) for name, keys in self.kept.items()]
+        fields = (field for field in _KNOWN if field not in self._shared)
+        asked = [(f"{it}_column", getattr(self._settings, f"{it}_column"), self.keys.get(it, ())) for it in fields]
+        asked += [("keep_columns", name, keys) for name, keys in self.kept.items() if name not in self._shared_kept]
         for setting, named, keys in asked:
             if named and len(keys) != 1 and _at(row, keys) is None:
                 return f"has no column {named!r}, which read.{setting} names. {listed}"
@@ -78,6 +94,10 @@ class Columns:
                 "Fetch the files from Software Heritage and add them as a `content` column."
             )
         return f"has no text column that fimbeam knows. Name one in read.text_column. {listed}"
+
+    def path_and_text(self, row: Mapping[str, Any]) -> tuple[str, str]:
+        text = self._value(row, "text")
+        return _string(self._value(row, "path")), text if isinstance(text, str) else ""
 
     def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
         """`place` names the file and line, for a rejection."""
@@ -100,11 +120,13 @@ class Columns:
         return replace(result, columns=self.kept_values(row)) if self.kept and isinstance(result, Document) else result
 
     def kept_values(self, row: Mapping[str, Any]) -> dict[str, Value]:
-        return normal_columns({name: _at(row, keys) for name, keys in self.kept.items()})
+        values = {name: _at(row, keys) for name, keys in self.kept.items()}
+        shared = {name: value for name, value in self._shared_kept.items() if values[name] is None}
+        return normal_columns(values | shared)
 
     def _value(self, row: Mapping[str, Any], field: str) -> Any:
-        keys = self.keys.get(field)
-        return _at(row, keys) if keys else None
+        value = _at(row, self.keys.get(field, ()))
+        return self._shared.get(field) if value is None else value
 
 
 def _at(row: Any, keys: tuple[str, ...]) -> Any:
@@ -114,12 +136,28 @@ def _at(row: Any, keys: tuple[str, ...]) -> Any:
     return value
 
 
+def _typed(text: str | None) -> Any:
+    """A folder's name has lost the value's type. `007` and `1.10` stay text."""
+    with suppress(ValueError, RecursionError):
+        if text and isinstance(value := json.loads(text), int | float) and json.dumps(value) == text:
+            return value
+    return text
+
+
 def _string(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return str(value) if isinstance(value, int) else ""
+
+
+def _language(value: Any) -> str:
+    """A number whose name is lost says nothing, and nor do several languages. The file's name then decides."""
+    if isinstance(value, list) and len(value) == 1:
+        [value] = value
+    name = _string(value)
+    return "" if name.lstrip("-").isdigit() else normal_language(name)
 
 
 def _license(value: Any) -> str:
@@ -137,7 +175,7 @@ def _stars(value: Any) -> int:
 
 
 _DETAILS: dict[str, Callable[[Any], Any]] = {
-    "language": lambda value: normal_language(_string(value)),
+    "language": _language,
     "license": _license,
     "stars": _stars,
     "description": lambda value: normal_text(_string(value)),

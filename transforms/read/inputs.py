@@ -11,6 +11,7 @@ from fimbeam.transforms.dataset.manifest import is_data_set
 from fimbeam.transforms.read import globs, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
+from fimbeam.transforms.read.json_files import is_json, json_shards, judge
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Kind, Source, batches
 from fimbeam.transforms.read.sources import check_source
@@ -86,15 +87,20 @@ def _single_file(location: str, settings: ReadSettings) -> _Found:
     entry = storage.entry(location)
     # It has no repo, since the folder that happens to hold it must not change the output.
     file = File(os.fsencode(location), "", trees.base_name(location), entry.size, entry.stamp)
-    return _kind(location, settings), file
+    kind, doubt = _kind(file, settings)
+    if doubt:
+        raise RequestError(doubt)
+    return kind, file
 
 
-def _kind(path: str, settings: ReadSettings) -> Kind:
-    return container_kind(path) or ("jsonl" if settings.kind == "dataset" and _is_json(path) else "files")
-
-
-def _is_json(path: str) -> bool:
-    return path.lower().endswith(".json")
+def _kind(file: File, settings: ReadSettings) -> tuple[Kind, str]:
+    """Of a file that is named or matched. With it comes any doubt that a `.json` file is source code."""
+    if not is_json(file.path) or settings.kind == "source":
+        return container_kind(file.path) or "files", ""
+    if settings.kind == "dataset":
+        return "jsonl", ""
+    verdict = judge(_as_shard(file), settings)
+    return "jsonl" if verdict.content == "records" else "files", verdict.doubt
 
 
 def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
@@ -109,7 +115,7 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
     # Git has no say in what a data set holds, since projects ignore their data.
     shards = [] if settings.kind == "source" else _shards(trees.walk(folder, skip, False, limit), settings)
     if not shards and settings.kind == "dataset":
-        raise RequestError(f'{folder} holds no JSON Lines, Parquet or archives, but read.kind is "dataset".')
+        raise RequestError(f'{folder} holds no JSON Lines, JSON, Parquet or archives, but read.kind is "dataset".')
     yield from shards or (("files", file) for file in trees.walk(folder, skip, settings.gitignore, limit))
 
 
@@ -120,16 +126,18 @@ def _curated_shards(output: str, settings: ReadSettings, limit: int | None) -> l
 def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
     """The containers among the files; none if they turn out to be a source tree."""
     shards: list[_Found] = []
+    json_files: list[File] = []
     for file in files:
         if any(part.startswith(".") for part in file.path.split("/")):
             continue
-        if (kind := _kind(file.path, settings)) != "files":
-            if (shard := _as_shard(file)).fault != "special_file":
-                shards.append((kind, shard))
+        if kind := container_kind(file.path):
+            shards.append((kind, _as_shard(file)))
         elif settings.kind != "dataset" and _is_source(file.path):
             return []
-    # Beside other shards, a `.json` file is metadata.
-    return [shard for shard in shards if not _is_json(shard[1].path)] or shards
+        elif is_json(file.path):
+            json_files.append(_as_shard(file))
+    shards += [("jsonl", file) for file in json_shards(json_files, settings, beside_others=bool(shards))]
+    return [(kind, file) for kind, file in shards if file.fault != "special_file"]
 
 
 def _as_shard(file: File) -> File:
@@ -146,17 +154,22 @@ def _is_source(path: str) -> bool:
 
 
 def _glob(pattern: str, settings: ReadSettings, skip: str, limit: int | None) -> Iterator[_Found]:
-    match = None
+    match, doubt, has_source = None, "", False
     for match in globs.matches(pattern, skip, settings.gitignore, limit):
         if isinstance(match, str):
-            if is_data_set(match):
-                yield from _curated_shards(match, settings, limit)
-            else:
-                yield from _folder(match, settings, skip, limit)
-        elif (kind := _kind(match.path, settings)) == "files":
-            yield kind, match
-        elif (shard := _as_shard(match)).fault != "special_file":
-            yield kind, shard
+            is_ours = is_data_set(match)
+            found = _curated_shards(match, settings, limit) if is_ours else _folder(match, settings, skip, limit)
+        else:
+            kind, own_doubt = _kind(match, settings)
+            doubt = doubt or own_doubt
+            file = match if kind == "files" else _as_shard(match)
+            found = [(kind, file)] if kind == "files" or file.fault != "special_file" else []
+        for kind, file in found:
+            has_source = has_source or (kind == "files" and _is_source(file.path))
+            yield kind, file
+    # Among source code, JSON that may be either is source code too.
+    if doubt and not has_source:
+        raise RequestError(doubt)
     if match is None and limit:
         yield from _glob(pattern, settings, skip, None)
     elif match is None:

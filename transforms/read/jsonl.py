@@ -1,7 +1,8 @@
-"""JSON Lines, plain or compressed."""
+"""Shards of JSON, plain or compressed. Those with a record on each line can be cut into pieces."""
 
 import codecs
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -18,29 +19,30 @@ from fimbeam.transforms.core.normal import without_surrogates
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import codec_of, open_container, open_stream
+from fimbeam.transforms.read.json_scanner import is_utf8
+from fimbeam.transforms.read.json_tables import table_records
+from fimbeam.transforms.read.partitions import partition_of
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 
-_SAMPLED_LINES = 1000
+_SAMPLED_RECORDS = 1000
+_ARRAY = re.compile(r"\s*\[\s*\{")
+_NAMED_JSON = re.compile(r"\.json(\.\w+)?\Z", re.IGNORECASE)
 
 
 def check(source: Source, settings: ReadSettings) -> Collection[str]:
-    """Refuses a file that is in another format, or whose first rows have no usable columns."""
-    complaint = ""
+    """Refuses a file whose first rows have no usable columns."""
+    complaint, partition = "", partition_of(source.files[0])
     seen: dict[str, Any] = {}
-    with open_stream(source.location) as stream:
-        for count, (_, line) in enumerate(islice(_lines(stream, source, settings.max_record_bytes), _SAMPLED_LINES)):
-            if count == 0 and (cause := _other_format(line)):
-                complaint = f"{cause}. Save it as JSON Lines: UTF-8, with one object on each line."
+    for _, record in islice(records(source, settings), _SAMPLED_RECORDS):
+        with suppress(Rejection):
+            row = _parse(record, settings.max_record_bytes)
+            # A writer may leave out the values that a row lacks, so each column need only be in some row.
+            seen |= row
+            complaints = [Columns(tuple(it), settings, partition).complaint(it) for it in (row, seen)]
+            complaint = complaints[1] if all(complaints) else ""
+            if not complaint:
                 break
-            with suppress(Rejection):
-                row = _parse(line, settings.max_record_bytes)
-                # A writer may leave out the values that a row lacks, so each column need only be in some row.
-                seen |= row
-                complaints = [Columns(tuple(it), settings).complaint(it) for it in (row, seen)]
-                complaint = complaints[1] if all(complaints) else ""
-                if not complaint:
-                    break
     if complaint:
         raise RequestError(f"{source.location} {complaint}")
     return settings.keep_columns
@@ -49,7 +51,7 @@ def check(source: Source, settings: ReadSettings) -> Collection[str]:
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
     check(source, settings)
     with open_container(source.location) as file:
-        if codec_of(file):
+        if codec_of(file) or not has_lines(source, settings):
             yield replace(source, streamed=True)
             return
         if source.size <= settings.batch_bytes:
@@ -71,17 +73,51 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
         with open_stream(source.location) as stream:
             while stream.read(MIB):
                 pass
-    name, columns_named = source.files[0].path, lru_cache(maxsize=64)(partial(Columns, settings=settings))
+    shard = source.files[0]
+    columns_named = lru_cache(maxsize=64)(partial(Columns, settings=settings, partition=partition_of(shard)))
     if not source.size:
-        yield Reject("", name, "empty", "the shard has no bytes, as after a failed export")
+        yield Reject("", shard.path, "empty", "the shard has no bytes, as after a failed export")
+    for place, record in records(source, settings):
+        try:
+            row = _parse(record, settings.max_record_bytes)
+        except Rejection as rejection:
+            yield Reject("", shard.path, rejection.reason, f"{shard.path} {place}: {rejection.detail}")
+        else:
+            yield columns_named(tuple(row)).document(row, source.input, f"{shard.path} {place}")
+
+
+def records(source: Source, settings: ReadSettings) -> Iterator[tuple[str, bytes]]:
+    """Each one's place and text."""
+    if source.start or has_lines(source, settings):
+        with open_stream(source.location) as stream:
+            yield from ((f"line {at}", line) for at, line in _lines(stream, source, settings.max_record_bytes))
+        return
+    size = 0
+    for number, record in enumerate(table_records(source.location, settings), 1):
+        yield f"record {number}", record
+        size += len(record)
+        if source.stop is not None and size >= source.stop:
+            break
+
+
+def has_lines(source: Source, settings: ReadSettings) -> bool:
+    """Whether it is JSON Lines, sound or not, and no other form of JSON."""
     with open_stream(source.location) as stream:
-        for number, line in _lines(stream, source, settings.max_record_bytes):
-            try:
-                row = _parse(line, settings.max_record_bytes)
-            except Rejection as rejection:
-                yield Reject("", name, rejection.reason, f"{name} line {number}: {rejection.detail}")
-            else:
-                yield columns_named(tuple(row)).document(row, source.input, f"{name} line {number}")
+        lines = _lines(stream, replace(source, start=0, stop=None), settings.max_record_bytes)
+        first, *more = [line for _, line in islice(lines, 2)] or [b""]
+    text = first.decode(errors="replace").strip()
+    if not is_utf8(first[:4]) or _ARRAY.match(text):
+        return False
+    if not more and text.startswith(("{", "[")) and _NAMED_JSON.search(source.location):
+        return False
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        goes_on = error.pos == len(text) and len(first) <= settings.max_record_bytes
+        return not (text.startswith(("{", "[")) and (goes_on or error.msg == "Extra data"))
+    except (ValueError, RecursionError):
+        pass
+    return True
 
 
 def _lines(stream: BinaryIO, source: Source, limit: int) -> Iterator[tuple[int, bytes]]:
@@ -96,7 +132,7 @@ def _lines(stream: BinaryIO, source: Source, limit: int) -> Iterator[tuple[int, 
         else:
             # On any line, since files are joined with `cat`.
             line = line.removeprefix(codecs.BOM_UTF8)
-        if len(line) > limit or (line and not line.isspace()):
+        if len(line) > limit or (line not in (b"", b"\x1a") and not line.isspace()):
             yield number, line
         number += 1
 
@@ -131,13 +167,3 @@ def _parse_loosely(line: bytes) -> Any:
         raise Rejection("malformed_row", f"not JSON at column {error.pos + 1}") from None
     except (ValueError, RecursionError):
         raise Rejection("malformed_row", "nested too deeply, or a number is too long") from None
-
-
-def _other_format(first_line: bytes) -> str:
-    if b"\0" in first_line[:8]:
-        return "is UTF-16, UTF-32 or binary"
-    if first_line.strip() == b"[" or first_line.lstrip().startswith(b"[{"):
-        return "is a JSON array"
-    if first_line.strip() == b"{":
-        return "is indented JSON"
-    return "has carriage returns for line ends" if b"}\r{" in first_line else ""

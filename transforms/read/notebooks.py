@@ -6,9 +6,10 @@ from typing import Any
 
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.normal import normal_text, without_surrogates
-from fimbeam.transforms.syntax.languages import comment, normal_language
+from fimbeam.transforms.syntax.languages import LANGUAGES, comment, normal_language
 
 NOTEBOOK = "jupyter-notebook"
+_KERNELS = {"ir": "r", "bash": "shell", "xcpp": "c++", "ihaskell": "haskell", "gophernotes": "go"}
 # A picture pasted into prose is an output in all but name.
 _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{64,}")
 
@@ -19,8 +20,8 @@ def notebook_script(text: str) -> tuple[str, str]:
         notebook = json.loads(text)
         # Before version 4 of the format, cells stood in worksheets.
         cells = [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet["cells"]]
-        language = _kernel_language(notebook.get("metadata") or {})
-        blocks = [_block(cell, language) for cell in cells]
+        language = _kernel_language(notebook.get("metadata") or {}, cells)
+        blocks = [_block(cell, language, "worksheets" in notebook) for cell in cells]
     except json.JSONDecodeError as error:
         raise Rejection("malformed_notebook", f"not JSON at line {error.lineno}") from None
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -28,15 +29,36 @@ def notebook_script(text: str) -> tuple[str, str]:
     return without_surrogates("\n".join(filter(None, blocks))), without_surrogates(language)
 
 
-def _kernel_language(metadata: dict[str, Any]) -> str:
-    kernel = metadata.get("kernelspec") or {}
-    name = (metadata.get("language_info") or {}).get("name") or kernel.get("language")
-    name = normal_language(name or ("r" if kernel.get("name") == "ir" else "python"))
+def _kernel_language(metadata: dict[str, Any], cells: list[Any]) -> str:
+    """Each version of the format, and some editors, have a place of their own for it."""
+    code = next((cell for cell in cells if cell["cell_type"] == "code"), {})
+    kernel = metadata.get("kernelspec") or metadata.get("kernel_info") or {}
+    stated = (
+        (metadata.get("language_info") or {}).get("name"),
+        kernel.get("language"),
+        metadata.get("language"),
+        (metadata.get("application/vnd.databricks.v1+notebook") or {}).get("language"),
+        _language_in_name(kernel.get("name") or ""),
+        code.get("language"),
+        ((code.get("metadata") or {}).get("vscode") or {}).get("languageId"),
+    )
+    name = next(filter(None, (normal_language(it) for it in stated if isinstance(it, str))), "python")
     return "c++" if name.startswith("c++") else name
 
 
-def _block(cell: dict[str, Any], language: str) -> str:
-    source = normal_text("".join(cell.get("source") or cell.get("input") or "")).rstrip().lstrip("\n")
+def _language_in_name(kernel: str) -> str:
+    """Kernels are named as `julia-1.10`, `ir` and `.net-csharp` are. Any other name is that of an environment."""
+    word = re.split(r"[-_\d]", kernel.lower().removeprefix(".net-"))[0]
+    name = normal_language(word)
+    # An extension is no evidence: `ml` is far more often machine learning than OCaml.
+    return _KERNELS.get(word) or (name if name in LANGUAGES and (name == word or len(word) > 4) else "")
+
+
+def _block(cell: dict[str, Any], language: str, is_old: bool) -> str:
+    lines = cell.get("source") or cell.get("input") or ""
+    # The first notebooks hold lines without their ends.
+    lacks_ends = is_old and isinstance(lines, list) and not any("\n" in line for line in lines)
+    source = normal_text(("\n" if lacks_ends else "").join(lines)).rstrip().lstrip("\n")
     if not source:
         return ""
     if cell["cell_type"] == "code":

@@ -1,5 +1,6 @@
 """Parquet: a data set's rows, or the documents that an earlier run curated."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +15,8 @@ from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.dataset.records import Curated
 from fimbeam.transforms.read.columns import Columns
 from fimbeam.transforms.read.containers import Damage, open_container
+from fimbeam.transforms.read.labels import labels_of, named
+from fimbeam.transforms.read.partitions import partition_of
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import LEAST_WEIGHT, Source, batches
 
@@ -48,6 +51,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
     name = source.files[0].path
     with _open(source) as file:
         curated, columns, wanted = _understand(file, source, settings)
+        labels = labels_of(file.schema_arrow)
         number = sum(file.metadata.row_group(group).num_rows for group in range(source.start))
         for group in range(file.num_row_groups)[source.start : source.stop]:
             end = number + file.metadata.row_group(group).num_rows
@@ -59,7 +63,9 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
                     elif curated:
                         yield curated.document(row, source.input, columns.kept_values(row))
                     else:
-                        yield columns.document(row, source.input, f"{name} row {number}")
+                        yield columns.document(
+                            named(row, labels) if labels else row, source.input, f"{name} row {number}"
+                        )
             if number != end:
                 raise Damage(f"row group {group} does not have the number of rows that the footer gives")
 
@@ -77,11 +83,18 @@ def _understand(file: Any, source: Source, settings: ReadSettings) -> tuple[Cura
     curated = Curated(schema) if Curated.fits(schema) else None
     # The settings that name a data set's columns are not about ours.
     ours = ReadSettings(text_column="text", keep_columns=settings.keep_columns)
-    columns = Columns(tuple(schema.names), ours if curated else settings)
+    columns = Columns(tuple(schema.names), ours if curated else settings, _partition(source, schema))
     if complaint := columns.complaint(_example_row(schema)):
         raise RequestError(f"{source.location} {complaint}")
-    own = [*curated.fields, *curated.user_columns] if curated else [keys[0] for keys in columns.keys.values()]
-    return curated, columns, {*own, *(keys[0] for keys in columns.kept.values())}
+    own = [*curated.fields, *curated.user_columns] if curated else []
+    return curated, columns, {*own, *columns.wanted}
+
+
+def _partition(source: Source, schema: Any) -> dict[str, str | None]:
+    """A table may be partitioned by a `ClassLabel`."""
+    partition, labels = partition_of(source.files[0]), labels_of(schema)
+    numbers = {name: int(value) for name, value in partition.items() if value and re.fullmatch(r"-?[0-9]+", value)}
+    return partition | {name: label for name, label in named(numbers, labels).items() if name in labels}
 
 
 def _example_row(schema: Any) -> dict[str, Any]:

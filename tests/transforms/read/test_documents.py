@@ -120,6 +120,12 @@ def test_a_named_code_page_replaces_the_guess_but_not_unicode(tmp_path):
     assert [document.text for document in read(tmp_path, legacy_encoding="cp437")] == [text, text]
 
 
+@pytest.mark.parametrize("end", ["\x1a", "\x1a\r\n", "\x1a" * 100, "\x1a\0\0\0"])
+def test_a_ctrl_z_goes_only_at_the_end(tmp_path, end):
+    [document] = read(write(tmp_path / "A.PAS", f"const Eof = '\x1a';\r\n{end}"))
+    assert document.text == "const Eof = '\x1a';\n"
+
+
 def test_utf16_with_no_mark_is_rejected_with_the_cause(tmp_path):
     [reject] = read(write(tmp_path / "a.py", "x = 1\n".encode("utf-16-le")))
     assert reject.reason == "binary"
@@ -137,6 +143,27 @@ def test_a_notebook_is_commented_in_its_kernels_language(tmp_path):
     notebook = {"metadata": {"language_info": {"name": "C++17"}}, "worksheets": [{"cells": cells}]}
     [document] = read(write(tmp_path / "old.ipynb", json.dumps(notebook)))
     assert document == Document("", "old.ipynb", "// Add \ufffd\n\n1 + 1\n", "c++", fragment=True)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "cell", "language"),
+    [
+        ({"language": "Haskell"}, {"language": "python"}, "haskell"),
+        ({"name": "plots"}, {"language": "ruby"}, "ruby"),
+        ({"kernelspec": {"name": "julia-0.4"}}, {"language": "python"}, "julia"),
+        ({"kernelspec": {"name": "ir"}}, {}, "r"),
+        ({"kernelspec": {"name": ".net-csharp"}}, {}, "c#"),
+        ({"kernelspec": {"name": "ml-course"}}, {}, "python"),
+        ({"kernel_info": {"name": "spark", "language": "Scala"}}, {}, "scala"),
+        ({"application/vnd.databricks.v1+notebook": {"language": "sql"}}, {}, "sql"),
+        ({}, {"metadata": {"vscode": {"languageId": "typescript"}}}, "typescript"),
+        ({"language_info": {"name": "python"}, "language": "fr"}, {}, "python"),
+    ],
+)
+def test_a_notebooks_language_is_found_wherever_it_is_stated(tmp_path, metadata, cell, language):
+    cells = [{"cell_type": "code", "input": ["a = 1", "b = 2"], **cell}]
+    [document] = read(write(tmp_path / "a.ipynb", json.dumps({"metadata": metadata, "worksheets": [{"cells": cells}]})))
+    assert (document.language, document.text) == (language, "a = 1\nb = 2\n")
 
 
 def test_a_notebook_has_one_limit_as_stored_and_one_for_its_script(tmp_path):

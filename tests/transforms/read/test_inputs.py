@@ -84,12 +84,6 @@ def test_a_folder_of_shards_is_a_data_set_and_a_stray_shard_is_not(tmp_path):
     assert ("d", "README.md") in names(read(tmp_path / "d", kind="source"))
 
 
-def test_json_files_are_shards_on_request(tmp_path):
-    write(tmp_path / "d/data.json", SHARD)
-    assert names(read(tmp_path / "d")) == [("d", "data.json")]
-    assert names(read(tmp_path / "d", kind="dataset")) == [("r", "row.py")]
-
-
 def test_a_data_sets_shards_may_be_links_into_a_cache(tmp_path):
     (tmp_path / "snapshot").mkdir()
     (tmp_path / "snapshot/a.jsonl").symlink_to(write(tmp_path / "blobs/1f", SHARD))

@@ -112,20 +112,6 @@ def test_a_malformed_row_is_rejected_with_its_true_line_number(tmp_path, batch_b
     assert [document.path for document in documents(items)] == ["", "", "\ufffd"]
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        ('{"text": "x"}\n'.encode("utf-16"), "UTF-16"),
-        (b'[{"text": "x"},\n{"text": "y"}\n]', "a JSON array"),
-        (b'{\n "text": "x"\n}', "indented"),
-        (b'{"text": "x"}\r{"text": "y"}\r', "carriage returns"),
-    ],
-)
-def test_json_in_another_form_is_refused_with_the_cause(tmp_path, data, cause):
-    with pytest.raises(RequestError, match=cause):
-        read(write(tmp_path / "a.jsonl", data))
-
-
 def test_an_empty_shard_is_on_record(tmp_path):
     assert reasons(read(write(tmp_path / "a.jsonl", ""))) == {"a.jsonl": "empty"}
 
