@@ -24,7 +24,7 @@ from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.engine import Output
-from fimbeam.transforms.engine.pool import machine_workers
+from fimbeam.transforms.engine.machine import machine_workers
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe

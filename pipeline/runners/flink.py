@@ -20,7 +20,7 @@ from fimbeam.pipeline.runners.job_server import find_java, job_server, option_na
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.engine.pool import machine_workers
+from fimbeam.transforms.engine.machine import machine_workers
 
 _EMBEDDED = ("[auto]", "[local]")
 # Flink keeps giving work to a lost task manager for up to 50 seconds, so the retries have to outlast that.

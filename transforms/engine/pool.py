@@ -4,7 +4,6 @@ Beam's own multi-process mode takes seconds to start, deals work out before it k
 network interface and hangs when a worker dies. So a local run keeps Beam in one process and runs its tasks here.
 """
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -13,13 +12,13 @@ from typing import Any, Self
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.engine.machine import machine_workers
 from fimbeam.transforms.engine.stage import Result, Stage
 from fimbeam.transforms.engine.task import T, Task, Workers, call_configured, run_task
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage's activity, and its bytes done and in all."""
 _SMALL_STAGE = 8 * MIB
-_WORKER_MEMORY = 1024 * MIB
 
 
 class Pool(Workers):
@@ -105,12 +104,6 @@ class Pool(Workers):
 
 def _shared_pool(handle: Any) -> Any:
     return handle.acquire(lambda: None)
-
-
-def machine_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(1, min(cores, memory // _WORKER_MEMORY))
 
 
 def _size(task: Task) -> int:
