@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from fimbeam.transforms.core.child import collect_rarely
 from fimbeam.transforms.core.errors import JobError, RequestError, printable
+from fimbeam.transforms.core.shortage import Shortage, shortages
 
 COMMANDS = {
     "build": "turn source code into a data set",
@@ -26,34 +27,57 @@ def console() -> int:
     collect_rarely()
     # Beam's threads die noisily when a finished job hangs up on them. Ours hand their failures to the main thread.
     threading.excepthook = lambda death: logging.getLogger("fimbeam").info("A thread died: %r", death.exc_value)
-    status = main()
+    status = main(own_process=True)
     # Or the interpreter would search all of Beam for cycles on its way out.
     gc.freeze()
     return status
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, *, own_process: bool = False) -> int:
     """Returns the exit status: 0 done, 1 the job failed, 2 the request was wrong."""
     words = list(sys.argv[1:] if argv is None else argv)
     # One thread for each process is what the workers are sized for.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Libraries' log lines would only repeat, at length, what our own errors say.
     logging.basicConfig(level=os.environ.get("FIMBEAM_LOG", "CRITICAL").upper())
+    resume = " Run the same command again to resume." if words[:1] == ["build"] and "--dry-run" not in words else ""
     try:
-        _dispatch(words)
-        sys.stdout.flush()
-    except (RequestError, JobError) as error:
-        logging.getLogger("fimbeam").info("The cause:", exc_info=True)
-        print(f"fimbeam: {printable(str(error))}", file=sys.stderr)
-        return 2 if isinstance(error, RequestError) else 1
-    except KeyboardInterrupt:
-        advice = " Run the same command again to resume." if words[0] == "build" else ""
-        print(f"fimbeam: Interrupted.{advice}", file=sys.stderr)
-        return 130
+        with shortages():
+            _dispatch(words)
+            sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
+    except RequestError as error:
+        return _fail(2, str(error))
+    except Shortage as error:
+        _fail(1, f"{error}{resume}")
+        if own_process:
+            # A library that ran out of memory while it loaded may crash as it is unloaded.
+            os._exit(1)
+        return 1
+    except JobError as error:
+        return _fail(1, str(error))
+    except OSError as error:
+        return _fail(1, f"{error}. Mend that, and try again.")
+    except KeyboardInterrupt:
+        return _fail(130, f"Interrupted.{resume}")
     return 0
+
+
+def _fail(status: int, message: str) -> int:
+    logging.getLogger("fimbeam").info("The cause:", exc_info=True)
+    print(f"fimbeam: {printable(message)}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+    return status
+
+
+def _drop_output() -> None:
+    """Or the interpreter would fail once more to write it, on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(words: list[str]) -> None:

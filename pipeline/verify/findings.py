@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from fimbeam.pipeline.inspection.built import Unreadable, reading
+from fimbeam.transforms.core.shortage import shortages
 
 SHOWN = 5
 """The most faults that are spelt out for one file."""
@@ -31,7 +32,7 @@ class Findings:
     def reading(self, name: str) -> Iterator[None]:
         """Ends the checks of a file that cannot be read, and no others."""
         try:
-            with reading(name):
+            with shortages(), reading(name):
                 yield
         except Unreadable as error:
             self.fault(error.name, f"cannot be read: {error.cause}")

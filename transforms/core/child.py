@@ -16,8 +16,17 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
+from fimbeam.transforms.core.shortage import shortages
+
 T = TypeVar("T")
-_BOOT = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
+# A child that fails outside a call, such as for lack of memory, says so in one line. Its parent says what to do.
+_BOOT = f"""
+import sys
+sys.excepthook = lambda _, error, __: print(f"fimbeam: A child process failed: {{error!r}}", file=sys.stderr)
+sys.path[:] = sys.argv[3:]
+from {__name__} import serve
+serve(*sys.argv[1:3])
+"""
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     # Transparent huge pages, for glibc 2.35 and later: vocabularies and batches fault in far fewer of them.
@@ -46,22 +55,21 @@ class Child:
         return answer
 
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Exception]:
-        """`call` for each tuple of arguments, with errors returned. The child never waits for its next call."""
+        """`call` for each tuple of arguments, as far as a death, with errors returned. It never waits between calls."""
         answers: list[T | Exception] = []
-        while len(answers) < len(calls):
-            if self._connection.closed:
-                self._start()
-            try:
-                self._connection.send((function, calls[len(answers) :], seconds))
-                while len(answers) < len(calls):
-                    answers.append(self._connection.recv())
-            except (EOFError, OSError):
-                answers.append(ChildDied(self._process.wait()))
-                self.close()
-            except BaseException:
-                # After Ctrl-C, the answers still to come would be taken for those of the next calls.
-                self.close()
-                raise
+        if self._connection.closed:
+            self._start()
+        try:
+            self._connection.send((function, calls, seconds))
+            while len(answers) < len(calls):
+                answers.append(self._connection.recv())
+        except (EOFError, OSError):
+            answers.append(ChildDied(self._process.wait()))
+            self.close()
+        except BaseException:
+            # After Ctrl-C, the answers still to come would be taken for those of the next calls.
+            self.close()
+            raise
         return answers
 
     def kill(self) -> None:
@@ -95,10 +103,10 @@ def collect_rarely() -> None:
 
 def serve(descriptor: str, first_import: str) -> None:
     collect_rarely()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    importlib.import_module(first_import)
-    connection = Connection(int(descriptor))
     try:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        importlib.import_module(first_import)
+        connection = Connection(int(descriptor))
         while True:
             _answer_all(connection, *connection.recv())
     except (EOFError, ConnectionError):
@@ -114,7 +122,9 @@ def _answer(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: f
     # Nothing handles the alarm, so it ends even native code that never returns to Python.
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        return function(*arguments)
+        # Only the error itself reaches the parent, and not its causes.
+        with shortages():
+            return function(*arguments)
     except Exception as error:
         error.add_note("".join(traceback.format_tb(error.__traceback__)))
         return error

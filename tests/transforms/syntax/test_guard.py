@@ -1,8 +1,12 @@
 import os
 import signal
+import sys
 import time
 
-from fimbeam.transforms.syntax.guard import guarded
+import pytest
+
+from fimbeam.transforms.core.shortage import Shortage
+from fimbeam.transforms.syntax.guard import guarded, start_parser
 
 _parsed = []
 
@@ -43,3 +47,40 @@ def test_a_child_that_is_killed_while_idle_costs_no_file(tmp_path):
     (child,) = guarded(os.getpid, [()], 60)
     os.kill(child, signal.SIGKILL)
     assert outcomes(tmp_path, "a", "b") == [("a", 1), ("b", 1)]
+
+
+@pytest.fixture
+def before_each_child(tmp_path, monkeypatch):
+    """Has every child from now on run some shell commands before it starts."""
+
+    def arrange(commands):
+        (script := tmp_path / "python").write_text(f'#!/bin/sh\n{commands}\nexec "{sys.executable}" "$@"\n')
+        script.chmod(0o755)
+        monkeypatch.setattr(sys, "executable", str(script))
+        children.append(start_parser(__name__))
+
+    children = []
+    yield arrange
+    children.pop().close()
+
+
+@pytest.mark.parametrize("fault", ["exit 127", "kill -KILL $$", "kill -SEGV $$"])
+def test_a_child_that_cannot_start_fails_the_job_at_once(tmp_path, before_each_child, fault):
+    before_each_child(f"printf x >> {tmp_path}/starts; {fault}")
+    with pytest.raises(Shortage, match="The parser's process cannot run"):
+        outcomes(tmp_path, *"abcdef")
+    assert (tmp_path / "starts").read_text() == "xx"
+
+
+def crash_without_memory(source):
+    """As tree-sitter does."""
+    try:
+        return len(source * 300)
+    except MemoryError:
+        os.kill(os.getpid(), signal.SIGSEGV)
+
+
+def test_a_crash_for_lack_of_memory_is_no_verdict(before_each_child):
+    before_each_child("ulimit -d 400000")
+    with pytest.raises(Shortage, match="Memory ran out"):
+        guarded(crash_without_memory, [(b"x" * 2_000_000,)], 60)
