@@ -10,4 +10,4 @@ def normal_language(name: str) -> str:
     name = spelling(name)
     if name in ("unknown", "none", "null", "nan"):
         return ""
-    return own_name(name) or OWN_NAMES.get(f".{name}") or LIBRARY_ALIASES.get(name, name)
+    return own_name(name) or OWN_NAMES.get(f".{name}") or OWN_NAMES.get(name) or LIBRARY_ALIASES.get(name, name)

@@ -11,7 +11,7 @@ from fimbeam.transforms.syntax.languages.names import LANGUAGES
 _LINE = 300
 _LAUNCHER_LINES, _MODE_LINES = 30, 5
 # Not what their names say. `nix shell` only starts another program.
-_PROGRAMS = {"tsx": "typescript", "nix": ""}
+_PROGRAMS = {"tsx": "typescript", "tcc": "c", "nu": "nushell", "nix": ""}
 _WRAPPERS = ("env", "sudo", "nice", "busybox", "npx", "bunx", "xcrun", "with-contenv")
 # `exec PROGRAM OPTIONS "$0"`, where the script's own path is a whole argument. Quotes hide it from the other language.
 _LAUNCHER = re.compile(r"""\bexec['"]? ++([^;|&`]*?) ['"]*+\$(?:0|\{0\})['"]*+(?:[\s;]|\Z)""")

@@ -20,7 +20,7 @@ php: .php .phtml .php3 .php4 .php5
 kotlin: .kt .kts
 scala: .scala .sc .sbt .kojo .mill
 swift: .swift
-lua: .lua .rockspec .pd_lua .p8
+lua: .lua .rockspec .pd_lua
 shell: .sh .bash .ksh .ebuild .profile pkgbuild .command .pacscript apkbuild
 jupyter-notebook: .ipynb
 ada: .ada .adb .ads
@@ -38,7 +38,7 @@ batchfile: .bat .cmd
 bicep: .bicep
 blade: .blade .blade.php
 cairo: .cairo
-clojure: .clj .cljs .cljc .edn .cljx .cljscm .cl2 .hic build.boot
+clojure: .clj .cljs .cljc .edn .cljx .cljscm .cl2 build.boot
 cmake: .cmake cmakelists.txt
 cobol: .cob .cbl .ccp
 coffeescript: .coffee .cjsx cakefile
@@ -57,11 +57,11 @@ diff: .diff .patch
 dockerfile: .dockerfile dockerfile containerfile
 elixir: .ex .exs mix.lock
 elm: .elm
-emacs-lisp: .el .emacs _emacs .gnus .viper .ede cask eask
+emacs-lisp: .el .emacs _emacs .gnus .viper .ede
 erlang: .erl .hrl .app.src .xrl .yrl emakefile rebar.lock rebar.config.lock
 f#: .fs .fsi .fsx
 fish: .fish
-fortran: .f .for .f77 .f90 .f95 .f03 .f08 .fpp .ftn
+fortran: .f .for .f77 .f90 .f95 .f03 .f08 .ftn
 gdscript: .gd
 gleam: .gleam
 glsl: .glsl .vert .frag .fsh .vsh .geom .tesc .tese .glslf .glslv
@@ -120,11 +120,11 @@ rescript: .resi
 restructuredtext: .rst .rest .rst.txt
 sas: .sas
 sass: .sass
-scheme: .scm .ss .sld .sps
+scheme: .scm .ss .sld
 scss: .scss
 smalltalk: .st
 solidity: .sol
-sql: .sql .ddl .psql .hql .mysql .pgsql .plsql .pks .pkb .prc .udf .viw
+sql: .sql .ddl .psql .hql .pgsql .plsql .pks .pkb .prc .udf .viw
 standard-ml: .sml
 starlark: .bzl .bazel .star .bzlmod build.bazel tiltfile
 svelte: .svelte
@@ -132,13 +132,12 @@ systemverilog: .sv .svh
 tcl: .tcl .tk .tm .sdc .xdc
 tcsh: .csh .tcsh .login
 template: .jinja .jinja2 .j2 .erb .ejs .hbs .handlebars .mustache .twig .liquid .tmpl .tpl .haml .pug .jsp .eex .heex
-template: .leex .njk .ftl .gotmpl .stub .vm
+template: .leex .njk .gotmpl .stub .vm
 tex: .tex .sty .bib .bbx .cbx .lbx .dtx .ltx
 text: .txt .text
 thrift: .thrift
 tla: .tla
 toml: .toml pipfile gopkg.lock pdm.lock
-typespec: .tsp
 typst: .typ
 vala: .vala
 verilog: .v .vh

@@ -9,12 +9,11 @@ from pygments.lexers import get_all_lexers  # type: ignore[import-untyped]
 from fimbeam.transforms.syntax.languages.names import own_name, spelling
 
 _PLAIN_PATTERN = re.compile(r"\*?([^*?\[]+)")
-# More often something else than what a library says, as an extension of one letter is.
+# These are too often something else than a library says, as is any extension of one letter.
 _DOUBTFUL = """
-.aux .toc .load .run .module .xc .sig .fun .tst .geo .mo .orc .sco .inf .mac .icl .dcl .ps .resource .nb .cdf .ma .nbp
-.csl .gst .plot .ls .device .path .scope .slice .swap .sl .idc .jy .duby .rvt .di .pr .pm .prm .prom .pml .proc .psc
-.react .docker .jenkins .meson .ik .ni .sp .fy .fan .als .scd .xpl .rss .xbrl .ttl .io .gap .gi .ant .wsf .mi .mxml .do
-.ecl .idl .gsp .jdn .envrc .rhistory
+.aux .cdf .csl .device .di .docker .duby .ecl .envrc .fun .fy .gap .geo .gi .gitconfig .gsp .gst .hgrc .idc .idl .inf
+.jdn .jenkins .jy .load .ma .mac .meson .mi .module .nb .nbp .ni .path .plot .pml .pr .prm .proc .prom .ps .psc .react
+.resource .rss .run .rvt .sco .scope .sig .sl .slice .swap .toc .tst .ttl .wsf .xbrl .xc .xlf .xliff .xpl
 """
 
 
@@ -37,16 +36,17 @@ def _tags() -> Iterator[tuple[str, set[str]]]:
 
 def _file_names() -> Iterator[tuple[str, str]]:
     for name, tags in _tags():
-        yield name, _language(sorted(tags - {"text"}))
+        yield name, _language(sorted(tags - {"text", "plain-text"}))
     for language, _, patterns in _LEXERS:
         yield from ((match[1].lower(), language) for match in map(_PLAIN_PATTERN.fullmatch, patterns) if match)
 
 
-def _is_telling(name: str) -> bool:
-    return len(name) > 2 and name not in _DOUBTFUL.split()
+def _trusted(names: Iterable[tuple[str, str]]) -> dict[str, str]:
+    doubtful = set(_DOUBTFUL.split())
+    return {name: language for name, language in names if language and len(name) > 2 and name not in doubtful}
 
 
 _LEXERS = list(_lexers())
-LIBRARY_NAMES = {name: language for name, language in _file_names() if language and _is_telling(name)}
+LIBRARY_NAMES = _trusted(_file_names())
 LIBRARY_ALIASES = {alias: language for language, aliases, _ in _LEXERS for alias in aliases}
-NO_CODE = frozenset(name for name, tags in _tags() if tags & {"binary", "image", "pem", "dotenv"})
+LIBRARY_NO_CODE = frozenset(name for name, tags in _tags() if tags & {"binary", "image", "pem", "dotenv"})

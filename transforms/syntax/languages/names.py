@@ -20,11 +20,11 @@ LANGUAGES = frozenset(OWN_NAMES.values()).union(_FROM_LIBRARIES.split(), *SHARED
 # extensions, nor an alias in Pygments.
 ALIASES = inverse("""
 python: python2 python3 pypy uv scons snakemake
-javascript: node nodejs bun js2
+javascript: node nodejs bun js2 javascriptreact
+tsx: typescriptreact
 typescript: deno ts-node
 go: golang
 rust: rust-script
-c: tcc
 c++: cplusplus arduino
 c#: c-sharp csharp cake cakescript
 ruby: jruby macruby rbx
@@ -46,6 +46,7 @@ coffeescript: coffee-script literate-coffeescript
 coldfusion: coldfusion-html
 common-lisp: sbcl clisp
 coq: rocq rocq-prover
+d: dlang
 erlang: escript
 f#: f-sharp fsharp
 f*: fstar
@@ -58,10 +59,11 @@ ini: java-properties systemd conf-unix
 json: json-with-comments json-ld
 lean: lean-4 lean4
 lex: flex
+m: mumps
 makefile: bsdmake
 markdown: rmarkdown quarto pandoc gfm
 matlab: octave
-nushell: nu nu-script
+nushell: nu-script
 objective-c: objc obj-c
 objective-c++: objective-cpp obj-c++ objc++
 open-policy-agent: rego
@@ -73,6 +75,7 @@ protocol-buffer: protobuf protocol-buffers
 r: rscript
 raku: perl-6 rakudo
 razor: html+razor
+ren'py: renpy
 robotframework: robot
 scheme: guile chicken csi gosh chez
 sql: plpgsql tsql transact-sql sqlpl hiveql
@@ -83,6 +86,7 @@ template: html+erb rhtml html+ruby html+eex html+django html+jinja django java-s
 template: go-template jade
 tex: latex bibtex
 text: plain-text fundamental
+v: vlang
 vim-script: viml vimscript nvim
 visual-basic: visual-basic-.net vb-.net visual-basic-6.0 vb6 vba visual-basic-for-applications vbscript
 webassembly: wasm

@@ -1,164 +1,67 @@
-"""Extensions that several languages use, and the signs that tell those languages apart."""
+"""Names that do not settle a file's language: several languages use them, or other kinds of file do."""
 
-import re
-
-from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.syntax.languages.tables import rows
 
-# The language of the earliest sign in the text wins. With no sign, the name has the language that it has by itself.
-SHARED = {
-    name: languages
-    for names, languages in rows("""
-.h: c c++ objective-c
-.m: objective-c matlab mercury wolfram-language
-.pl: perl prolog raku
-.pm: perl raku
-.t: perl raku shell
-.v: verilog coq v
-.r: r rebol
-.fs: f# glsl forth
-.f .for: fortran forth
-.cl: opencl common-lisp
-.l: lex common-lisp
-.d: d makefile dtrace
-.sc: scala supercollider scheme
-.st: smalltalk template
-.gd: gdscript gap
-.yy: yacc json
-.cue: cue
-.frag: glsl javascript
-.ts .tsx .rs .mm .mojo .typ: xml
-.hh: hack
-.pp: puppet pascal
-.cls: tex apex visual-basic openedge-abl
-.trigger: apex
-.pro: prolog qmake ini idl
-.plt: prolog gnuplot
-.re: reason c++
+# Names, then the languages whose signs are looked for. With no sign, a name has what `OWN_NAMES` gives it, if anything.
+_TABLE = """
 .al: perl
-.rpy: ren'py python
-.scd: supercollider
-profile: shell
 .app: erlang
-.workflow: hcl
-.vba: vim-script visual-basic
-.mysql: sql yaml
-.mir .syntax .eslintrc: json yaml
-.res: rescript
-.inc: php c c++ pascal assembly html sql makefile
-.i: swig assembly
-.es .gs: javascript erlang glsl
-.vs .fp .vp .frg .vrx .shader .comp: glsl hlsl
-.fx: hlsl
-.cake: c# coffeescript
-.spec: rpm-spec python ruby ini
-.sls: scheme yaml
-.sch: scheme
-.tab: sql
+.asc: asciidoc
 .bb: bitbake clojure
+.cake: c# coffeescript
+.cl: opencl common-lisp
+.cls: tex apex visual-basic openedge-abl
+.cnf .container .network: ini
+.cue: cue
+.d: d makefile dtrace
 .do: stata tcl
 .e: eiffel
-.asc: asciidoc
-.cnf .container .network: ini
+.es .gs: javascript erlang glsl
+.f .for .fpp: fortran forth
+.frag: glsl javascript
+.fs: f# glsl forth
+.fst: f*
+.ftl: template
+.fx: hlsl
+.gd: gdscript gap
+.h: c c++ objective-c
+.hh: hack
+.hic: clojure
+.i: swig assembly
+.inc: php c c++ pascal assembly html sql makefile
+.l: lex common-lisp
+.m: objective-c mercury m matlab wolfram-language
+.mir .syntax .eslintrc: json yaml
+.mysql: sql yaml
+.p8: lua
+.pl: perl prolog raku
+.plt: prolog gnuplot
+.pm: perl raku
+.pp: puppet pascal
+.pro: prolog qmake ini idl
+.r: r rebol
+.re: reason c++
+.res: rescript
+.rpy: ren'py python
+.sc: scala supercollider scheme
+.scd: supercollider
+.sch .sps: scheme
+.sls: scheme yaml
+.spec: rpm-spec python ruby ini
+.st: smalltalk template
+.t: perl raku shell
+.tab: sql
+.trigger: apex
+.ts .tsx .rs .mm .mojo .typ: xml
+.tsp: typespec
+.v: verilog coq v
+.vba: vim-script visual-basic
+.vs .fp .vp .frg .vrx .shader .comp: glsl hlsl
+.workflow: hcl
+.yy: yacc json
 build workspace buck: starlark
+cask eask: emacs-lisp
 deps: python
-""")
-    for name in names.split()
-}
-
-_CPP_HEADERS = (
-    "algorithm|array|atomic|chrono|c(assert|math|std[a-z]+|string)|deque|exception|[fs]stream|functional|[io]+stream|"
-    "iosfwd|iterator|limits|list|map|memory|mutex|optional|queue|set|span|stdexcept|string(_view)?|thread|tuple|"
-    r"type_traits|unordered_(map|set)|utility|variant|vector|Q[A-Z]\w+|Qt\w+/Q\w+"
-)
-# Each is how a line starts, after its indent.
-_SIGNS = {
-    "apex": r"(?i)trigger \w+ on \w+|(public|private|global) ([a-z]+ )*(class|interface|enum) \w|@istest",
-    "asciidoc": r"=+ \w|:[\w-]+: |\w.*\n={4,}$",
-    "assembly": r"(?i)(mov[a-z]?|push|jmp|lda|ldr)\s+[\w%$#\[]|%(macro|define) |\.macro |\w+:?\s+(equ|macro)\b",
-    "bitbake": r"(SUMMARY|DESCRIPTION|LICENSE|SRC_URI) \??=|(inherit|require) [\w$]",
-    # A C header may hold parts for C++ or Objective-C. The guard around `extern "C" {` is no such part.
-    "c": r"#\s*if(n?def\s+|\s+!?defined\W*)(__cplusplus|__OBJC__).*\n\s*[^e}\s]",
-    "c#": r"using [A-Z][\w.]*;|#(addin|tool|load) |var \w+ = |Task\(",
-    "c++": rf'#\s*include\s*(<({_CPP_HEADERS})>|[<"].*\.h(pp|xx|h)[>"])|template\s*<|(public|private|protected):'
-    r"|(inline )?namespace( [\w:]+)?\s*\{|using (namespace [\w:]+;|\w+ =|\w+::)|enum (class|struct) \w"
-    r"|(class( [A-Z_]+)? \w+( final)?\s*([{;]|:\s*\w)|struct \w+\s*:\s*\w)|(static |inline )*constexpr \w|virtual [\w~].*\("
-    r"|[\w <>,&(=]*\bstd::\w|/\*!re2c|#\s*(el)?if .*__has_cpp_attribute",
-    "clojure": r"\((ns|defn-?|require) ",
-    "coffeescript": r"""task ['"]|[\w{}, ]+ = require ['"]""",
-    "common-lisp": r"(?i)\((def(un|macro|var|parameter|package|class|struct|method|generic)|in-package) ",
-    "coq": r"(From \S+ )?Require\s|(Proof|Qed|Defined)\.|(Set|Unset) [A-Z]\w+ [A-Z]|(Import|Export|Section) [\w. ]+\.$"
-    r"|(Theorem|Lemma|Definition|Fixpoint|Inductive|Record|Ltac|Axiom|Instance) [\w']+.*:|Module [\w ]+\.$",
-    "cue": r"package \w+$|#\w+: ",
-    "d": r"(module|import) [\w.]+\s*[;:,]|(void|int) main\(",
-    "dtrace": r"#pragma D |provider \w+ \{|[\w$*-]*:[\w$*.]*:[\w*]*:[\w*-]+,?$|(BEGIN|END)$",
-    "eiffel": r"(note|indexing|feature|inherit)$|(deferred )?class\s+[A-Z_]+$",
-    "erlang": r"-(module|export)\(|main\(.*\) ->|\{application,",
-    "f#": r"(open|namespace|module|let|type) [\w\[(`]",
-    "forth": r": \S+ |\\ ",
-    "fortran": r"(?i)(subroutine|program|module|implicit|integer|real|double precision)\b",
-    "gap": r"(Declare|Install|Bind)[A-Z]\w+\(",
-    "gdscript": r"(extends|class_name|func|signal) \w",
-    "glsl": r"#version \d|(uniform|varying|attribute) (\w+ )?([ibu]?vec\d|mat\d|sampler\w+|float) |precision \w+p "
-    r"|layout\s*\(\w|(in|out) vec\d |gl_(FragColor|Position)\b|void main\s*\(",
-    "gnuplot": r"s?plot\s|set (term|out|[xy]label|title)",
-    "hack": r"<\?hh",
-    "hcl": r'(workflow|action|job) "[^"]*" \{',
-    "hlsl": r"(cbuffer|technique\d*|Texture2D|float[234](x[34])?)\s+\w",
-    "html": r"(?i)<(!doctype html|/?(html|head|body|div|table|ul|p)[ >])",
-    "idl": r"(?i)pro \w+(,|$)|function \w+,",
-    "ini": r"\[[\w ./-]+\]\n([#;].*\n|\n)*[\w.-]+\s*=",
-    "javascript": r"""(var|let|const) [\w$]+ = |\(?function\b.*\(|import .* from ['"]|export \w|['"]use strict|\}\)\(""",
-    "json": r'\{\s*"[^"\n]*"\s*:',
-    "lex": r"%(%|\{|option )",
-    "makefile": r"[\w./+-]+\.\w+( [\w./+-]+)*: +(\\$|[\w./+-]+\.\w+)|ifn?eq \(|\.PHONY:",
-    "matlab": r"%|(function|classdef)\b|(end|clc|clear( all)?);?$|^([\w.]+(\(.*\))?|\[[\w, ~]+\]) *=|^\w+\('",
-    "mercury": r":- (module|interface)\b",
-    "objective-c": r'@(interface|implementation|protocol|class|import) \w|#\s*import\s*[<"].*\.h[>"]|NS_ASSUME_NONNULL',
-    "opencl": r"(__)?kernel\s+void|#(pragma OPENCL|include|define)",
-    "openedge-abl": r"(?i)using [\w.*]+\.$|class [\w.]+.*:$|define variable ",
-    "pascal": r"(?i)(program|unit) [\w.]+;|(procedure|function|operator)\b.*;|\{\$[a-z]|uses\s+[\w, ]+;|begin$",
-    "perl": r"use (strict|warnings|v?5|[A-Z][\w:]+)\b|package [\w:]+;|my [$@%(]|sub \w+\s*\{",
-    "php": r"<\?(php\b|=|\s)",
-    "prolog": r"[:?]- ?[a-z]|[a-z]\w*(\(.*\))?\s*(:-|-->)|[a-z]\w*\(.*\)\.$",
-    "puppet": r"(class|define) [\w:]+.*[{(]|node \S+ \{|[\w:]+ \{\s*\S.*:|include [\w:]+$",
-    "python": r"\w+ = Analysis\(|(vars|deps) = \{|(from [\w.]+ )?import \w",
-    "qmake": r"(TEMPLATE|TARGET|QT|CONFIG|SOURCES|HEADERS|SUBDIRS)\s*[-+]?=",
-    "r": r"[\w.]+\s*<-|library\(",
-    "raku": r"use v6|unit (module|class) |(my )?(class|grammar|role) [\w:]+ (is|does) ",
-    "reason": r"(let|type|module) \w.*=|open [A-Z]",
-    "rebol": r"(?i)rebol\s*\[",
-    "ren'py": r"(label|screen) \w+.*:$|(define|default|image) [\w. ]+=|init (-?\d+ )?python",
-    "rescript": r"(let|type|module|external) \w.*=|open [A-Z]",
-    "rpm-spec": r"Name:\s|%(description|prep|define|global)\b",
-    "ruby": r"""require[ _]|describe .* do$""",
-    "scala": r"(import|val|def|object) \w",
-    "scheme": r"\((define|library|import)\s",
-    "shell": r"test_description=|export [A-Z_]+=",
-    "smalltalk": r"\w+ subclass: #|(Class|Extension|Package|Trait) \{|!\w+.* methodsFor:",
-    "sql": r"(?i)select .* from |(create|alter) (table|procedure|function|view) ",
-    "starlark": r"""(load|package|workspace|licenses|exports_files)\(|[a-z_]+\(\s*name\s*=""",
-    "stata": r"(use|gen|generate|replace|regress|capture|sysuse|program define) \w",
-    "supercollider": r"\w+ : [A-Z]\w* ?\{|classvar |\*(new|ar) ?\{|\+ ?[A-Z]\w+ ?\{|SynthDef\(",
-    "swig": r"%(module|include|typemap|extend|\{)",
-    "tcl": r"(vsim|vlib|vlog|vcom|add wave) ",
-    "template": r"\w+\(.*\) ::= ",
-    "tex": r"\\(NeedsTeXFormat|Provides[A-Z]\w+|LoadClass|RequirePackage|documentclass|def\\|newcommand)",
-    "v": r"(pub )?fn [\w(].*\{|module [a-z_]+\n\s*(import|pub|fn|const|struct) ",
-    "verilog": r"module\s+\w+\s*[#(;]|`(timescale|define|include|ifn?def|default_nettype)\b|endmodule",
-    "vim-script": r'" Vimball ',
-    "visual-basic": r"VERSION \d.* CLASS|Attribute VB_|Option Explicit",
-    "wolfram-language": r"\(\*\s|(BeginPackage|Needs)\[|\w+\[.*\] *:=",
-    "xml": r"\A<(\?xml |!DOCTYPE |[\w:]+ (version|xmlns\S*)=)",
-    "yacc": r"%(%|\{|token|union)",
-    "yaml": r"(---|[\w./-]+:)\s*$",
-}
-_LEADING_COMMENTS = re.compile(r"(?>\s*+/\*.*?\*/)*+", re.DOTALL)
-
-
-def by_signs(head: str, languages: list[str]) -> str:
-    """Which of the languages the start of a text is in; empty if it has no sign of any."""
-    code = _LEADING_COMMENTS.sub("", head, count=1).encode(errors="replace")
-    matches = {language: linear(rf"(?m)^[ \t]*(?:{_SIGNS[language]})").search(code) for language in languages}
-    starts = {language: match.start() for language, match in matches.items() if match}
-    return min(starts, key=starts.__getitem__, default="")
+profile: shell
+"""
+SHARED = {name: languages for names, languages in rows(_TABLE) for name in names.split()}
