@@ -15,7 +15,8 @@ logs: .err .history .log .out .pypylog .rhistory .sarif .stderr .stdout .trx
 dumps: .cache .dump .expected .golden .har .map .snap
 backups: .backup .bak .old .orig .rej .swp .tmp
 tools' own files: .guess .sub .xccheckout .xcscheme .xcworkspacedata
-maps and drawings: .dae .drawio .excalidraw .excalidrawlib .geojson .gltf .gpx .graphml .kml .mscx .osm .piskel .topojson
+drawings and scores: .dae .drawio .excalidraw .excalidrawlib .gltf .graphml .mscx .piskel
+maps: .geojson .gpx .kml .osm .topojson
 credentials: .dockercfg .ejson .eyaml .gpg .jwk .jwks .my.cnf .publishsettings .pypirc .renviron .tfstate
 """)
 )
