@@ -148,6 +148,8 @@ def test_a_file_may_declare_its_language(path, text, language):
         ('exec python3 helper.py "$0"', "shell"),
         ('exec java -jar "$0"', "shell"),
         ('exec sudo "$0"', "shell"),
+        ('exec sed -n 2,9p "$0"', "shell"),
+        ('exec awk -f "$0"', "awk"),
         ('# exec ruby "$0"', "shell"),
     ],
 )

@@ -10,8 +10,8 @@ from fimbeam.transforms.syntax.languages.names import LANGUAGES
 
 _LINE = 300
 _LAUNCHER_LINES, _MODE_LINES = 30, 5
-# Not what their names say. `nix shell` only starts another program.
-_PROGRAMS = {"tsx": "typescript", "tcc": "c", "nu": "nushell", "nix": ""}
+# Programs that do not run the language of their name. `nix shell` only starts another one.
+_PROGRAMS = {"tsx": "typescript", "tcc": "c", "nu": "nushell", "nix": "", "less": ""}
 _WRAPPERS = ("env", "sudo", "nice", "busybox", "npx", "bunx", "xcrun", "with-contenv")
 # `exec PROGRAM OPTIONS "$0"`, where the script's own path is a whole argument. Quotes hide it from the other language.
 _LAUNCHER = re.compile(r"""\bexec['"]? ++([^;|&`]*?) ['"]*+\$(?:0|\{0\})['"]*+(?:[\s;]|\Z)""")
@@ -64,10 +64,17 @@ def _first_lines(text: str, count: int) -> list[str]:
 def _launched(lines: list[str]) -> str:
     for match in filter(None, (_LAUNCHER.search(line) for line in lines if not line.startswith("#"))):
         words = [word.strip("'\"") for word in match[1].split()]
-        # A jar, a module or another script only takes this file as data.
-        if not any(word in ("-jar", "-m") or os.path.splitext(word)[1] in OWN_NAMES for word in words[1:]):
-            return _program(words)
+        language = _program(words)
+        if not _takes_as_data(language, words[1:]):
+            return language
     return ""
+
+
+def _takes_as_data(language: str, options: list[str]) -> bool:
+    """Whether the interpreter runs other code, which only reads the file."""
+    if language in ("awk", "sed"):
+        return "-f" not in options
+    return any(word in ("-jar", "-m", "-c") or os.path.splitext(word)[1] in OWN_NAMES for word in options)
 
 
 def _program(words: Iterable[str]) -> str:
