@@ -8,12 +8,12 @@ import xxhash
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.read.changes import changed
+from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import split_source
-from fimbeam.transforms.syntax.languages import language_of
 
 INPUTS = Channel("inputs", Slice)
 CONTAINERS = Channel("containers", Slice)
@@ -41,6 +41,11 @@ class Listing:
         if source is None:
             raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
+    def checksum(self, source: Source) -> int:
+        """Of the names of the files that are read. An editor's swap file or a build's log may come and go."""
+        read = (file for file in source.files if source.container or not screen(file, self.settings))
+        return sum(xxhash.xxh32_intdigest(file.location) for file in read)
+
     def send(self, channel: Channel[Slice], source: Source, output: Output) -> str:
         stored = self.seal.store(source, output, size=max(source.size, 1))
         output.send(channel, Key(stored.digest), stored)
@@ -64,7 +69,7 @@ class ListInputs:
             for source in self.listing.sources(number, name):
                 digest = self.listing.send(CONTAINERS if source.container else SOURCES, source, output)
                 output.tally.count("listing", amount=int(digest[:10], 16))
-                output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(source))
+                output.tally.count("listed", str(inputs.key.bucket), amount=self.listing.checksum(source))
 
 
 @dataclass(frozen=True)
@@ -79,8 +84,9 @@ class ListAgain:
     def __call__(self, inputs: Inputs, output: Output) -> None:
         share = self.listing.seal.open(inputs[INPUTS][0], _Share)
         names = share[0][1] + " or another input" * (len(share) > 1)
+        sources = (source for given in share for source in self.listing.sources(*given))
         try:
-            checksum = sum(_checksum(source) for given in share for source in self.listing.sources(*given))
+            checksum = sum(map(self.listing.checksum, sources))
         except RequestError as error:
             raise changed(names, "vanished or changed") from error
         if checksum != self.checksums[str(inputs.key.bucket)]:
@@ -96,9 +102,3 @@ class SplitContainers:
         for stored in inputs[CONTAINERS]:
             for piece in split_source(self.listing.seal.open(stored, Source), self.listing.settings):
                 self.listing.send(STREAMS if piece.streamed else SOURCES, piece, output)
-
-
-def _checksum(source: Source) -> int:
-    """Of the names that matter. An editor's swap file or a build's log may come and go."""
-    files = (file for file in source.files if source.container or file.fault == "unreadable" or language_of(file.path))
-    return sum(xxhash.xxh32_intdigest(file.location + file.fault.encode()) for file in files)
