@@ -44,6 +44,7 @@ setup(
         "msgspec>=0.19,<1",
         "numpy>=2,<3",
         "pathspec>=1,<2",
+        "proclimits>=0.2,<0.3",
         "pyarrow>=21",
         "pygments>=2.21,<3",
         "regex>=2025.11",
