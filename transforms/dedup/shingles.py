@@ -1,6 +1,7 @@
 """Text becomes hashed runs of tokens, in a few array operations over many files at once.
 
-A token is a run of letters, digits, underscores and non-ASCII bytes, or any other single byte but whitespace.
+A token is a run of letters, digits, underscores and non-ASCII bytes, or any other single byte but whitespace. In a
+text of Chinese or another script without spaces, each letter of that script is a token.
 """
 
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimbeam.transforms.core.draws import scramble
+from fimbeam.transforms.dedup.unspaced import unspaced_letters
 
 WIDTH = 5
 """Tokens in a shingle."""
@@ -26,8 +28,11 @@ def shingles(texts: Sequence[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.int
     """The hashes of all texts' shingles, text after text, and how many each text has."""
     # Spaces part the texts, and leave room to read eight bytes at the last token.
     data = b" ".join([b"", *texts, b" " * 8])
+    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
     classes = np.frombuffer(data.translate(_CLASSES), np.uint8)
     joined = (classes[1:] & classes[:-1]) == _WORD
+    letters = unspaced_letters(data, offsets, classes)
+    joined[letters.starts - 1] = joined[letters.ends - 1] = False
     starts = np.flatnonzero((classes[1:] != _SPACE) & ~joined) + 1
     ends = np.flatnonzero((classes[:-1] != _SPACE) & ~joined) + 1
     tokens = _hash_tokens(data, starts, ends - starts)
@@ -38,10 +43,17 @@ def shingles(texts: Sequence[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.int
         hashes *= _ODD
         hashes += tokens[offset : offset + count]
 
-    sizes = np.diff(np.searchsorted(starts, np.cumsum([0, *(len(text) + 1 for text in texts)])))
+    bounds = np.searchsorted(starts, offsets)
+    sizes = np.diff(bounds)
     counts = np.maximum(sizes - WIDTH + 1, 0)
-    inside = np.repeat(np.tile([True, False], len(texts)), np.column_stack([counts, sizes - counts]).ravel())
-    return scramble(hashes[inside[:count]]), counts
+    used = np.repeat(np.tile([True, False], len(texts)), np.column_stack([counts, sizes - counts]).ravel())
+
+    # Letters give one shingle for each word, chosen by hash, or a Chinese header would outweigh the code below it.
+    firsts = np.searchsorted(starts, letters.starts)
+    firsts, word_lengths = firsts[used[firsts]], letters.word_lengths[used[firsts]]
+    spare = firsts[(scramble(hashes[firsts]) >> np.uint64(32)) % word_lengths != 0]
+    used[spare] = False
+    return scramble(hashes[used[:count]]), counts - np.diff(np.searchsorted(spare, bounds))
 
 
 def _hash_tokens(data: bytes, starts: NDArray[np.intp], lengths: NDArray[np.intp]) -> NDArray[np.uint64]:

@@ -1,4 +1,5 @@
 import hashlib
+import random
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,15 @@ from fimbeam.transforms.staging.batch import Batch
 
 PIECES = [b" ", b"\n", b"\t", b"\0", b"(", b"+", b"a", b"1", b"_", b"eight_by", "é".encode(), b"a ( a ( a ("]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=40).map(b"".join)
+HAN, KANA, THAI, KHMER, RARE_HAN = (
+    [chr(first + at) for at in range(40)] for first in (0x4E00, 0x3041, 0x0E01, 0x1780, 0x20000)
+)
+
+
+def prose(seed, letters, length):
+    """With a comma after every twenty letters."""
+    rng = random.Random(seed)
+    return "".join("，" if at % 20 == 19 else rng.choice(letters) for at in range(length))
 
 
 def fingerprints(documents):
@@ -59,6 +69,19 @@ def test_alike_texts_share_a_band_and_unrelated_ones_do_not(code, lines):
     assert len(np.unique(left)) == left.size
 
 
+@pytest.mark.parametrize("letters", [HAN, KANA, THAI, KHMER, RARE_HAN], ids=lambda letters: letters[0])
+def test_text_without_spaces_is_like_its_near_copy_and_no_other(letters):
+    texts = [prose(seed, letters, 400) for seed in range(20)]
+    edited = [f"{text[:90]}{letters[0]}{text[90:200]}{text[201:]}" for text in texts]
+    assert similarity(sketches(texts), sketches(edited)).min() > 0.85
+    assert similarity(sketches(texts), sketches(texts[::-1])).max() < 0.05
+
+
+def test_a_shared_chinese_header_does_not_make_short_files_alike(code):
+    left, right = (sketches([f"# {prose(0, HAN, 300)}\n{code(seed, 8)}"]) for seed in (1, 2))
+    assert similarity(left, right) < 0.7
+
+
 def test_bands_follow_the_threshold():
     assert [band_rows(threshold) for threshold in (0.6, 0.75, 0.85, 1)] == [4, 8, 14, 16]
 
@@ -68,10 +91,10 @@ def test_short_and_repetitive_texts_have_no_sketch():
 
 
 def test_a_fingerprint_does_not_depend_on_its_neighbours(code):
-    texts = ["", code(1, 8000), "x", code(2), code(3, 8000), "日本語 " * 30, code(4, 20)]
+    texts = ["", code(1, 8000), "x", code(2), code(3, 8000), "日本語 " * 30, prose(0, HAN, 200), code(4, 20)]
     documents = [Document("repo", "path", text) for text in texts]
     table = fingerprints(documents)
-    assert table["minhash"].is_valid().to_pylist() == [False, True, False, True, True, False, True]
+    assert table["minhash"].is_valid().to_pylist() == [False, True, False, True, True, False, True, True]
     alone = pa.concat_tables(fingerprints([document]) for document in documents)
     assert table == alone
     assert fingerprints([]) == SCHEMA.empty_table()
@@ -81,3 +104,9 @@ def test_fingerprints_stay_as_released_indexes_hold_them():
     text = "".join(f"a_rather_long_name_{number} = größe({number})\n" for number in range(50))
     [row] = fingerprints([Document("repo", "path", text)]).to_pylist()
     assert hashlib.sha256(row["text_hash"] + row["minhash"]).hexdigest()[:16] == "aef259bf1ac2fc53"
+
+
+def test_korean_and_code_with_a_few_chinese_comments_keep_their_released_sketches():
+    korean = " ".join(f"이름{number} 「값」 ✓🙂" for number in range(60))
+    commented = "".join(f"total_{number} = price({number})  # 总价\n" for number in range(50))
+    assert hashlib.sha256(sketches([korean, commented])).hexdigest()[:16] == "7f1c44298e43973b"
