@@ -168,7 +168,9 @@ class Composer:
         runs = [head, *(stretch.ids for stretch in earlier), last.ids[outer:]]
         bounds = np.cumsum(list(map(len, runs)))
         ids, pieces = join(*runs, ending), [stretch.piece for stretch in draft.stretches]
-        extras = {"piece_offsets": bounds[:-1], "piece_headings": [int(stretch.headed) for stretch in draft.stretches]}
+        # A file that is alone begins with its suffix, if that comes first, and the opening then stands inside it.
+        offsets = np.array([len(fim.start)]) if outer > 1 and not earlier else bounds[:-1]
+        extras = {"piece_offsets": offsets, "piece_headings": [int(stretch.headed) for stretch in draft.stretches]}
         if fim.settings.completion_mask:
             extras["completion_mask"] = self._mask(draft.stretches, bounds, len(ids))
         return Example(ids, pieces, draft.last.epoch, extras)

@@ -91,14 +91,22 @@ class RepoFim(Fim):
         bounds = [*map(int, example.extras["piece_offsets"]), len(ids)]
         if bounds != sorted(bounds) or bounds[0] < len(self.start):
             raise Malformed("its pieces' offsets are out of order")
+        around = self.template.prefix_holds == "everything" and last.layout in LAYOUTS
+        if around and bounds[0] == len(self.start):
+            bounds[0] = self._opening_end(ids, last)
         stretches = [ids[start:end] for start, end in pairwise(bounds)]
         head = self.after_start(ids[: bounds[0]])
-        if self.template.prefix_holds == "everything" and last.layout in LAYOUTS and len(head):
+        if around:
             stretches[-1] = join(head[: prefix_start(self, head, last)], stretches[-1])
         ending = after or [self.middle_end if last.layout in LAYOUTS else self.end]
         stops_early = last.layout not in LAYOUTS and ids[-1:].tolist() != ending
         endings = [after] * (len(stretches) - 1) + [[] if stops_early else ending]
         return [_between(before, stretch, end) for stretch, end in zip(stretches, endings, strict=True)]
+
+    def _opening_end(self, ids: Ids, piece: Piece) -> int:
+        """Where the opening stands inside a piece, it follows the prefix's sentinel and ends with a control token."""
+        fields = np.flatnonzero(np.isin(ids, list(map(self.tokenizer.role, self.template.spellings))))
+        return int(fields[-1]) + 1 if len(fields) else prefix_start(self, ids, piece)
 
     def _in_order(self, piece: Piece, ids: Ids) -> Ids:
         if piece.layout not in LAYOUTS:

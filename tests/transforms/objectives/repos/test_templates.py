@@ -1,3 +1,4 @@
+import re
 from collections import Counter, namedtuple
 from dataclasses import replace
 from functools import cache
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from fimbeam.pipeline import Recipe
 from fimbeam.transforms import Document
 from fimbeam.transforms.objectives.base import Malformed, objective_class
+from fimbeam.transforms.objectives.fim import LAYOUTS
 from fimbeam.transforms.objectives.repos.groups import Member, send_group
 from fimbeam.transforms.objectives.repos.templates import TEMPLATES
 from fimbeam.transforms.tokenizers.families import create_tokenizer
@@ -82,9 +84,16 @@ def objective(tmp_path_factory):
         name = str(shared_data("tokenizers", PUBLISHED[family])) if kind is None else kind(path, controls)
         return create_tokenizer(Recipe().updated({"tokenizer.name": name}).tokenizer)[0]
 
+    @cache
+    def fitted(family, kind, template):
+        own = tokenizer(family, kind)
+        needs = TEMPLATES[template].spellings if template != "preset" else {}
+        missing = {role: token for role, token in needs.items() if role not in own.roles}
+        return own.extended(missing) if missing else own
+
     def make(family, changes, kind=byte_tokenizer):
         recipe = Recipe().updated({"repo.mode": "repository"} | changes)
-        return objective_class(recipe.example_spec)(tokenizer(family, kind), recipe.example_spec)
+        return objective_class(recipe.example_spec)(fitted(family, kind, recipe.repo.template), recipe.example_spec)
 
     return make
 
@@ -163,6 +172,43 @@ def test_any_files_fit_and_come_back(objective, kind, family, files, repo, lengt
             assert text == texts[piece.document_id][piece.byte_start : piece.byte_end].decode()
             found[piece.document_id] += text * (piece.layout != "context")
     assert found == {it.id: it.text for it in documents}
+
+
+# A family whose suffix-first layout is each of these, and the rate that chooses it.
+WITH_LAYOUT = {"psm": ("qwen", 0), "spm2": ("codellama", 1), "spm1": ("seed-coder", 1), "codestral": ("codestral", 1)}
+
+
+@pytest.mark.parametrize("layout", ["plain", *LAYOUTS])
+@pytest.mark.parametrize("template", TEMPLATES)
+@settings(max_examples=15)
+@given(sizes=st.lists(st.integers(1, 40), min_size=1, max_size=4), seed=st.integers(0, 99), cross_file=st.booleans())
+def test_a_pieces_text_lies_between_its_offset_and_the_next(objective, template, layout, sizes, seed, cross_file):
+    family, spm_rate = WITH_LAYOUT.get(layout, ("qwen", 0))
+    changes = FIM | {"fim.rate": int(layout != "plain"), "fim.spm_rate": spm_rate, "repo.metadata_rate": 0.6}
+    changes |= {"repo.template": template, "run.seed": seed, "examples.sequence_length": 100}
+    mode = "cross_file" if cross_file and template != "starcoder" else "repository"
+    objective = objective(family, changes | {"repo.mode": mode})
+    # Each file is one character, repeated, that no name, template or other file has.
+    documents = [Document("r", f"m{number}", chr(1 + number) * size) for number, size in enumerate(sizes)]
+    letters = {it.id: it.text[0] for it in documents}
+    for example in made(objective, documents).examples:
+        head, *runs = (spelt(objective, ids) for ids in np.split(example.input_ids, example.extras["piece_offsets"]))
+        texts = [letters[it.document_id] * (it.byte_end - it.byte_start) for it in example.pieces]
+        assert objective.texts(example) == texts and example.pieces[-1].layout == layout
+        expected = ["", *texts]
+        if template == "deepseek" and layout not in ("plain", "psm") and len(texts) > 1:
+            # Earlier files stand between the last one's suffix and its prefix.
+            cut = example.pieces[-1].middle_end - example.pieces[-1].byte_start
+            expected[0], expected[-1] = texts[-1][cut:], texts[-1][:cut]
+        assert [re.sub("[^\x01-\x04]", "", run) for run in (head, *runs)] == expected
+
+
+def test_the_offset_that_release_1_0_0_gave_a_suffix_first_file_is_still_read(objective):
+    objective = objective("starcoder", FIM | {"fim.spm_rate": 1})
+    (example,) = made(objective, [UTIL]).examples
+    assert example.extras["piece_offsets"].tolist() == [0]
+    after_opening = example.input_ids.tolist().index(objective.tokenizer.role("stars")) + 1
+    assert objective.texts(replace(example, extras={**example.extras, "piece_offsets": [after_opening]})) == [UTIL.text]
 
 
 @pytest.mark.parametrize("family", TEMPLATES)
