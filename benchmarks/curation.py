@@ -1,11 +1,10 @@
-"""Accuracy and speed of the quality rules, decontamination and scrubbing, on a folder of real code.
+"""Accuracy of the quality rules and decontamination, and the speed of the rules and scrubbing, on real code.
 
 usage: python benchmarks/curation.py quality FOLDER        rejects by rule, beside StarCoder2's rules
        python benchmarks/curation.py planted FOLDER --humaneval FILE
-       python benchmarks/curation.py replacements FOLDER   a seeded sample of 100, to be read and labelled
        python benchmarks/curation.py speed FOLDER
 
-FOLDER holds JSON Lines files with repo, path and text. `planted` needs ruff, and must run in the repository's root.
+FOLDER holds JSON Lines files with repo, path and text. `planted` needs ruff.
 """
 
 import argparse
@@ -15,9 +14,7 @@ import json
 import re
 import string
 import subprocess
-import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -28,7 +25,7 @@ from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
-from fimbeam.transforms.scrub.scrub import find, scrub, scrub_text
+from fimbeam.transforms.scrub.scrub import scrub
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.syntax.languages import language_of
 
@@ -111,9 +108,6 @@ LAYOUTS: dict[str, Callable[[str], str]] = {
 
 
 def planted(arguments: argparse.Namespace) -> None:
-    sys.path.insert(0, ".")
-    from tests.transforms.scrub import samples
-
     hosts = [document for document in documents(arguments.folder) if len(document.text) < 20_000]
     draws = Draws(arguments.seed)
 
@@ -134,25 +128,6 @@ def planted(arguments: argparse.Namespace) -> None:
     flagged = sum(bool(rejection(benchmarks.check, document)) for document in documents(arguments.folder))
     print(f"Files flagged with nothing planted: {flagged}")
 
-    total, left = 0, Counter[str]()
-    for _ in range(100):
-        for name, line, secret in samples.planted(draws):
-            total += 1
-            left[name] += secret in scrub_text(plant(line), SCRUB)
-    print(f"Secrets: {total - left.total()} of {total} gone", dict(+left))
-
-
-def replacements(arguments: argparse.Namespace) -> None:
-    found = []
-    for document in documents(arguments.folder):
-        data = document.text.encode()
-        for start, end, detector in find(data, SCRUB):
-            context = b"%s[[%s]]%s" % (data[max(start - 40, 0) : start], data[start:end][:60], data[end : end + 15])
-            found.append((hash64(arguments.seed, document.id, start), detector.kind, repr(context)[2:-1]))
-    print(dict(Counter(kind for _, kind, _ in found)))
-    for _, kind, shown in sorted(found)[:100]:
-        print(f"{kind:12}{shown}")
-
 
 def speed(arguments: argparse.Namespace) -> None:
     everything = list(documents(arguments.folder))
@@ -169,7 +144,7 @@ def speed(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (quality, planted, replacements, speed)}
+    commands = {command.__name__: command for command in (quality, planted, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("folder", type=Path)

@@ -9,6 +9,7 @@ from fimbeam.pipeline import build
 from fimbeam.transforms.core.errors import RequestError
 from tests.built import records, shard_hashes
 from tests.samples import write_files, write_jsonl
+from tests.transforms.scrub.plain import unnumbered
 
 ADDRESS = "jane.doe" + "@gmail.com"
 
@@ -34,11 +35,12 @@ def test_kept_columns_reach_the_index_and_the_documents_with_one_type_in_all_sha
     source = rows(first, {"n": 2, "x": 0.5, "mixed": "one"}, *[{"n": None}] * 400)
     keep = ["n", "x", "ok", "by", "tags", "mixed", "size", "meta.score"]
     out = run(source, keep, output={"shard_bytes": 1024})
-    expected = {"n": 1, "x": 1.0, "ok": True, "by": "user@example.com", "tags": '["a"]', "mixed": "1"}
+    expected = {"n": 1, "x": 1.0, "ok": True, "tags": '["a"]', "mixed": "1"}
     expected |= {"user_size": 7, "size": 6, "meta.score": 2}
     for table in ("index", "documents"):
         found = next(row for row in records(out, table) if row["path"] == "0.py")
         assert {name: found[name] for name in expected} == expected
+        assert unnumbered(found["by"]) == "user@example.com"
     assert len(list((out / "documents").iterdir())) > 1
     loaded = datasets.load_dataset(str(out), split="train", cache_dir=str(tmp_path / "cache"))
     assert [loaded.features[name].dtype for name in ("n", "x", "ok", "mixed")] == ["int64", "float64", "bool", "string"]

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 Match = re.Match[bytes]
-Spans = Iterable[tuple[int, int]]
+Span = tuple[int, int]
+Spans = Iterable[Span]
 
-_ESCAPE = rb"(?:\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[A-Za-z])|%[0-9A-F]{2})"
-_ESCAPE_AHEAD = re.compile(_ESCAPE)
+# The first is a terminal's colour code.
+_ESCAPE = rb"(?:\[[\d;]{1,16}m|\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-7]{1,3}|[A-Za-z])|%[0-9A-F]{2})"
+_ESCAPES = re.compile(_ESCAPE)
 _ESCAPE_BEHIND = re.compile(_ESCAPE + rb"\Z")
+_LONGEST_ESCAPE = 18
 
 
 class Detector(NamedTuple):
@@ -18,19 +21,24 @@ class Detector(NamedTuple):
     """In RE2's syntax."""
     spans: Callable[[Match], Spans]
     """What to replace at a match: nothing, for a look-alike."""
-    placeholder: Callable[[int], str]
-    """What stands for the nth different value in a text, from 1. No detector matches it."""
+    cue: str = ""
+    """A short pattern in every match. The one pass for all detectors is slow with patterns that run along a line."""
 
 
 def starts_word(data: bytes, start: int) -> bool:
     """Whether no letter or digit comes just before, other than the end of an escape such as `\\n` or `%20`."""
-    return not data[max(start - 1, 0) : start].isalnum() or bool(_ESCAPE_BEHIND.search(data, max(start - 10, 0), start))
+    follows_word = data[max(start - 1, 0) : start].isalnum()
+    return not follows_word or bool(_ESCAPE_BEHIND.search(data, max(start - _LONGEST_ESCAPE, 0), start))
 
 
-def past_escape(match: Match) -> int:
-    """Where the match starts, without the `n` of a `\\n` or the `20` of a `%20` that it began inside."""
-    escape = _ESCAPE_AHEAD.match(match.string, max(match.start() - 1, 0))
-    return escape.end() if escape else match.start()
+def past_escape(data: bytes, start: int) -> int:
+    """`start`, or else the end of the escape that it lies inside, such as `\\n` or `%20`."""
+    escapes = _ESCAPES.finditer(data, max(start - _LONGEST_ESCAPE, 0), start + _LONGEST_ESCAPE)
+    return next((escape.end() for escape in escapes if escape.start() < start < escape.end()), start)
+
+
+def line_before(data: bytes, position: int, size: int = 300) -> bytes:
+    return data[max(position - size, 0) : position].rpartition(b"\n")[2]
 
 
 def before(match: Match, size: int) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from ipaddress import IPv4Address, IPv6Address, ip_network
 
-from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, before, starts_word
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, after, before, line_before, starts_word
 
 # Spelt out, since what `ipaddress` calls global changes between Python versions.
 _NOT_PERSONAL = """
@@ -17,33 +17,47 @@ _RESOLVERS = """
 _STAND_INS = "1.2.3.4 4.3.2.1 5.6.7.8"
 _KEPT = tuple(map(ip_network, f"{_NOT_PERSONAL} {_RESOLVERS} {_STAND_INS}".split()))
 
-# The last three are for `Chrome/`, `libfoo-` and `opencv==`.
+# A word for a version, a package's pin or coordinates, or a heading.
 _NUMBERED = re.compile(
-    rb"(?:(?i:version|\bver|\brev|release|build|firmware|\bfw|section|\bsec|clause|chapter|\boid|\xc2\xa7)s?\W{0,12}"
-    rb"|[A-Z][a-z]+/|[a-z][-_]|\w[=~<>]=)\Z"
+    rb"(?:(?i:version|\bver|\brev|release|build|firmware|\bfw|section|\bsec|clause|chapter|\boid|\btag|\xc2\xa7)s?\W{0,12}"
+    rb"|\w[=~<>]=|\w\.[\w-]+:[a-z][\w.-]+:|^#{2,6} \[?)\Z"
 )
-_NETWORK = re.compile(
-    rb"(?:(?:(?:\b|_)ip|I[Pp]|(?i:addr(?:ess)?|host(?:name)?|server|dns|proxy|gateway|\bping|\binet))(?:[vV]?4|s)?"
-    rb"[^\n\w]{1,12}|://|\w@)\Z"
+_PACKAGED = re.compile(rb"[-+.](?i:alpha|beta|rc|dev|pre|snapshot|final|release|jar|zip|tar|tgz|exe|msi|whl|nupkg|deb)")
+_NETWORK_WORD = (
+    rb"(?:(?:\b|_)ip|I[Pp]|(?i:addr(?:ess)?|host(?:name)?|server|dns|proxy|gateway|peer|remote|cidr|whitelist|allowlist"
+    rb"|\b(?:ping|inet|ssh|scp|curl|telnet|dig|allow|deny|connect(?:ed|ing)?)))(?:[vV]?4|e?s)?"
 )
-_PORT = re.compile(rb":\d{2,5}\b")
+_NETWORK = re.compile(rb"(?:%s(?:[^\n\w]{1,12}(?:to |from |at |is )?|[ \t]*[=:][\W\d]*)|://|\w@)\Z" % _NETWORK_WORD)
+_PORT = re.compile(rb":\d{2,5}\b|/32\b")
+_DRAWING = re.compile(rb"(?i)[\d\s.,mlhvcsqtaz-]*+")
+_PEN = re.compile(rb"(?i)[\dz] ?[mlhvcsqta]-?\.?\d|^m ?-?[\d.]+[ ,-]|\dz$|(?:[ ,-]\d*\.\d+){2}[ ,-]")
 _GROUP = re.compile(rb"\b[0-9a-fA-F]{4}::?\Z")
 """Before a match, it shows that the match is only the end of an address."""
-_SMALL = 60
-"""One real address in 300 has no larger part; nearly all version and section numbers have none."""
 
 
 def _version_4(match: Match) -> Spans:
     if match[0].count(b".") != 3 or not _stands_alone(match):
         return
     # A last part of 0 names a network, or is a version.
-    if match[0].endswith(b".0") or not _is_personal(match, IPv4Address):
+    if match[0].endswith(b".0") or not _is_personal(match, IPv4Address) or _is_in_drawing(match):
         return
-    parts = list(map(int, match[0].split(b".")))
-    context = before(match, 32)
-    is_small = max(parts) < _SMALL or (parts[0] < 3 and parts[1] < 6)
-    if _NETWORK.search(context) or _PORT.match(after(match, 7)) or not (is_small or _NUMBERED.search(context)):
+    is_version = _is_shaped_as_version(match[0]) or _NUMBERED.search(line_before(match.string, match.start(), 80))
+    is_network = _NETWORK.search(before(match, 100)) or _PORT.match(after(match, 7))
+    if (is_network or not is_version) and not _PACKAGED.match(after(match, 10)):
         yield match.span()
+
+
+def _is_shaped_as_version(address: bytes) -> bool:
+    """Nearly all version and section numbers have small parts, and few real addresses do."""
+    parts = list(map(int, address.split(b".")))
+    _, second, third, largest = sorted(parts)
+    return second < 10 or third < 32 or largest < 60 or parts[1] == 0
+
+
+def _is_in_drawing(match: Match) -> bool:
+    """An SVG path leaves out the space between `7.12`, `.83` and `.64`."""
+    behind, ahead = _DRAWING.findall(before(match, 60)[::-1])[0][::-1], _DRAWING.findall(after(match, 60))[0]
+    return bool(_PEN.search(behind) or _PEN.search(ahead))
 
 
 def _version_6(match: Match) -> Spans:
@@ -68,16 +82,7 @@ def _stands_alone(match: Match) -> bool:
     return starts_word(match.string, match.start()) and not goes_on
 
 
-def _placeholder_4(number: int) -> str:
-    block, last = divmod(number - 1, 254)
-    return f"{('192.0.2', '198.51.100', '203.0.113')[block % 3]}.{last + 1}"
-
-
-def _placeholder_6(number: int) -> str:
-    return f"2001:db8::{number & 0xFFFF:x}"
-
-
 DETECTORS = (
-    Detector("ip_address", r"\d+(?:\.\d+){3,}", _version_4, _placeholder_4),
-    Detector("ip_address", r"[23][0-9a-fA-F]{3}(?:::?[0-9a-fA-F]{1,4}){2,}(?:\.\d+)*", _version_6, _placeholder_6),
+    Detector("ip_address", r"\d+(?:\.\d+){3,}", _version_4),
+    Detector("ip_address", r"[23][0-9a-fA-F]{3}(?:::?[0-9a-fA-F]{1,4}){2,}(?:\.\d+)*", _version_6),
 )

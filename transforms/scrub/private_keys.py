@@ -48,11 +48,7 @@ def _is_balanced(gap: bytes) -> bool:
     return is_paired and all(gap.count(quote) % 2 == 0 for quote in b"\"'`")
 
 
-def _placeholder(_: int) -> str:
-    return "REDACTED_PRIVATE_KEY"
-
-
 DETECTORS = (
-    Detector("private_key", _HEADER, _body, _placeholder),
-    Detector("private_key", _ENCODED, lambda match: [match.span()], _placeholder),
+    Detector("private_key", _HEADER, _body),
+    Detector("private_key", _ENCODED, lambda match: [match.span()]),
 )

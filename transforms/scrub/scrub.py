@@ -1,104 +1,107 @@
-"""Replaces what the detectors find with placeholders: in documents, their columns, and the names of rejects."""
+"""Replaces what the detectors find with stand-ins: in documents, their columns, and the names of rejects."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
-from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.patterns import PatternSet, linear
-from fimbeam.transforms.scrub import credentials, emails, ip_addresses, private_keys
-from fimbeam.transforms.scrub.detector import Detector
+from fimbeam.transforms.core.document import Document, Reject, Replacement
+from fimbeam.transforms.scrub.findings import find as find
+from fimbeam.transforms.scrub.findings import may_hold_any
 from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.scrub.stand_ins import StandIns
 from fimbeam.transforms.staging.batch import Batch, Record
-from fimbeam.transforms.syntax.license import strip_license_header
+from fimbeam.transforms.syntax.license import license_header_end, strip_license_header
 
-# Where two start at the same place and are as long, the earlier one here wins.
-_DETECTORS = (*private_keys.DETECTORS, *credentials.DETECTORS, *emails.DETECTORS, *ip_addresses.DETECTORS)
-_FIELDS = ("repo", "path", "text", "description", "license")
-_MOST_ROUNDS = 3
+_NAMES = ("repo", "path", "description", "license")
+_ONLY_A_HEADER = "nothing is left without its licence header"
+_MOST_ROUNDS = 4
 
-Finding = tuple[int, int, Detector]
+Replaced = list[tuple[int, str]]
+"""The line and kind of each replacement."""
+
+
+def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
+    records: list[Record] = []
+    replacements: list[Replacement] = []
+    for document in batch.documents:
+        document, replaced = _scrub_document(document, settings)
+        replacements += [Replacement(document.repo, document.path, line, kind) for line, kind in replaced]
+        is_empty = not document.split and (not document.text or document.text.isspace())
+        records.append(document.rejected("empty", _ONLY_A_HEADER) if is_empty else document)
+    for kind, count in Counter(replacement.kind for replacement in replacements).items():
+        batch.tally.count("scrubbed", kind, amount=count)
+    rejects = [_scrub_reject(reject, settings) for reject in batch.rejects]
+    return replace(batch, rejects=rejects, replacements=[*batch.replacements, *replacements]).holding(records)
 
 
 def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[str, int]]:
     """The document without secrets in any field, and how many of each kind were replaced."""
-    fields = {name: getattr(document, name) for name in _FIELDS}
+    document, replaced = _scrub_document(document, settings)
+    return document, dict(Counter(kind for _, kind in replaced))
+
+
+def scrub_text(
+    text: str, settings: ScrubSettings, counts: Counter[str] | None = None, stand_ins: StandIns | None = None
+) -> str:
+    """Adds to `counts` what it replaced. Texts that are given the same `stand_ins` get the same one for a value."""
+    text, replaced = _replace(text, settings, stand_ins or StandIns())
+    if counts is not None:
+        counts.update(kind for _, kind in replaced)
+    return text
+
+
+def _scrub_document(document: Document, settings: ScrubSettings) -> tuple[Document, Replaced]:
     counts: Counter[str] = Counter()
-    if settings.strip_license_headers and (text := strip_license_header(document.text)) != document.text:
-        fields["text"], counts["license_header"] = text, 1
-    # Most documents hold nothing, which one look at all their fields shows.
-    if _all_patterns().found("\n".join(fields.values()).encode()):
-        fields = {name: scrub_text(value, settings, counts) for name, value in fields.items()}
-    return (replace(document, **fields), dict(counts)) if counts else (document, {})
-
-
-def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
-    """Start, end and detector of each thing to replace, in order. Those that overlap are joined."""
-    found = [
-        (start, end, detector)
-        for detector in map(_DETECTORS.__getitem__, _all_patterns().found(data))
-        if detector.kind in settings.kinds
-        for match in linear(detector.pattern).finditer(data)
-        for start, end in detector.spans(match)
-    ]
-    joined: list[Finding] = []
-    for start, end, detector in sorted(found, key=lambda finding: (finding[0], -finding[1])):
-        if joined and start < joined[-1][1]:
-            start, last_end, detector = joined.pop()
-            end = max(end, last_end)
-        joined.append((start, end, detector))
-    return joined
-
-
-def scrub_text(text: str, settings: ScrubSettings, counts: Counter[str] | None = None) -> str:
-    """Adds to `counts` what it replaced."""
-    data = text.encode()
-    # Different values stay different, so that keys of a map and cases of a switch do not collide.
-    numbers: dict[str, dict[bytes, int]] = {}
-    for _ in range(_MOST_ROUNDS):
-        findings = find(data, settings)
-        pieces, position = [], 0
-        for start, end, detector in findings:
-            seen = numbers.setdefault(detector.kind, {})
-            number = seen.setdefault(data[start:end], len(seen) + 1)
-            pieces += [data[position:start], detector.placeholder(number).encode()]
-            if counts is not None:
-                counts[detector.kind] += 1
-            position = end
-        data = b"".join([*pieces, data[position:]])
-        # A placeholder can change how its neighbour reads. That of an e-mail address has the shape of what it replaced.
-        if all(detector.kind == "email" for _, _, detector in findings):
-            break
-    return data.decode()
-
-
-@cache
-def _all_patterns() -> PatternSet:
-    return PatternSet([detector.pattern for detector in _DETECTORS])
-
-
-def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
-    counts: Counter[str] = Counter()
-    batch = batch.holding(_document(document, settings, counts) for document in batch.documents)
-    for kind, count in counts.items():
-        batch.tally.count("scrubbed", kind, amount=count)
-    return replace(batch, rejects=[_reject(reject, settings) for reject in batch.rejects])
-
-
-def _document(document: Document, settings: ScrubSettings, counts: Counter[str]) -> Record:
     if texts := {name: value for name, value in document.columns.items() if isinstance(value, str)}:
         scrubbed = {name: scrub_text(text, settings, counts) for name, text in texts.items()}
         document = replace(document, columns={**document.columns, **scrubbed})
+    # What an earlier run curated was scrubbed then.
     if document.split:
-        return document
-    document, replaced = scrub(document, settings)
-    if replaced:
-        counts.update(replaced)
-    if not document.text or document.text.isspace():
-        return document.rejected("empty", "nothing is left without its licence header")
-    return document
+        return document, [(0, kind) for kind in counts.elements()]
+    names = {name: getattr(document, name) for name in _NAMES}
+    # Most names hold nothing, which one look at them all shows.
+    if may_hold_any("\n".join(names.values()).encode()):
+        names = {name: scrub_text(value, settings, counts) for name, value in names.items()}
+    text, replaced = _scrub_code(document.text, settings)
+    replaced = [*((0, kind) for kind in counts.elements()), *sorted(replaced)]
+    return (replace(document, text=text, **names) if replaced else document), replaced
 
 
-def _reject(reject: Reject, settings: ScrubSettings) -> Reject:
+def _scrub_code(text: str, settings: ScrubSettings) -> tuple[str, Replaced]:
+    if not settings.strip_license_headers or not (end := license_header_end(text)):
+        return _replace(text, settings, StandIns())
+    stripped = strip_license_header(text)
+    start = end - (len(text) - len(stripped))
+    first, gone = text.count("\n", 0, start) + 1, text.count("\n", start, end)
+    text, replaced = _replace(stripped, settings, StandIns())
+    return text, [(first, "license_header"), *((line + gone * (line >= first), kind) for line, kind in replaced)]
+
+
+def _replace(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[str, Replaced]:
+    data = text.encode()
+    replaced: Replaced = []
+    # The number, as read, of each line that is left. A private key's lines become one.
+    lines: Sequence[int] = range(1, len(data) + 2)
+    # A stand-in can change how its neighbour reads.
+    for _ in range(_MOST_ROUNDS):
+        if not (findings := find(data, settings)):
+            break
+        ends = [0, *(end for _, end, _ in findings)]
+        starts = [*(start for start, _, _ in findings), len(data)]
+        kept = [data[end:start] for end, start in zip(ends, starts, strict=True)]
+        stand_ins.draw_from(kept)
+        pieces, line, left = [], 0, [lines[0]]
+        for piece, (start, end, detector) in zip(kept, findings, strict=False):
+            pieces += [piece, stand_ins.of(detector.kind, data[start:end])]
+            left += lines[line + 1 : line + 1 + piece.count(b"\n")]
+            line += piece.count(b"\n")
+            replaced.append((lines[line], detector.kind))
+            line += data.count(b"\n", start, end)
+        lines = [*left, *lines[line + 1 : line + 1 + kept[-1].count(b"\n")]]
+        data = b"".join([*pieces, kept[-1]])
+    return (data.decode() if replaced else text), replaced
+
+
+def _scrub_reject(reject: Reject, settings: ScrubSettings) -> Reject:
     names = ("repo", "path", "reason", "detail")
     return replace(reject, **{name: scrub_text(getattr(reject, name), settings) for name in names})

@@ -7,10 +7,39 @@ BASE64 = ALNUM + "+/"
 URL_SAFE = ALNUM + "_-"
 HEX = "0123456789abcdef"
 CAPITALS = string.ascii_uppercase + "234567"
+WORDS = ("summer", "falcon", "harbour", "winter", "monkey", "granite", "welcome", "dragon", "pepper", "london")
 
 
 def noise(draws, size, alphabet=ALNUM):
     return "".join(draws.choice(alphabet) for _ in range(size))
+
+
+def uuid(draws):
+    return "-".join(noise(draws, size, HEX) for size in (8, 4, 4, 4, 12))
+
+
+def key(draws):
+    """A generated secret of no provider's shape."""
+    size, alphabet = draws.choice(((20, ALNUM), (24, ALNUM), (32, ALNUM), (32, HEX), (40, BASE64), (43, URL_SAFE)))
+    return draws.choice(ALNUM[:6]) + noise(draws, size - 1, alphabet)
+
+
+def password(draws):
+    """One that a person might choose, or a password manager."""
+    word, other = (draws.choice(WORDS) for _ in range(2))
+    number, sign = draws.choice((draws.below(90) + 10, 1970 + draws.below(60))), draws.choice("!@#%*")
+    return draws.choice(
+        (
+            f"{word}{number}",
+            f"{word.title()}{number}{sign}",
+            f"{word.title()}{sign}{number}",
+            f"{word.title()}{other.title()}{number}",
+            f"{word.title()}_{other}{number}{sign}",
+            word.title().translate(str.maketrans("aeio", "@310")) + sign,
+            noise(draws, 4) + str(number) + noise(draws, 6),
+            noise(draws, 2) + noise(draws, 12, ALNUM + "!@#%^*-_+") + str(number),
+        )
+    )
 
 
 def tokens(draws):
@@ -22,14 +51,26 @@ def tokens(draws):
     return {
         "1Password": "ops_eyJ" + n(200),
         "age": "AGE-SECRET-KEY-1" + n(58, CAPITALS),
+        "Airtable": f"pat{n(14)}.{n(64, HEX)}",
         "Alibaba": "LTAI" + n(20),
         "Anthropic": "sk-ant-api03-" + n(93, URL_SAFE) + "AA",
         "Atlassian": "ATATT3" + n(180, URL_SAFE) + "=" + n(8, CAPITALS),
         "AWS": "AKIA" + n(16, CAPITALS),
+        "Azure": f"{n(3)}8Q~{n(34)}",
+        "Azure, services": f"{n(52)}JQQJ99{n(26)}",
+        "Brevo": f"xkeysib-{n(64, HEX)}-{n(16)}",
+        "Buildkite": "bkua_" + n(40, HEX),
         "Databricks": "dapi" + n(32, HEX),
         "DigitalOcean": "dop_v1_" + n(64, HEX),
+        "Discord": f"MT{n(24)}.G{n(5)}.{n(38, URL_SAFE)}",
         "Docker": "dckr_pat_" + n(27, URL_SAFE),
         "Doppler": "dp.pt." + n(43),
+        "Dropbox": "sl.B" + n(135, URL_SAFE),
+        "Dynatrace": f"dt0c01.{n(24, CAPITALS)}.{n(64, CAPITALS)}",
+        "Facebook": f"EAAG{n(40)}ZC{n(100)}ZDZD",
+        "Figma": "figd_" + n(40, URL_SAFE),
+        "Firebase": f"AAAA{n(7)}:APA91b{n(134, URL_SAFE)}",
+        "Fly.io": "fo1_" + n(43, URL_SAFE),
         "GitHub": "ghp_" + n(36),
         "GitHub, fine-grained": "github_pat_" + n(22) + "_" + n(59),
         "GitLab": "glpat-" + n(20, URL_SAFE),
@@ -37,23 +78,37 @@ def tokens(draws):
         "Google OAuth": "GOCSPX-" + n(28, URL_SAFE),
         "Grafana": "glsa_" + n(32) + "_" + n(8, HEX),
         "Groq": "gsk_" + n(52),
+        "Heroku": "HRKU-AA" + n(58, URL_SAFE),
+        "HubSpot": "pat-na1-" + uuid(draws),
         "Hugging Face": "hf_" + n(34, string.ascii_letters),
+        "JFrog": "AKCp" + n(69),
         "JSON Web Token": f"eyJ{n(33, URL_SAFE)}.eyJ{n(60, URL_SAFE)}.{n(43, URL_SAFE)}",
         "Linear": "lin_api_" + n(40),
         "Mailchimp": n(32, HEX) + "-us14",
+        "Mailgun": "key-" + n(32, HEX),
+        "Mapbox": f"sk.eyJ{n(60)}.{n(22, URL_SAFE)}",
+        "New Relic": "NRAK-" + n(27, CAPITALS),
         "npm": "npm_" + n(36),
+        "NuGet": "oy2" + n(43, CAPITALS).lower(),
         "OpenAI": "sk-" + n(48),
         "OpenAI, project": "sk-proj-" + n(120, URL_SAFE),
+        "Pinecone": f"pcsk_{n(6)}_{n(63)}",
+        "PlanetScale": "pscale_tkn_" + n(43, URL_SAFE),
         "Postman": f"PMAK-{n(24, HEX)}-{n(34, HEX)}",
+        "Pulumi": "pul-" + n(40, HEX),
         "PyPI": "pypi-AgEI" + n(150, URL_SAFE),
         "RubyGems": "rubygems_" + n(48, HEX),
         "SendGrid": f"SG.{n(22, URL_SAFE)}.{n(43, URL_SAFE)}",
         "Sentry": "sntryu_" + n(64, HEX),
         "Shopify": "shpat_" + n(32, HEX),
         "Slack": f"xoxb-{n(12, string.digits)}-{n(13, string.digits)}-{n(24)}",
+        "SonarQube": "squ_" + n(40, HEX),
         "Square": "sq0atp-" + n(22, URL_SAFE),
         "Stripe": "sk_live_" + n(24),
+        "Supabase": f"sb_secret_{n(22)}_{n(8)}",
+        "Tailscale": f"tskey-auth-{n(17)}-{n(33)}",
         "Telegram": f"{n(10, string.digits)}:AA{n(33, URL_SAFE)}",
+        "Tencent": "AKID" + n(32),
         "Terraform": f"{n(14)}.atlasv1.{n(67)}",
         "Twilio": "SK" + n(32, HEX),
         "Vault": "hvs." + n(90, URL_SAFE),

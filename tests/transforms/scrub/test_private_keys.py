@@ -5,17 +5,12 @@ import json
 import pytest
 
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.scrub.scrub import scrub_text
-from fimbeam.transforms.scrub.settings import ScrubSettings
+from tests.transforms.scrub.plain import scrubbed
 from tests.transforms.scrub.samples import key_lines
 
 GONE = "REDACTED_PRIVATE_KEY"
 LINES = key_lines(Draws("key"))
 BEGIN, *BODY, END = LINES
-
-
-def scrubbed(text):
-    return scrub_text(text, ScrubSettings())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import ast
 import json
-import tomllib
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -9,18 +9,16 @@ from hypothesis import strategies as st
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.scrub.scrub import scrub, scrub_text
+from fimbeam.transforms.scrub.scrub import scrub, scrub_batch, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
+from fimbeam.transforms.staging.batch import Batch
 from tests.transforms.scrub import samples
+from tests.transforms.scrub.plain import scrubbed, unnumbered
 
 DEFAULT = ScrubSettings()
 TOKENS = samples.tokens(Draws("tokens"))
 TOKEN = TOKENS["GitHub"]
 HASH = samples.noise(Draws("hash"), 40, samples.HEX)
-
-
-def scrubbed(text):
-    return scrub_text(text, DEFAULT)
 
 
 @pytest.mark.parametrize("provider", TOKENS)
@@ -68,10 +66,10 @@ def test_look_alikes_stay(text):
     [
         ("http://jane:p@ssw0rd@corp.com/x", "http://jane:REDACTED_PASSWORD@corp.com/x"),
         ("imap://jane@corp.com:h4x@mail.corp.com", "imap://user@example.com:REDACTED_PASSWORD@mail.corp.com"),
-        (f"https://bot:{TOKEN}@corp.com", "https://bot:REDACTED_PASSWORD@corp.com"),
+        (f"https://bot:{TOKEN}@corp.com", "https://bot:REDACTED_KEY@corp.com"),
         (
             f"s3://{TOKENS['AWS']}:a/{samples.noise(Draws(2), 38)}@bucket",
-            "s3://REDACTED_KEY:REDACTED_KEY_2@bucket",
+            "s3://REDACTED_KEY:REDACTED_KEY@bucket",
         ),
     ],
 )
@@ -84,15 +82,6 @@ def test_letters_that_no_word_starts_with_look_random():
     assert scrubbed(f'token = "{value}"') == 'token = "REDACTED_KEY"'
 
 
-def test_different_values_stay_different_so_that_a_table_still_parses():
-    text = '"ann@corp.com" = "81.2.69.160"\n"bob@corp.com" = "81.2.69.161"\nboss = "ann@corp.com"\n'
-    assert tomllib.loads(scrubbed(text)) == {
-        "user@example.com": "192.0.2.1",
-        "user2@example.com": "192.0.2.2",
-        "boss": "user@example.com",
-    }
-
-
 def test_planted_secrets_go_and_the_code_still_parses():
     for _, piece, secret in samples.planted(Draws("planted")):
         for quote, parse in (repr, ast.literal_eval), (json.dumps, json.loads):
@@ -100,19 +89,39 @@ def test_planted_secrets_go_and_the_code_still_parses():
 
 
 def test_every_field_is_scrubbed_and_counted():
-    document = Document(
-        f"https://{TOKEN}@github.com/a/b", "img/icon@2x.png", "ann@corp.com", description=TOKEN, stars=3
-    )
-    assert scrub(document, DEFAULT) == (
-        Document(
-            "https://REDACTED_KEY@github.com/a/b",
-            "img/icon@2x.png",
-            "user@example.com",
-            description="REDACTED_KEY",
-            stars=3,
-        ),
-        {"key": 2, "email": 1},
-    )
+    document = Document(f"https://{TOKEN}@github.com/a/b", "img/icon@2x.png", "ann@corp.com", description=TOKEN)
+    document, counts = scrub(document, DEFAULT)
+    assert [unnumbered(it) for it in (document.repo, document.path, document.text, document.description)] == [
+        "https://REDACTED_KEY@github.com/a/b",
+        "img/icon@2x.png",
+        "user@example.com",
+        "REDACTED_KEY",
+    ]
+    assert counts == {"key": 2, "email": 1}
+
+
+@pytest.mark.parametrize("provider", ["AWS", "GitHub", "GitLab", "OpenAI", "Slack", "Stripe"])
+def test_a_token_goes_from_the_name_of_a_folder_or_a_file(provider):
+    for name in ("keys/{}/a.py", "keys/{}"):
+        assert scrubbed(name.format(TOKENS[provider])) == name.format("REDACTED_KEY")
+
+
+def test_replacements_are_listed_by_their_lines_as_read():
+    key = "\n".join(samples.key_lines(Draws("lines")))
+    text = f"#!/bin/sh\n# Copyright 2020 Ann\n# MIT licence\n\nA={TOKEN}\n{key}\n\nmail ann@corp.com 81.2.69.160\n"
+    documents = [Document("r", f"{TOKEN}.sh", text, columns={"by": "ann@corp.com"}), Document("r", "b.py", "x = 1\n")]
+    batch = scrub_batch(Batch(documents), ScrubSettings(strip_license_headers=True))
+    assert {(it.repo, it.path) for it in batch.replacements} == {("r", batch.documents[0].path)}
+    assert [(it.line, it.kind) for it in batch.replacements] == [
+        (0, "email"),
+        (0, "key"),
+        (2, "license_header"),
+        (5, "key"),
+        (7, "private_key"),
+        (14, "email"),
+        (14, "ip_address"),
+    ]
+    assert batch.tally.under("scrubbed") == Counter(it.kind for it in batch.replacements)
 
 
 def test_a_clean_document_is_returned_as_it_is():
@@ -128,7 +137,8 @@ def test_licence_headers_go_when_asked():
 
 
 def test_kinds_choose_what_is_replaced():
-    assert scrub_text(f"{TOKEN} ann@corp.com", ScrubSettings(kinds=("key",))) == "REDACTED_KEY ann@corp.com"
+    text = scrub_text(f"{TOKEN} ann@corp.com", ScrubSettings(kinds=("key",)))
+    assert unnumbered(text) == "REDACTED_KEY ann@corp.com"
     with pytest.raises(RequestError, match="no kind 'emails'"):
         ScrubSettings(kinds=("emails",))
 
@@ -149,11 +159,26 @@ PIECES += [
 @settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_scrubbing_twice_changes_nothing_more(text):
-    once = scrubbed(text)
-    assert scrubbed(once) == once
+    once = scrub_text(text, DEFAULT)
+    assert scrub_text(once, DEFAULT) == once
 
 
-@pytest.mark.parametrize("unit", ["@", "a@", "a.", "1.", "://a:", "\\", "token=", "eyJ", "BEGIN PRIVATE KEY----- a "])
+UNITS = [
+    "@",
+    "a@",
+    "a.",
+    "1.",
+    "://a:",
+    "\\",
+    "token= ",
+    "eyJ",
+    "BEGIN PRIVATE KEY----- a ",
+    "mysql ",
+    "kind: Secret\n",
+]
+
+
+@pytest.mark.parametrize("unit", UNITS)
 def test_a_huge_line_of_near_misses_comes_back(unit):
     text = unit * (300_000 // len(unit))
     assert scrubbed(text) == text

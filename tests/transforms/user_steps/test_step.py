@@ -12,6 +12,7 @@ from fimbeam.pipeline.toml import to_toml
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.built import rebuilt, records, shard_hashes
 from tests.samples import corpus, rows_of, write_files, write_jsonl
+from tests.transforms.scrub.plain import unnumbered
 
 EVERYTHING = """
     from dataclasses import replace
@@ -36,7 +37,7 @@ def test_a_step_keeps_changes_rejects_and_scores_before_scrubbing(recipe_with, r
     assert [(row["path"], row["reason"], row["detail"]) for row in records(out, "rejected")] == [
         ("src/m0.py", "confidential", "it is marked")
     ]
-    assert texts.pop(("repo0", "src/m1.py")) == "owner = 'user@example.com'\n"
+    assert unnumbered(texts.pop(("repo0", "src/m1.py"))) == "owner = 'user@example.com'\n"
     assert texts == {name: text for name, text in corpus(6, repos=1).items() if name[1] > "src/m1.py"}
     assert column(out, "quality") == column(out, "quality", "documents") == {"src/m2.py": 0.9}
     assert Dataset(out).manifest["funnel"] == {"rules.py:step": 1}

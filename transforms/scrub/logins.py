@@ -1,0 +1,83 @@
+"""Passwords that their place gives away: in an address, a command, a statement of SQL or a call that logs in."""
+
+import re
+
+from fimbeam.transforms.scrub import values
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, before, line_before
+from fimbeam.transforms.scrub.literals import bare, later_strings, open_quote, quoted
+
+# The group is the password, which follows a user's name.
+_AFTER_USER = (
+    r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
+    r"""\w:([^\s:/"'`<>\\][^\s:"'`<>\\]*)@(?:tcp[46]?|unix|cloudsql)\(""",
+    r"""(?:jdbc:oracle:\w+:|sqlplus +(?:-\w+ +)?)\w+/([^\s"'`<>\\]+)@""",
+    r"""\s(?:-u ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@$%{}+-]+:([^\s/"'`<>\\;|][^\s"'`<>\\;|]*)""",
+    r"""\becho +(?:-n +)?["']?[\w${}]+:([^\s/"'`<>\\;|]+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""",
+    r"(?m)^[\w.*-]+:(?:5432|6432):[\w*-]+:[\w*-]+:([^\s:]+)$",
+)
+# Commands, and what comes just before the password among their arguments.
+_COMMANDS = {
+    r"(?:mysql|mariadb)(?:-?dump|-?admin)?": "-p",
+    r"sshpass|(?:docker|podman|registry|az|oc|cf) login|mongo(?:sh|dump|restore)": "-p ?",
+    r"redis-cli": "-a ",
+    r"sqlcmd|mosquitto_[ps]ub|ipmitool": "-P ",
+    r"ldap(?:search|add|modify|delete)": "-w ",
+    r"htpasswd": r"-\w*b\w* +(?:-\w+ +)*(?:\S*[/.]\S* +)?\w+ +",
+    r"rabbitmqctl": r"(?:add_user|change_password) +\S+ +",
+    r"machine": r"login\s+\S+\s+password +",
+}
+_ARGUMENTS = r"(?:(?: |\\\n)+[^\s|;&]+){0,12}?(?:\s|\\\n)+"
+_SQL = (
+    r"(?i:\bidentified\s+(?:with\s+\w+\s+)?by"
+    r"|\b(?:create|alter) (?:user|role|login)\s+\S+\s+(?:\w+\s+){0,6}password(?:\s*=)?)\s+"
+)
+_CALL = r"(?:(?i:login|sign_?in|auth(?:enticate)?|credentials?|connect(?:ion)?)|mysqli|PDO)(?: ?= ?)?([(\[])"
+
+_PORT_AND_QUERY = re.compile(rb"\d+[?#].*=.*")
+_OF_A_USER = re.compile(rb"(?i)\b(?:create|alter) (?:user|role|login)\b|\bgrant\b[^;]* to\b")
+_WEB_CLIENT = re.compile(rb"\b(?:curl|wget|https?)\b")
+_OPEN_VARIABLE = re.compile(rb"(?:\{[\w.\[\]]*|\$env)\Z")
+
+
+def _after_user(match: Match) -> Spans:
+    data, (start, end), value = match.string, match.span(1), match[1]
+    # To other programs, `-u` gives a user and a group.
+    if match[0][:1].isspace() and not _WEB_CLIENT.search(data, max(start - 400, 0), start):
+        return
+    lead = line_before(data, start - 1)
+    if _OPEN_VARIABLE.search(lead) or _PORT_AND_QUERY.fullmatch(value[:200]) or not values.is_literal(value):
+        return
+    # A bracket without its partner belongs to the code around it, except in a URL that a string holds.
+    is_paired = all(value.count(opener) == value.count(closer) for opener, closer in (b"()", b"[]", b"{}"))
+    if is_paired or (match[0].startswith(b"://") and open_quote(lead) and not set(value) & set(b"{}")):
+        yield start, end
+
+
+def _following(match: Match) -> Spans:
+    data = match.string
+    span = quoted(data, match.end(), open_quote(line_before(data, match.end()))) or bare(data, match.end())
+    if span and span[1] - span[0] > 2 and values.is_literal(data[slice(*span)]) and not data.startswith(b"-", span[0]):
+        yield span
+
+
+def _in_sql(match: Match) -> Spans:
+    # Prose and ASN.1 have "identified by" too.
+    return _following(match) if _OF_A_USER.search(before(match, 200) + match[0]) else ()
+
+
+def _argument(match: Match) -> Spans:
+    data, start = match.string, match.end(1)
+    for span in later_strings(data, start, depth=1):
+        if b"," in data[start : span[0]] and values.is_strong_password(data[slice(*span)]):
+            yield span
+
+
+DETECTORS = (
+    *(Detector("password", pattern, _after_user) for pattern in _AFTER_USER),
+    *(
+        Detector("password", rf"\b(?:{command}){_ARGUMENTS}{flag}", _following, cue=command)
+        for command, flag in _COMMANDS.items()
+    ),
+    Detector("password", _SQL, _in_sql, cue=r"(?i:identified\s+(?:with|by)|(?:create|alter) (?:user|role|login))"),
+    Detector("password", rf"""{_CALL}[^()]*?,\s*["']""", _argument, cue=_CALL),
+)
