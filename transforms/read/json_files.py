@@ -13,7 +13,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import KIB
 from fimbeam.transforms.read import jsonl
 from fimbeam.transforms.read.columns import Columns
-from fimbeam.transforms.read.containers import Damage
+from fimbeam.transforms.read.containers import Damage, open_stream
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
 from fimbeam.transforms.syntax.languages import language_of
@@ -22,6 +22,7 @@ _SAMPLED_FILES = 16
 _SAMPLED_RECORDS = 50
 _SAMPLED_BYTES = 64 * KIB
 _STRING = re.compile(rb'"(?>[^"\\]++|\\.)*+"?')
+_KEY_OF_LINES = re.compile(rb'"(\w++)"\s*+:\s*+"(?>[^"\\]++|\\[^n])*+\\n')
 
 
 class Verdict(NamedTuple):
@@ -73,7 +74,11 @@ def judge(file: File, settings: ReadSettings) -> Verdict:
     if is_json_lines or _is_mostly_lines_of_text(heads):
         complaint = Columns(tuple(rows[0]), settings).complaint(rows[0]) if rows else ""
         return _doubtful(file, complaint or "holds text of many lines, but not as a string in a named column.")
-    return Verdict("ordinary" if is_sound else "broken")
+    if is_sound:
+        return Verdict("ordinary")
+    if _seems_to_have_text(source, settings):
+        return _doubtful(file, "is not valid JSON, but seems to have a column of text. Mend it if so.")
+    return Verdict("broken")
 
 
 def _doubtful(file: File, cause: str) -> Verdict:
@@ -96,3 +101,10 @@ def _is_code(path: str, text: str) -> bool:
 def _is_mostly_lines_of_text(heads: list[bytes]) -> bool:
     texts = (string for head in heads for string in _STRING.findall(head) if rb"\n" in string)
     return 3 * sum(map(len, texts)) > sum(map(len, heads))
+
+
+def _seems_to_have_text(source: Source, settings: ReadSettings) -> bool:
+    keys = []
+    with suppress(Damage), open_stream(source.location) as stream:
+        keys = _KEY_OF_LINES.findall(stream.read(_SAMPLED_BYTES))
+    return "text" in Columns(tuple(map(bytes.decode, keys)), settings).keys

@@ -116,6 +116,12 @@ def test_what_may_be_either_is_refused_with_the_cause_unless_it_is_among_source(
     assert names(read(tmp_path / "d/*")) == names(read(path.parent)) == [("d", "a.json"), ("d", "b.py")]
 
 
+@pytest.mark.parametrize("text", [f"// Exported today\n{json.dumps(ROWS, indent=1)}", ARRAY[: ARRAY.index("stars")]])
+def test_records_in_invalid_json_do_not_pass_for_a_source_file(tmp_path, text):
+    with pytest.raises(RequestError, match="is not valid JSON, but seems to have a column of text"):
+        read(write(tmp_path / "a.json", text))
+
+
 def test_a_setting_settles_the_doubt(tmp_path):
     path = write(tmp_path / "a.json", '[{"text": "x = 1", "meta": {"body": "y = 2"}}]')
     assert read(path, kind="dataset") == [Document("", "", "x = 1")]
