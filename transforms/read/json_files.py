@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.settings import KIB
 from fimbeam.transforms.read import jsonl
 from fimbeam.transforms.read.columns import Columns
@@ -49,9 +49,14 @@ def json_shards(files: Sequence[File], settings: ReadSettings, beside_others: bo
 
 
 def judge(file: File, settings: ReadSettings) -> Verdict:
+    try:
+        return Verdict("ordinary") if file.fault else _judged(file, settings)
+    except OSError as error:
+        raise JobError(f"Cannot read {os.fsdecode(file.location)}: {error.strerror or error}.") from None
+
+
+def _judged(file: File, settings: ReadSettings) -> Verdict:
     """Ordinary JSON has keys such as `code` and `text` too, so most of the rows must also look like source code."""
-    if file.fault:
-        return Verdict("ordinary")
     source = Source(kind="jsonl", input=0, size=file.size, files=(file,))
     values: list[Any] = []
     heads: list[bytes] = []

@@ -10,7 +10,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice, takewhile, zip_longest
 
 from fimbeam.transforms.core.settings import MIB
@@ -40,7 +40,8 @@ def table_records(location: str, settings: ReadSettings) -> Iterator[bytes]:
     else:
         with scanning(location) as scanner:
             if lists and (not text or text.startswith(b"[{")):
-                yield from _listed(scanner, lists, most)
+                with_text = _lists_with_text(location, settings) if len(lists) > 1 else None
+                yield from _listed(scanner, with_text or lists, most)
             elif not text and starts and all(start.startswith(b"{") for start in starts.values()):
                 yield from _values(scanner, most)
             yield from _sequence(scanner, most)
@@ -88,6 +89,22 @@ def _listed(scanner: Scanner, keys: set[str], most: int) -> Iterator[bytes]:
             yield from _values(scanner, most)
         else:
             scanner.value()
+
+
+def _lists_with_text(location: str, settings: ReadSettings) -> set[str]:
+    """The keys of the lists in which some object has a column of text. The others are metadata."""
+    found: set[str] = set()
+    with suppress(Damage), scanning(location) as scanner:
+        for key in scanner.entries():
+            if not scanner.start().startswith(b"[{"):
+                scanner.value()
+                continue
+            for _ in scanner.entries():
+                if key in found or scanner.peek() != b"{":
+                    scanner.value()
+                elif "text" in Columns(tuple(name for name in scanner.entries() if scanner.value()), settings).keys:
+                    found.add(key)
+    return found
 
 
 def _split(location: str, most: int) -> Iterator[bytes]:

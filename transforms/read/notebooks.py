@@ -31,7 +31,7 @@ def notebook_script(text: str) -> tuple[str, str]:
 
 def _kernel_language(metadata: dict[str, Any], cells: list[Any]) -> str:
     """Each version of the format, and some editors, have a place of their own for it."""
-    code = next((cell for cell in cells if cell["cell_type"] == "code"), {})
+    code: Any = next((cell for cell in cells if cell.get("cell_type") == "code"), {})
     kernel = metadata.get("kernelspec") or metadata.get("kernel_info") or {}
     stated = (
         (metadata.get("language_info") or {}).get("name"),

@@ -24,7 +24,7 @@ EXPECTED = [Document("", "a.py", ROWS[0]["content"], "python", stars=3), Documen
 FORMS = {
     "array": ROWS,
     "wrapped": {"version": 1, "info": {"text": "about"}, "data": ROWS, "after": [1]},
-    "a list for each split": {"train": ROWS[:1], "test": ROWS[1:]},
+    "a list for each split": {"licences": [{"id": "MIT"}] * 60, "train": ROWS[:1], "test": ROWS[1:]},
     "wrapped in a text column's name": {"content": ROWS, "pages": 1},
     "by key": {"first": ROWS[0], "second": ROWS[1]},
     "lists": {name: [row[name] for row in ROWS] for name in ROWS[0]},
