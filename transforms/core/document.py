@@ -34,6 +34,8 @@ class Document:
     """Set on input only where an earlier run curated it. It then keeps its split, and skips curation."""
     columns: Mapping[str, Value] = field(default_factory=dict, hash=False)
     """Its scores, and what it had in the columns of `read.keep_columns`."""
+    attributes: str = ""
+    """What `.gitattributes` says of its origin, in git's words, such as `linguist-generated -linguist-vendored`."""
 
     @property
     def id(self) -> str:

@@ -1,9 +1,11 @@
 """Signs that a file was not written by its repo's authors. Each function says which it saw, or returns nothing."""
 
 import re
+from collections.abc import Callable
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.syntax.license import license_header_end
+from fimbeam.transforms.filter.rules.banners import banner_line
+from fimbeam.transforms.filter.rules.vendoring import vendor_folder
 
 _LOCK_ENDINGS = (
     ".lock", ".lockfile", "-lock.json", ".lock.json", "-lock.yaml", ".lock.hcl", "/go.sum", "/go.work.sum",
@@ -11,36 +13,36 @@ _LOCK_ENDINGS = (
 )  # fmt: skip
 _MINIFIED_ENDINGS = (".min.js", "-min.js", ".min.mjs", ".min.css", "-min.css", ".js.map", ".css.map", ".bundle.js")
 _GENERATED_ENDINGS = (
-    "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".designer.cs", ".designer.vb", ".g.cs",
-    ".g.dart", ".freezed.dart",
+    "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", "_pb.js", "_pb.ts", "_pb.d.ts", "_pb.rb", ".designer.cs", ".designer.vb",
+    ".g.cs", ".g.i.cs", ".feature.cs", ".g.dart", ".freezed.dart", ".gr.dart", ".mocks.dart", "_tlb.pas", "/ppport.h",
+    "/gradlew", "/gradlew.bat", "/mvnw", "/mvnw.cmd", ".pbxproj", ".xcworkspacedata", ".xcscheme", ".xib",
+    ".storyboard",
 )  # fmt: skip
+_GENERATED_NAME = re.compile(
+    r"\.(?:generated(?:\.d)?|pb(?:\.gw)?|pbobjc|pbenum|pbgrpc|pbjson)\.\w+\Z|\.gen\.(?:go|tsx?)\Z"
+)
+_GENERATED_FOLDER = re.compile(
+    r"/(__generated__|[._]generated|(?<!/app/)(?<!/pages/)(?<!/routes/)(?<!/features/)generated"
+    r"|generated[-_](?:sources?|src|code)|gen-(?:cpp|go|java|js|nodejs|py|rb)"
+    r"|cmakefiles|deriveddata|htmlcov|\.(?:dart_tool|idea|next|nuxt|svelte-kit))/"
+)
 
-_VENDORED = re.compile(
-    r"/(node_modules|bower_components|jspm_packages|site-packages|_vendor|vendored|third[-_]?party|3rd[-_]?party"
-    r"|Godeps|Carthage|Pods(?=/[A-Z])|vendor(?=/[^/]+/|/[^/]+\.(?:js|css|[ch](?:pp)?)$))(?=/((?:@[^/]+/)?[^/]+))"
+# An annotation counts on a whole type and with its tool's name: people use a bare one to exempt code from coverage.
+_ANNOTATION = re.compile(
+    r'\n(?:@(?:[\w.]+\.)?Generated\(\s*+(?:value\s*+=\s*+)?[{\[]?\s*+"'
+    r'| {0,4}\[(?:global::)?(?:System\.CodeDom\.Compiler\.)?GeneratedCode(?:Attribute)?\("\w)'
 )
-# Below these, `vendor` is a word of the application's own, like `customer`.
-_OWN_CODE = re.compile(r"/(?:java|kotlin|scala|com|org|controllers|models|views|components|pages|modules)/")
-
-_HEAD = 1500
-"""Characters examined after the licence."""
-_COMMENT = re.compile(r"[ \t]*+(?://|/\*|\*|#(?![a-z])|--|;|%|<!--|\(\*|\.\.|\"\"\"|dnl\b|rem\b|This |$)")
-# Past an assignment or the start of a long string, such a note is what a generator writes.
-_CODE = re.compile(r"""[\w\])] ?[:+]?= |<<[-~]?['"]?[A-Z]|[(,] ?(?:`|\"\"\"|''')|\w (?:f?\"\"\"|''')""")
-_BY_MACHINE = r"(?:auto[- ]?|(?:automatically|mechanically|programmatically) |machine[- ])"
-_CLEAR_NOTE = re.compile(
-    r"^\W*(?:@generated\b|<auto-?generated)"
-    r"|(?<![a-z] )(?:(?:the )?contents of )?this (?:\w+ ){0,2}?(?:file|code|module|header|class|source|script)"
-    rf" (?:is|was|has been|are|were) {_BY_MACHINE}?generated"
-    rf"|this is an? {_BY_MACHINE}?generated (?:\w+ )?file"
-    r"|(?:generated\b|created by).*\b(?:do not|don't|never) (?:\w+ )?(?:edit|modify)"
-    r"|(?:do not|don't) (?:edit|modify|change)\b.*generated"
+_PAGE_MAKER = re.compile(
+    r"""(?i)<meta name=["']?generator["']? content=["']?"""
+    r"(?:docbook|docutils|doxygen|groff|hugo|javadoc|jekyll|latex2html|makeinfo|mkdocs|org.mode|pandoc|rustdoc|texi2)"
 )
-# Ordinary comments say such things too, so it counts only above all code, and at the start of a sentence.
-_TITLE = re.compile(
-    rf"\W*+(?:(?:file|code|source) )?(?:{_BY_MACHINE}generated\W*$|{_BY_MACHINE}?generated\W+"
-    r"(?:by|from|with|using|automatically|file)\b)"
-)
+_SOURCE_MAP = re.compile(r"\n/[/*]# sourceMappingURL=\S+(?: \*/)?\s*\Z")
+_MARKS = {
+    **dict.fromkeys(("c#", "groovy", "java", "kotlin", "scala"), _ANNOTATION),
+    **dict.fromkeys(("css", "javascript", "typescript"), _SOURCE_MAP),
+    "html": _PAGE_MAKER,
+}
+"""What tools leave outside the comments at the top, by language."""
 
 
 def lock_file(document: Document) -> str:
@@ -52,40 +54,46 @@ def minified(document: Document) -> str:
 
 
 def vendored(document: Document) -> str:
-    path = "/" + document.path
-    own_name = document.repo.rpartition("/")[2].lower()
-    for match in _VENDORED.finditer(path):
-        folder, package = match.groups()
-        # An installed package lies in such a folder itself, as in lib/node_modules/npm.
-        is_own = package.lower() == own_name or (folder == "vendor" and _OWN_CODE.search(path, 0, match.start() + 1))
-        if not is_own:
-            return f"it is in a {folder} folder"
-    return ""
+    return _as_declared("linguist-vendored", document, _vendored_path)
 
 
 def generated(document: Document) -> str:
-    return _ending(document, _GENERATED_ENDINGS) or _generator_note(document.text)
+    return _as_declared("linguist-generated", document, lambda it: _generated_path(it) or _generated_text(it))
 
 
-def _generator_note(text: str) -> str:
-    """Recognises the notes that code generators leave, without taking every mention of generating for one."""
-    start = text[: 4 * _HEAD].lower()
-    if "generated" not in start and "do not edit" not in start:
-        return ""
-    is_above_code, previous = True, ""
-    for number, line in enumerate(text[: license_header_end(text) + _HEAD].split("\n"), 1):
-        words = line[:300].lower()
-        if not _COMMENT.match(line):
-            if _CODE.search(line):
-                break
-            is_above_code = is_above_code and line.startswith(("#if", "#define", "#pragma", "<?", "package "))
-        elif "generated" in words or "do not edit" in words:
-            continues_sentence = previous[-1:].isalnum() and line.lstrip(" \t/*#!;%-")[:1].islower()
-            is_title = is_above_code and not continues_sentence and _TITLE.match(words)
-            if is_title or _CLEAR_NOTE.search(words):
-                return f"line {number} says that a tool wrote it"
-        previous = "" if line.startswith("#!") or "coding" in words else line
-    return ""
+def _as_declared(attribute: str, document: Document, guess: Callable[[Document], str]) -> str:
+    """What the repo says of a file stands, either way."""
+    declared = document.attributes.split()
+    if attribute in declared:
+        return f".gitattributes marks it {attribute}"
+    return "" if f"-{attribute}" in declared else guess(document)
+
+
+def _vendored_path(document: Document) -> str:
+    folder = vendor_folder(document)
+    return folder and f"it is in a {folder} folder"
+
+
+def _generated_path(document: Document) -> str:
+    path = "/" + document.path.lower()
+    if name := _GENERATED_NAME.search(path):
+        return f"its name ends in {name[0]}"
+    if folder := _GENERATED_FOLDER.search(path):
+        return f"it is in a {folder[1]} folder"
+    return _ending(document, _GENERATED_ENDINGS)
+
+
+def _generated_text(document: Document) -> str:
+    line = banner_line(document.text, document.language) or _marked_line(document.text, document.language)
+    return f"line {line} says that a tool wrote it" if line else ""
+
+
+def _marked_line(text: str, language: str) -> int:
+    mark = _MARKS[language].search(text) if language in _MARKS else None
+    # In a long string or a page's template, it is what a generator writes.
+    if not mark or text.count('"""', 0, mark.start()) % 2 or (language == "html" and "{{" in text):
+        return 0
+    return text.count("\n", 0, mark.start() + 1) + 1
 
 
 def _ending(document: Document, endings: tuple[str, ...]) -> str:

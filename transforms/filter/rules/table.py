@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.dataset import signals
-from fimbeam.transforms.filter.rules import markup, origin
+from fimbeam.transforms.filter.rules import checkout, markup, origin, repetition
 
 SHORT = 300
 """In a text of no more characters than this, one line decides every mean and share, so nothing is measured."""
@@ -41,6 +41,9 @@ SIGN_RULES = (
     Sign("vendored", origin.vendored),
     Sign("minified", origin.minified),
     Sign("generated", origin.generated),
+    Sign("lfs_pointer", checkout.lfs_pointer),
+    Sign("link_as_text", checkout.link_as_text),
+    Sign("merge_conflict", checkout.merge_conflict),
 )
 LIMIT_RULES = (
     Limit("too_many_lines", signals.lines, 100_000),
@@ -53,4 +56,4 @@ LIMIT_RULES = (
     Limit("data_table", signals.literal_share, 0.8, exempt=_DATA),
     Limit("little_text", markup.visible_share, 0.2, is_minimum=True, only=("html",)),
 )
-RULES: tuple[Sign | Limit, ...] = (*SIGN_RULES, *LIMIT_RULES)
+RULES: tuple[Sign | Limit, ...] = (*SIGN_RULES, *LIMIT_RULES, Sign("repetitive", repetition.repetitive))
