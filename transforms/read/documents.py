@@ -16,13 +16,14 @@ from fimbeam.transforms.syntax.languages import language_of, needs_text
 
 def screen(file: File, settings: ReadSettings) -> Reject | None:
     """The rejection that needs no look inside the file, if there is one."""
-    language = language_of(file.path)
+    named = language_of(file.path)
+    language = file.declared.language or named
     if file.fault:
         return Reject(file.repo, file.path, file.fault, "", language)
     if not language and not needs_text(file.path):
         hint = 'to read it, name it as an input or set read.kind = "dataset"' if container_kind(file.path) else ""
         return Reject(file.repo, file.path, "unknown_type", hint)
-    limit = settings.max_record_bytes if language == NOTEBOOK else settings.max_file_bytes
+    limit = settings.max_record_bytes if NOTEBOOK in (language, named) else settings.max_file_bytes
     if file.size > limit:
         return Reject(file.repo, file.path, "too_large", _excess(file.size, limit), language)
     return None
@@ -32,11 +33,12 @@ def file_document(file: File, read: Callable[[], bytes], number: int, settings: 
     """A file of a tree or an archive. `read` is called only if its name and size allow."""
     if reject := screen(file, settings):
         return reject
+    language, attributes, license = file.declared
     try:
         text = decode(read(), settings.legacy_encoding)
     except Rejection as rejection:
-        return Reject(file.repo, file.path, rejection.reason, rejection.detail, language_of(file.path))
-    result = admit(file.repo, file.path, text, number, settings)
+        return Reject(file.repo, file.path, rejection.reason, rejection.detail, language or language_of(file.path))
+    result = admit(file.repo, file.path, text, number, settings, language, attributes=attributes, license=license)
     return result.rejected("unknown_type") if isinstance(result, Document) and not result.language else result
 
 

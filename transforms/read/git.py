@@ -13,10 +13,14 @@ _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONA
 _WAY_OUT = "or set read.gitignore = false to read ignored files too"
 
 
+def checkout_of(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if os.path.lexists(parent / ".git")), None)
+
+
 def unignored(folder: str) -> set[str] | None:
     """The files and folders below the folder that git does not ignore. None where git has no say."""
     real = Path(os.path.realpath(folder))
-    checkout = next((parent for parent in (real, *real.parents) if os.path.lexists(parent / ".git")), None)
+    checkout = checkout_of(real)
     names = _list_files(real, checkout) if checkout else None
     # Whoever names an ignored folder, such as a virtual environment, wants it read. It may keep a `.gitkeep`.
     if names is None or (checkout != real and all(name.startswith(".") for name in names)):

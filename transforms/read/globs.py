@@ -8,8 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.read import trees
+from fimbeam.transforms.read import git, trees
 from fimbeam.transforms.read.containers import container_kind
+from fimbeam.transforms.read.disk import Declarer
 from fimbeam.transforms.read.source import File
 
 WILDCARD = re.compile(r"[*?[]")
@@ -30,7 +31,8 @@ def matches(pattern: str, skip: str, gitignore: bool, limit: int | None) -> Iter
         files = trees.walk(base, skip, gitignore and not container_kind(rest.rstrip("*")), limit)
         yield from _filter(files, base if storage.is_remote(base) else os.path.realpath(base), rest.split("/"))
     else:
-        yield from _expand(base, rest, skip)
+        found = _expand(base, rest, skip)
+        yield from _declared(found, base, gitignore) if limit is None else found
 
 
 def _expand(base: str, rest: str, skip: str) -> Iterator[File | str]:
@@ -44,6 +46,17 @@ def _expand(base: str, rest: str, skip: str) -> Iterator[File | str]:
             yield file._replace(fault="link")
         else:
             yield match if os.path.isdir(match) else file
+
+
+def _declared(found: Iterator[File | str], base: str, gitignore: bool) -> Iterator[File | str]:
+    real, declarer = os.path.realpath(base), None
+    for match in found:
+        # Git is asked only once there is a file that is no shard.
+        if isinstance(match, File) and not container_kind(match.path):
+            declarer = declarer or Declarer(real, gitignore and git.unignored(real) is not None)
+            yield declarer.applied(match, os.path.realpath(os.fsdecode(match.location)))
+        else:
+            yield match
 
 
 def _filter(files: Iterator[File], base: str, pattern: Sequence[str]) -> Iterator[File | str]:

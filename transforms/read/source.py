@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
+import msgspec
+
 from fimbeam.transforms.core.settings import KIB
 
 T = TypeVar("T")
@@ -12,6 +14,14 @@ Kind = Literal["files", "jsonl", "parquet", "zip", "tar"]
 
 LEAST_WEIGHT = 2 * KIB
 """What the smallest file or row counts for, so that a batch is bounded in number as well as in bytes."""
+
+
+class Declared(NamedTuple):
+    """What a tree's `.gitattributes` and licence files say of a file, as the fields of its document."""
+
+    language: str = ""
+    attributes: str = ""
+    license: str = ""
 
 
 class File(NamedTuple):
@@ -23,6 +33,7 @@ class File(NamedTuple):
     stamp: str = ""
     fault: str = ""
     """Why it cannot be opened, as a reject reason: `link`, `special_file` or `unreadable`."""
+    declared: Declared = Declared()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +59,11 @@ class Source:
     @property
     def location(self) -> str:
         return os.fsdecode(self.files[0].location)
+
+    def encoded(self) -> bytes:
+        """As JSON. A data set records its digest, so a file of which nothing is declared keeps its released form."""
+        files = [file if any(file.declared) else file[:-1] for file in self.files]
+        return msgspec.json.encode(vars(self) | {"files": files})
 
 
 def batches(items: Iterable[T], weigh: Callable[[T], int], limit: int) -> Iterator[list[T]]:

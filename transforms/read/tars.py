@@ -7,12 +7,16 @@ from functools import partial
 from typing import Any, BinaryIO, cast
 
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.core.normal import normal_name, normal_path
+from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.read.containers import Damage, open_stream, stem
+from fimbeam.transforms.read.declarations import Declarations, Names, wanted_bytes
 from fimbeam.transforms.read.documents import file_document
 from fimbeam.transforms.read.layout import Layout
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
+
+_PIECE = 256 * KIB
 
 
 def check(source: Source, settings: ReadSettings) -> None:
@@ -24,13 +28,36 @@ def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
 
 
 def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
-    # A tar archive has no directory, so a first pass finds its top folder, its checkouts and any damage.
-    layout = Layout(stem(source.location), (member.name for _, member in _members(source, settings)), unwrap=True)
+    layout, declarations = _survey(source, settings)
     for archive, member in _members(source, settings):
         if place := layout.place(member.name):
             fault = "" if member.isfile() else "link" if member.issym() or member.islnk() else "special_file"
-            file = File(b"", *place, member.size, fault=fault)
+            file = declarations.applied(File(b"", *place, member.size, fault=fault), normal_path(member.name))
             yield file_document(file, partial(_content, archive, member), source.input, settings)
+
+
+def _survey(source: Source, settings: ReadSettings) -> tuple[Layout, Declarations]:
+    """A tar archive has no directory, so a first pass finds its top folder, checkouts, declarations and any damage."""
+    names = Names()
+    contents: dict[str, bytes] = {}
+
+    def noted() -> Iterator[str]:
+        for archive, member in _members(source, settings):
+            if not member.isdev() and names.add(member.name):
+                contents[normal_path(member.name)] = _declaration(archive, member, contents)
+            yield member.name
+
+    return Layout(stem(source.location), noted(), unwrap=True), Declarations(names.children, contents.__getitem__)
+
+
+def _declaration(archive: tarfile.TarFile, member: tarfile.TarInfo, earlier: dict[str, bytes]) -> bytes:
+    if member.issym():
+        return normal_name(member.linkname).encode()
+    if member.islnk():
+        return earlier.get(normal_path(member.linkname), b"")
+    file = cast(BinaryIO, archive.extractfile(member))
+    # In pieces, as the tape bounds each read.
+    return b"".join(file.read(_PIECE) for _ in range(0, min(member.size, wanted_bytes(member.name)), _PIECE))
 
 
 def _members(source: Source, settings: ReadSettings) -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:

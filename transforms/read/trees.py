@@ -3,13 +3,16 @@
 import os
 import stat
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.core.normal import normal_name
+from fimbeam.transforms.core.normal import normal_name, normal_path
 from fimbeam.transforms.dataset import manifest
 from fimbeam.transforms.read import git
+from fimbeam.transforms.read.declarations import Declarations, Names, wanted_bytes
+from fimbeam.transforms.read.disk import Declarer, never_absent
 from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
 from fimbeam.transforms.read.source import File
 
@@ -23,10 +26,13 @@ class _Folder(NamedTuple):
 
 
 def walk(root: str, skip: str, gitignore: bool, limit: int | None = None) -> Iterator[File]:
-    """In a fixed order. `skip` and other runs' output folders are left out, and no link is followed."""
+    """In a fixed order. `skip` and other runs' output folders are left out, and no link is followed.
+
+    A walk with a `limit` is only a first look, and does without what the tree declares.
+    """
     if storage.is_remote(root):
         return _walk_remote(root, skip, limit)
-    return islice(_walk_local(root, skip, gitignore), limit)
+    return islice(_walk_local(root, skip, gitignore, is_whole=limit is None), limit)
 
 
 def base_name(path: str) -> str:
@@ -43,10 +49,12 @@ def local_file(location: str, repo: str, path: str, follow: bool = False) -> Fil
     return File(os.fsencode(location), repo, normal_name(path), status.st_size, stamp, fault)
 
 
-def _walk_local(root: str, skip: str, gitignore: bool) -> Iterator[File]:
+def _walk_local(root: str, skip: str, gitignore: bool, is_whole: bool) -> Iterator[File]:
     # No link is followed below the root, so these real paths compare as strings.
     repo, root, skip = base_name(root), os.path.realpath(root), skip and os.path.realpath(skip)
-    pending = [_Folder(root, repo, "", git.unignored(root) if gitignore else None)]
+    unignored = git.unignored(root) if gitignore else None
+    declarer = Declarer(root, is_part_of_checkout=unignored is not None)
+    pending = [_Folder(root, repo, "", unignored)]
     while pending:
         folder = pending.pop()
         try:
@@ -68,7 +76,8 @@ def _walk_local(root: str, skip: str, gitignore: bool) -> Iterator[File]:
             if entry.is_dir(follow_symlinks=False):
                 below.append(folder._replace(location=entry.path, prefix=f"{path}/"))
             else:
-                yield local_file(entry.path, folder.repo, path)
+                file = local_file(entry.path, folder.repo, path)
+                yield declarer.applied(file, entry.path) if is_whole else file
         pending += reversed(below)
 
 
@@ -79,6 +88,22 @@ def _walk_remote(root: str, skip: str, limit: int | None) -> Iterator[File]:
     manifests = (entry.path.rpartition("/")[0] for entry in entries if entry.path.endswith(f"/{manifest.NAME}"))
     outputs = tuple(storage.join(folder, "") for folder in [skip, *filter(manifest.is_data_set, manifests)] if folder)
     layout = Layout(base_name(root), (entry.path[start:] for entry in entries))
+    entries = [entry for entry in entries if not entry.path.startswith(outputs)]
+    declarations = _remote_declarations([entry.path for entry in entries] if limit is None else [], start)
     for entry in entries:
-        if not entry.path.startswith(outputs) and (place := layout.place(entry.path[start:])):
-            yield File(os.fsencode(entry.path), *place, entry.size, entry.stamp)
+        if place := layout.place(name := entry.path[start:]):
+            yield declarations.applied(
+                File(os.fsencode(entry.path), *place, entry.size, entry.stamp), normal_path(name)
+            )
+
+
+def _remote_declarations(locations: list[str], start: int) -> Declarations:
+    def read(location: str) -> bytes:
+        with never_absent(location):
+            return storage.read(location, 0, wanted_bytes(location))
+
+    names = Names()
+    wanted = [location for location in locations if names.add(location[start:])]
+    with ThreadPoolExecutor(storage.READS_AT_ONCE) as pool:
+        contents = {normal_path(it[start:]): data for it, data in zip(wanted, pool.map(read, wanted), strict=True)}
+    return Declarations(names.children, contents.__getitem__)

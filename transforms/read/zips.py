@@ -8,7 +8,9 @@ from functools import partial
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from fimbeam.transforms.core.document import Document, Reject
+from fimbeam.transforms.core.normal import normal_path
 from fimbeam.transforms.read.containers import Damage, open_container, stem
+from fimbeam.transforms.read.declarations import Declarations, Names, wanted_bytes
 from fimbeam.transforms.read.documents import file_document, screen
 from fimbeam.transforms.read.layout import Layout
 from fimbeam.transforms.read.settings import ReadSettings
@@ -25,8 +27,8 @@ def check(source: Source, settings: ReadSettings) -> None:
 
 
 def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
-    with _open(source, settings) as (_, members):
-        sizes = [0 if screen(file, settings) else file.size for file, _ in members]
+    with _open(source, settings) as (archive, members):
+        sizes = [0 if screen(file, settings) else file.size for file, _ in _declared(archive, members)]
     # Each piece reads the whole directory again, so pieces grow with it.
     limit = max(settings.batch_bytes, len(sizes) * LEAST_WEIGHT // 4)
     for batch in batches(range(len(sizes)), sizes.__getitem__, limit):
@@ -37,7 +39,7 @@ def split(source: Source, settings: ReadSettings) -> Iterator[Source]:
 
 def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
     with _open(source, settings) as (archive, members):
-        for file, member in members[source.start : source.stop]:
+        for file, member in _declared(archive, members[source.start : source.stop]):
             yield file_document(file, partial(_content, archive, member), source.input, settings)
 
 
@@ -58,6 +60,18 @@ def _open(source: Source, settings: ReadSettings) -> Iterator[tuple[ZipFile, lis
                 fault = "link" if stat.S_ISLNK(member.external_attr >> 16 & 0xFFFF) else ""
                 members.append((File(b"", *place, member.file_size, fault=fault), member))
         yield archive, members
+
+
+def _declared(archive: ZipFile, members: list[tuple[File, ZipInfo]]) -> Iterator[tuple[File, ZipInfo]]:
+    def read(path: str) -> bytes:
+        with archive.open(wanted[path]) as file:
+            return file.read(wanted_bytes(path))
+
+    names = Names()
+    named = ((_name(member), member) for member in archive.infolist())
+    wanted = {normal_path(name): member for name, member in named if not name.endswith("/") and names.add(name)}
+    declarations = Declarations(names.children, read)
+    return ((declarations.applied(file, normal_path(_name(member))), member) for file, member in members)
 
 
 def _name(member: ZipInfo) -> str:
