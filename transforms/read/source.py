@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-import msgspec
-
 from fimbeam.transforms.core.settings import KIB
 
 T = TypeVar("T")
@@ -60,10 +58,10 @@ class Source:
     def location(self) -> str:
         return os.fsdecode(self.files[0].location)
 
-    def encoded(self) -> bytes:
-        """As JSON. A data set records its digest, so a file of which nothing is declared keeps its released form."""
+    def as_stored(self) -> dict[str, object]:
+        """A data set records a digest of this, so a file of which nothing is declared keeps its released form."""
         files = [file if any(file.declared) else file[:-1] for file in self.files]
-        return msgspec.json.encode(vars(self) | {"files": files})
+        return vars(self) | {"files": files}
 
 
 def batches(items: Iterable[T], weigh: Callable[[T], int], limit: int) -> Iterator[list[T]]:

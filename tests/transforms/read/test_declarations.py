@@ -2,6 +2,7 @@ import json
 import tarfile
 import zipfile
 
+import msgspec
 import pytest
 
 from fimbeam.transforms.core.errors import JobError
@@ -98,7 +99,7 @@ def test_the_listing_changes_with_a_declaration_and_is_as_released_without_one(t
 
     def listing():
         (source,) = pieces(shop / "src")
-        return json.loads(source.encoded())["files"][0]
+        return json.loads(msgspec.json.encode(source.as_stored()))["files"][0]
 
     released = listing()
     write(shop / ".gitattributes", "*.c linguist-vendored\n")
