@@ -56,7 +56,8 @@ class Request:
             "input_weights": {},
             "benchmarks": self.benchmarks,
             "earlier": [msgspec.json.encode({key: vars(it)[key] for key in described}).decode() for it in self.earlier],
-            "tokenizer": self.tokenizer,
+            # Without the hub's commit, which moves while the tokenizer stays the same.
+            "tokenizer": self.tokenizer and {key: vars(self.tokenizer)[key] for key in ("facts", "notes", "files")},
         }
         later = filter(None, [*(step.sha256 for step in self.steps), self.repos])
         return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode([request, str(listing), *later], order="sorted"))

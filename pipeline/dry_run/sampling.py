@@ -1,7 +1,7 @@
 """A seeded sample of the inputs, bounded in bytes. Each record comes with the number of records that it stands for.
 
 Files are drawn from all over a tree, and rows from all over a plain JSON Lines file, a Parquet file or a zip archive.
-A compressed stream or a tar archive can only be read from its start.
+A compressed stream, another form of JSON or a tar archive can only be read from its start.
 """
 
 import math
@@ -18,6 +18,7 @@ from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.read.containers import Damage, codec_of, open_container, unpacking
 from fimbeam.transforms.read.documents import screen
+from fimbeam.transforms.read.jsonl import has_lines
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import LEAST_WEIGHT, Source
 from fimbeam.transforms.read.sources import read_source, split_source
@@ -79,7 +80,7 @@ class Sampler:
         if source.kind in ("parquet", "zip"):
             yield from split_source(source, replace(self._settings, batch_bytes=MIB))
         else:
-            yield _unpacked(source)
+            yield _unpacked(source, self._settings)
 
     def _part(self, piece: Source, weight: float) -> Weighted:
         share = weight * self.share
@@ -125,12 +126,12 @@ def _records_in(piece: Source) -> int:
     return sum(metadata.row_group(group).num_rows for group in range(piece.start, piece.stop))
 
 
-def _unpacked(source: Source) -> Source:
+def _unpacked(source: Source, settings: ReadSettings) -> Source:
     """The stream with the size that it has if all of it is compressed as well as its start."""
     try:
         with open_container(source.location) as file:
             if not (codec := codec_of(file)):
-                return replace(source, streamed=source.kind == "tar")
+                return replace(source, streamed=source.kind == "tar" or not has_lines(source, settings))
             stream, size = unpacking(file, codec), 0
             while size < _PROBE and (block := stream.read(_WINDOW)):
                 size += len(block)

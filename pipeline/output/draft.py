@@ -37,7 +37,7 @@ def draft_data_set(plan: Plan) -> Draft:
         input_count=len(request.inputs),
         recipe=published_recipe(recipe),
         steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
-        tokenizer=shipment.facts if shipment else None,
+        tokenizer=shipment.published_facts if shipment else None,
         rows=_rows(recipe, shipment.facts) if shipment else None,
         counts=counts,
         funnel=_funnel(plan),

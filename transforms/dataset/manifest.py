@@ -59,6 +59,8 @@ class TokenizerFacts(TypedDict):
     roles: dict[str, int]
     pad_id: int
     loses: str
+    commit: NotRequired[str]
+    """Where it came from a hub."""
 
 
 class RowFacts(TypedDict):

@@ -25,6 +25,10 @@ class Shipment:
     commit: str = ""
     """The hub's, if it came from there. A model gets new commits while its tokenizer stays the same."""
 
+    @property
+    def published_facts(self) -> TokenizerFacts:
+        return {**self.facts, "commit": self.commit} if self.commit else self.facts
+
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self)
 

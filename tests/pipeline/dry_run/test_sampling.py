@@ -1,4 +1,5 @@
 import gzip
+import json
 import shutil
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ def inputs(tmp_path_factory):
     home = tmp_path_factory.mktemp("inputs")
     write_tree(home, FILES)
     (home / "a.jsonl.gz").write_bytes(gzip.compress(write_jsonl(home / "a.jsonl", rows_of(FILES)).read_bytes()))
+    (home / "a.json").write_text(json.dumps(rows_of(FILES)))
     pq.write_table(pa.Table.from_pylist(rows_of(FILES)), home / "a.parquet", row_group_size=50)
     for kind in ("zip", "tar", "xztar"):
         shutil.make_archive(home / "a", kind, home / "r")
@@ -34,14 +36,16 @@ def sampler(paths, budget, seed=0):
     return Sampler(sources, ReadSettings(), budget, seed)
 
 
-@pytest.mark.parametrize("name", ["r", "a.jsonl", "a.jsonl.gz", "a.parquet", "a.zip", "a.tar", "a.tar.xz", "shards"])
+@pytest.mark.parametrize(
+    "name", ["r", "a.jsonl", "a.json", "a.jsonl.gz", "a.parquet", "a.zip", "a.tar", "a.tar.xz", "shards"]
+)
 def test_a_tenth_stands_for_the_whole_and_a_small_input_is_read_whole(inputs, name):
     part = sampler([inputs / name], SIZE // 10)
     records = list(part.records())
     assert sum(len(record.text) for record, _ in records) < SIZE / 7
     assert sum(weight for _, weight in records) == pytest.approx(len(FILES), rel=0.15)
     assert sum(len(record.text) * weight for record, weight in records) == pytest.approx(SIZE, rel=0.15)
-    assert part.heads_only == name.endswith((".gz", ".tar", ".xz"))
+    assert part.heads_only == name.endswith((".json", ".gz", ".tar", ".xz"))
     whole = sampler([inputs / name], 2 * SIZE).records()
     assert sorted((record.text, weight) for record, weight in whole) == sorted((text, 1) for text in FILES.values())
 

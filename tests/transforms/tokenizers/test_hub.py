@@ -1,3 +1,4 @@
+import json
 import shutil
 import threading
 from pathlib import Path
@@ -158,3 +159,14 @@ def test_the_commands_exit_status_tells_a_passing_fault_from_a_refusal(hub, tmp_
         assert main([*words, "--tokenizer", REPO]) == exit_status
         assert f"HTTP {status}" in capsys.readouterr().err
     assert not Path(out).exists()
+
+
+def test_the_manifest_has_the_commit_and_a_later_one_alone_builds_nothing(hub, model, tmp_path, capsys):
+    commit = hub.push(model)
+    source, out = write(tmp_path / "a.py", python_file(0)), tmp_path / "out"
+    words = ["build", str(source), "-o", str(out), "--tokenizer", REPO, "--workers", "1"]
+    assert main(words) == 0
+    hub.push(model | {"README.md": b"A model."})
+    assert main(words) == 0
+    assert "already" in capsys.readouterr().out
+    assert json.loads((out / "manifest.json").read_bytes())["tokenizer"]["commit"] == commit
