@@ -9,7 +9,7 @@ export AWS_EC2_METADATA_DISABLED := true
 # Every worker would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint test-newest test-consumers benchmark
+.PHONY: install demo test lint test-cases test-newest test-consumers benchmark
 
 install: $(VENV)/installed
 
@@ -27,6 +27,12 @@ demo: install
 
 test: install
 	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(PYTEST_FLAGS)
+
+# A stray byte in UTF-8 is a stated limit: see "Text and language" in docs/concepts/inputs.md.
+test-cases: install
+	mkdir -p build
+	grep -v '"kind": "stray-byte"' $(FIMBEAM_TEST_DATA)/../cases/cases.jsonl > build/cases.jsonl
+	$(PYTHON) $(FIMBEAM_TEST_DATA)/../tools/run-cases build/cases.jsonl $(VENV)/bin/fimbeam
 
 lint: install
 	$(PYTHON) -m ruff check .

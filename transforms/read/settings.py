@@ -12,7 +12,8 @@ class ReadSettings:
     """How inputs are read."""
 
     kind: Literal["auto", "source", "dataset"] = setting(
-        "auto", 'What a folder is. With "auto", one that holds shards or archives and no source code is a data set.'
+        "auto",
+        'What a folder or a .json file is. With "auto", a folder of shards or archives, without code, is a data set.',
     )
     gitignore: bool = setting(True, "Skip what git ignores in a checkout. This needs the git command.")
     legacy_encoding: str = setting("", "The code page of files that are not Unicode, such as gbk; else a guess.")
