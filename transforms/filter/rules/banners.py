@@ -6,20 +6,24 @@ generating to a warning against edits.
 
 import re
 
-from fimbeam.transforms.filter.rules.comments import Comment, head_comments
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.filter.rules.comments import Comment, comments_in, head_of
 
-_CUES = ("generat", "autogen", "do not edit", "ly created", "created auto", "made by", "produced", "be lost", "生成")
+_CUES = ("generated", "regenerat", "autogen", "do not edit", "ly created", "ed automatic", "made by", "produced by")
+_CUES += ("be lost", "生成")
 _CUED_HEAD = 6000
 
+_SUBJECT = re.compile("gen|created|made|produced|生成")
 _MARKER = re.compile(r"@generated\b|<auto-?generated")
 _BY_MACHINE = r"(?:auto[- ]?|(?:automatically|mechanically|programmatically) |machine[- ]|code[- ])"
 _MADE = rf"(?:{_BY_MACHINE}?generated|{_BY_MACHINE}(?:created|produced)|(?:created|produced) automatically)"
 _ABOUT_ITSELF = re.compile(
     r"(?<![a-z] )(?:(?:the )?(?:contents? of|code in) )?this (?:[\w+#]+ ){0,2}?"
-    rf"(?:file|code|module|header|class|source|script)(?:, \S+,)? (?:is|was|has been|are|were) {_MADE}"
+    rf"(?:file|code|module|header|class|source|script|configuration)(?:, \S+,)? (?:is|was|has been|are|were) {_MADE}"
     r"(?! (?:by hand|manually))"
     rf"|this is (?:an? )?{_MADE} (?:\w+ )?(?:file|code)\b"
 )
+_BEYOND_DOUBT = re.compile("file|auto|ally|machine")
 
 _TOOLS = (
     r"(?:gnu )?(?:bison|yacc|byacc|flex|jflex|gperf|re2c|ragel|lemon|antlr|javacc|jison|peg\.?js|peggy|swig|cython"
@@ -53,25 +57,35 @@ _INVITATION = re.compile(
     r"|\b(?:originally|initially|first) (?:auto-?)?generated|\bdjango-admin(?:\.py)? startproject"
     r"|\b(?:now|since|then)\b.{0,30}\b(?:by hand|manually|hand-)|\bmaintained (?:by hand|manually)"
 )
-_QUOTATION = re.compile(r'"[^"]* [^"]*"|`[^`]* [^`]*`')
+_QUOTATION = re.compile(r'"[^" ]*+ [^"]*+"|`[^` ]*+ [^`]*+`')
 
 
-def banner_line(text: str, language: str) -> int:
-    """The number of the line that says that a tool wrote the text, or 0."""
-    head = text[:_CUED_HEAD].lower()
-    if not any(map(head.__contains__, _CUES)):
+def banner_line(document: Document) -> int:
+    """The number of the line that says that a tool wrote the file, or 0."""
+    if not _has_cue(document.text[:_CUED_HEAD]) or not _has_cue(head := head_of(document.text)):
         return 0
-    comments = list(head_comments(text, language))
+    comments = list(comments_in(head, document.language))
+    own_name = document.path.rpartition("/")[2].lower()
     header = " ".join(comment.words for comment in comments if comment.is_header)
-    forbids_edits = _WARNING.search(_unquoted(header))
-    if not forbids_edits and _INVITATION.search(header):
-        return 0
-    return next((comment.line for comment in comments if _is_banner(comment, bool(forbids_edits))), 0)
+    forbids_edits = bool(_WARNING.search(_unquoted(header)))
+    line = next((it.line for it in comments if _is_banner(it, own_name, forbids_edits)), 0)
+    return 0 if line and not forbids_edits and _INVITATION.search(header) else line
 
 
-def _is_banner(comment: Comment, header_forbids_edits: bool) -> bool:
+def _has_cue(text: str) -> bool:
+    return any(map(text.lower().__contains__, _CUES))
+
+
+def _is_banner(comment: Comment, own_name: str, header_forbids_edits: bool) -> bool:
+    if not _SUBJECT.search(comment.words):
+        return False
     words = _unquoted(comment.words)
-    if _MARKER.match(words) or _ABOUT_ITSELF.search(words) or (comment.is_header and _TITLE.match(words)):
+    if own_name and words.startswith((f"{own_name} is ", f"{own_name} was ")):
+        words = words.replace(own_name, "this file", 1)
+    if _MARKER.match(words) or (comment.is_header and _TITLE.match(words)):
+        return True
+    # Among the code, "this code" or "this header" may be a value.
+    if (claim := _ABOUT_ITSELF.search(words)) and (comment.is_header or _BEYOND_DOUBT.search(claim[0])):
         return True
     is_warned = (comment.is_header and header_forbids_edits) or _WARNING.search(words)
     return bool(is_warned and _MAKING.search(words) and not _ABOUT_ANOTHER.search(words))

@@ -16,7 +16,7 @@ _LINE = re.compile(
 )
 _MARKS = re.compile(r"(?>[^\w@<\"`]+|(?i:<\?php|dnl|@?rem)\b|<[!#]|\"\"\"|r\"\"\")*+")
 _DIRECTIVE = re.compile(r"^#!|coding[:=]|go:build|lint|://")
-_PREAMBLE = re.compile(r"#if|#define|#pragma|#line|<\?|<!(?i:doctype)|<html|package |@echo|['\"]use \w+['\"]")
+_PREAMBLE = re.compile(r"#if|#el|#define|#pragma|#line|<\?|<!(?i:doctype)|<html|package |@echo|['\"]use \w+['\"]")
 # Past an assignment or the start of a long string or a listing, a banner is what a generator writes, or an example.
 _CODE = re.compile(r"""[\w\])] ?[:+]?= |<<[-~]?['"]?[A-Z]|[(,] ?(?:`|\"\"\"|''')|\w (?:f?\"\"\"|''')|^```""")
 
@@ -31,7 +31,11 @@ class Comment(NamedTuple):
     """It stands above all code."""
 
 
-def head_comments(text: str, language: str) -> Iterator[Comment]:
+def head_of(text: str) -> str:
+    return text[: license_header_end(text) + _HEAD]
+
+
+def comments_in(text: str, language: str) -> Iterator[Comment]:
     held, is_open = Comment(0, "", False), False
     for number, line, is_header in _comment_lines(text, language):
         bare = _MARKS.sub("", line[:_LONGEST], count=1).rstrip()
@@ -49,7 +53,7 @@ def head_comments(text: str, language: str) -> Iterator[Comment]:
 def _comment_lines(text: str, language: str) -> Iterator[tuple[int, str, bool]]:
     """A line of code comes as an empty one, which ends a sentence."""
     is_header, closing = True, ""
-    for number, line in enumerate(text[: license_header_end(text) + _HEAD].split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if closing:
             closing = "" if closing in line else closing
         elif block := _BLOCK.match(line):
@@ -58,7 +62,8 @@ def _comment_lines(text: str, language: str) -> Iterator[tuple[int, str, bool]]:
             if _CODE.search(line):
                 return
             is_header, line = is_header and bool(_PREAMBLE.match(line)), ""
-        elif language == "markdown" and line:
+        elif language == "markdown":
             # What looks like a comment is a heading or a list.
-            is_header = False
+            yield number, line, False
+            continue
         yield number, line, is_header

@@ -84,7 +84,7 @@ def _generated_path(document: Document) -> str:
 
 
 def _generated_text(document: Document) -> str:
-    line = banner_line(document.text, document.language) or _marked_line(document.text, document.language)
+    line = banner_line(document) or _marked_line(document.text, document.language)
     return f"line {line} says that a tool wrote it" if line else ""
 
 
