@@ -13,7 +13,11 @@ from fimbeam.transforms.objectives.settings import OBJECTIVES
 
 # Each of these flags is one recipe key.
 FLAGS = {
-    "--tokenizer": ("tokenizer.name", "NAME_OR_PATH", "hub name[@revision], folder or file; without it, one is trained"),
+    "--tokenizer": (
+        "tokenizer.name",
+        "NAME_OR_PATH",
+        "hub name[@revision], folder or file; without it, one is trained",
+    ),
     "--add-sentinels": ("tokenizer.add_sentinels", "", "add the control tokens that the tokenizer lacks"),
     "--sequence-length": ("examples.sequence_length", "4096", "the most tokens in a row"),
     "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, documents"),

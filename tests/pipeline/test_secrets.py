@@ -28,7 +28,7 @@ def test_replacements_are_listed_by_file_line_and_kind(tmp_path, fimbeam, name):
         {"repo": "app", "path": "deploy.py", "line": 3, "kind": "key"},
         {"repo": "app", "path": "deploy.py", "line": 5, "kind": "email"},
     ]
-    assert fimbeam("inspect", out, "--scrubbed", "key")[1].split() == ["key", "·", "1", "app/deploy.py:3"]
+    assert fimbeam("inspect", out, "--scrubbed", "key")[1].split() == ["key", "1", "app/deploy.py:3"]
     assert fimbeam("verify", out)[0] == 0
 
 

@@ -42,12 +42,12 @@ class Listing:
             raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
     def checksum(self, source: Source) -> int:
-        """Of the names of the files that are read. An editor's swap file or a build's log may come and go."""
+        """Of the files that are read, by name and declarations. An editor's swap file or a build's log may come and go."""
         read = (file for file in source.files if source.container or not screen(file, self.settings))
-        return sum(xxhash.xxh32_intdigest(file.location) for file in read)
+        return sum(xxhash.xxh32_intdigest(file.location + "\0".join(file.declared).encode()) for file in read)
 
     def send(self, channel: Channel[Slice], source: Source, output: Output) -> str:
-        stored = self.seal.store(source, output, size=max(source.size, 1))
+        stored = self.seal.store(source.as_stored(), output, size=max(source.size, 1))
         output.send(channel, Key(stored.digest), stored)
         return stored.digest
 
