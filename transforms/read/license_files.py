@@ -30,6 +30,8 @@ _SECOND_BEST = re.compile(r"(?i:copyright)|(?!LICENSES/)[^/]+/")
 _CHOICES = {"Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "CC0-1.0", "ISC", "MIT", "Unlicense", "Zlib"}
 """Files named after these offer a choice. Beside a stricter one, they often cover different parts of the code."""
 _LONGEST_POINTER = 600
+_RESERVATION = re.compile(r"(?i)\b(?:reserved|except|third|bundled|portions?|parts?|some|rest|other|only)\b")
+"""A note with such a word leaves something to terms of its own."""
 
 
 class Grant(NamedTuple):
@@ -88,7 +90,7 @@ def license_names(names: Iterable[str], children: Callable[[str], Iterable[str]]
 
 def _targets(path: str, text: str, known: set[str]) -> list[str]:
     """The licence files that a link or a short note refers to."""
-    if len(text) > _LONGEST_POINTER or restricts(text):
+    if len(text) > _LONGEST_POINTER or restricts(text) or _RESERVATION.search(text):
         return []
     words = (word.rstrip(".") for word in re.findall(r"[\w./+-]+", text))
     named = {posixpath.normpath(posixpath.join(posixpath.dirname(path), word)) for word in words}

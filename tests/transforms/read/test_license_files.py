@@ -78,10 +78,11 @@ def test_an_altered_licence_is_not_recognised():
         ({"LICENSE": MIT, "app/LICENSE": "../LICENSE does not apply here."}, "NOASSERTION"),
         ({"LICENSE": MIT, "app/LICENSE": "../../LICENSE"}, "NOASSERTION"),
         ({"LICENSE-MIT": MIT, "LICENSE-GPL": GPL, "app/LICENSE": "../LICENSE-MIT"}, "MIT"),
+        ({"LICENSE": "Ours. For the bundled code, see LICENSE-MIT.", "LICENSE-MIT": MIT}, "MIT AND NOASSERTION"),
         ({"LICENSE": "COPYING", "COPYING": "LICENSE"}, "NOASSERTION"),
         ({"LICENSE": MIT, "app/.git": "gitdir: ../.git/modules/app"}, ""),
     ],
-    ids=range(28),
+    ids=range(29),
 )  # fmt: skip
 def test_the_licence_of_a_file(files, expression):
     assert license_of("app/src/a.py", files) == expression
