@@ -33,6 +33,8 @@ _EXTENSIONS = frozenset(b"json txt pem pub key yml yaml csv gpg asc md xml conf 
 _SURE_ENDINGS = (b".com", b".org", b".net", b".edu", b".gov")
 # Code up to an operand: an assignment, a call or a `return`, and then no string and no comment.
 _BEFORE_OPERAND = re.compile(rb"""[^"'#]*(?:=|\w\(|\breturn |\s[-+*/] )(?:[^"'#]*[-+*/,(\[=])? ?""")
+_OF_ALGEBRA = re.compile(rb"^\w\w?@|^[A-Z]_|\.T@|@\w\w?\.")
+_OPERATOR = re.compile(rb" [-+*/] ?@|@ [-+*/] ")
 _ABOUT_MAIL = re.compile(rb"(?i)mail|author|contact|user|maintainer|owner|admin|\b(?:from|to|cc)\b|^\W*(?:\*|//|--)")
 _IN_AUTHORITY = re.compile(rb"""://[^\s/?#"'<>]*\Z""")
 _PASSWORD_FOLLOWS = re.compile(rb":[^\s/]*@")
@@ -58,8 +60,8 @@ def _is_product(match: Match, left: bytes, right: bytes) -> bool:
     lead = line_before(match.string, match.start(), 120)
     if not _BEFORE_OPERAND.fullmatch(lead) or _ABOUT_MAIL.search(lead):
         return False
-    words = _WORD.findall(before(match, 2000))
-    return len(left) < 3 or left.endswith(b".T") or any(_WORD.findall(it)[0] in words for it in (b"%s _" % left, right))
+    is_variable = not {left.partition(b".")[0], right.partition(b".")[0]}.isdisjoint(_WORD.findall(before(match, 2000)))
+    return is_variable or bool(_OF_ALGEBRA.search(match[0]) or _OPERATOR.search(lead + b"@" + after(match, 3)))
 
 
 def _start(match: Match) -> int:

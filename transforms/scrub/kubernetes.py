@@ -1,11 +1,12 @@
-"""The values of a Kubernetes Secret, whatever their names, in YAML or indented JSON."""
+"""The values of a Kubernetes Secret, whatever their names, in YAML, indented JSON or a command."""
 
 import re
 
 from fimbeam.transforms.scrub import values
-from fimbeam.transforms.scrub.detector import Detector, Match, Spans
+from fimbeam.transforms.scrub.detector import Detector, Match, Spans, before
 
 _KIND = r"""(?m)^[ -]*"?kind"?: *["']?Secret["']?,? *(?:#.*)?$"""
+_LITERAL = r"""--from-literal[= ]["']?[\w.-]+=["']?([^\s"'`\\(){};|&<>]+)"""
 _BOUNDARY = re.compile(rb"""\n(?:---|```|[ -]*+"?kind"?:)""")
 _SECTION = rb'(?m)^ {%d}"?(data|stringData)"?:[ {]*+((?>\n {%d} .*+|\n(?:\{\{.*+|#.*+|$))++)'
 _ENTRY = re.compile(rb"""(?m)^ +(?:["']?[\w.-]++["']?: ++)?(["']?)([^\s"'#][^\s"'\\]*+)\1,? *+(?:#.*)?$""")
@@ -29,4 +30,9 @@ def _is_encoded(value: bytes) -> bool:
     return bool(_BASE64.fullmatch(value)) and values.is_literal(value) and not value.startswith(_CERTIFICATE)
 
 
-DETECTORS = (Detector("key", _KIND, _entries),)
+def _literal(match: Match) -> Spans:
+    if values.is_strong_password(match[1]) and b"create secret" in before(match, 500):
+        yield match.span(1)
+
+
+DETECTORS = (Detector("key", _KIND, _entries), Detector("key", _LITERAL, _literal))

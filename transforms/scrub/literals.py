@@ -15,7 +15,11 @@ _BARE = re.compile(
     rb"""(?>[^\s"'`\\<>(){}\[\],;|&.]++|\.(?!\s)|&(?!amp;|&|\w+=|["'\s]))++(?=[\s"'`,;)}\]&.]|\\[nr"]|</|\Z)"""
 )
 # Up to a statement's next string: not past its end, a comment, or a label that the string belongs to.
-_ONWARDS = re.compile(rb"""(?>::|\?:|\s:|(?<=[=(\[,|?])\n|(?!\)\s*\.|&&|//|=>)[^"'`;:=\n#]){0,120}+""")
+_ONWARDS = re.compile(
+    rb"""(?>::|\?:|\s:|(?<=[=(\[,|?])\n|:?\n\s*return\b|(?i:default\w*)\s?[:=]|\)\s*\.\w*(?i:or|default)
+    |(?!\)\s*\.|&&|//|=>)[^"'`;:=\n\#]){0,120}+""",
+    re.VERBOSE,
+)
 _IS_LABEL = re.compile(rb"[ \t]*(?::|=>|to )")
 _LONGEST = 4000
 _MOST_STRINGS = 4
@@ -35,7 +39,7 @@ def quoted(data: bytes, position: int, inside: bytes = b"") -> Span | None:
     quote, start = opening[1], opening.end()
     end = data.find(quote, start, start + _LONGEST)
     content = data[start : max(start, end)]
-    if not content or b"\n" in content or content.endswith(b"\\") or (inside and inside in content):
+    if end < 0 or b"\n" in content or content.endswith(b"\\") or (inside and inside in content):
         return None
     # What seemed to open a string may have closed one, as in `"password=" + word + "&next=1"`.
     is_inside_out = data[end + len(quote) : end + len(quote) + 1].isalnum() or _CODE_BETWEEN_STRINGS.fullmatch(content)

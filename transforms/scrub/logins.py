@@ -6,15 +6,18 @@ from fimbeam.transforms.scrub import values
 from fimbeam.transforms.scrub.detector import Detector, Match, Spans, before, line_before
 from fimbeam.transforms.scrub.literals import bare, later_strings, open_quote, quoted
 
-# The group is the password, which follows a user's name.
-_AFTER_USER = (
-    r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
-    r"""\w:([^\s:/"'`<>\\][^\s:"'`<>\\]*)@(?:tcp[46]?|unix|cloudsql)\(""",
-    r"""(?:jdbc:oracle:\w+:|sqlplus +(?:-\w+ +)?)\w+/([^\s"'`<>\\]+)@""",
-    r"""\s(?:-u ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@$%{}+-]+:([^\s/"'`<>\\;|][^\s"'`<>\\;|]*)""",
-    r"""\becho +(?:-n +)?["']?[\w${}]+:([^\s/"'`<>\\;|]+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""",
-    r"(?m)^[\w.*-]+:(?:5432|6432):[\w*-]+:[\w*-]+:([^\s:]+)$",
-)
+_WORD = r"""[^\s"'`<>\\;|]"""
+# By their cues. The group is the password.
+_MARKED = {
+    r"://[^\s/]*@": r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
+    r"@(?:tcp[46]?|unix|cloudsql)\(": rf"\w:({_WORD}+)@(?:tcp[46]?|unix|cloudsql)\(",
+    r"@[/(]": rf"""["']\w+:({_WORD}+)@(?:/\w|\([\w.-]+:\d)""",
+    r"jdbc:oracle|sqlplus": rf"(?:jdbc:oracle:\w+:|sqlplus +(?:-\w+ +)?)\w+/({_WORD}+)@",
+    r"curl|wget|--auth": rf"""\s(?:-u ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@$%{{}}+-]+:({_WORD}+)""",
+    r"chpasswd|\| *base64": rf"""\becho +(?:-n +)?["']?[\w${{}}]+:({_WORD}+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""",
+    r"sudo -S|password-stdin": rf"""\becho +(?:-n +)?["']?({_WORD}+)["']? *\| *(?:sudo -S|\w+ (?:registry )?login)""",
+    r":[56]432:": r"(?m)^[\w.*-]+:[56]432:[\w*-]+:[\w*-]+:([^\s:]+)$",
+}
 # Commands, and what comes just before the password among their arguments.
 _COMMANDS = {
     r"(?:mysql|mariadb)(?:-?dump|-?admin)?": "-p",
@@ -24,28 +27,33 @@ _COMMANDS = {
     r"ldap(?:search|add|modify|delete)": "-w ",
     r"htpasswd": r"-\w*b\w* +(?:-\w+ +)*(?:\S*[/.]\S* +)?\w+ +",
     r"rabbitmqctl": r"(?:add_user|change_password) +\S+ +",
+    r"lftp": r"-u \w+,",
     r"machine": r"login\s+\S+\s+password +",
 }
-_ARGUMENTS = r"(?:(?: |\\\n)+[^\s|;&]+){0,12}?(?:\s|\\\n)+"
+_ARGUMENTS = r"""(?:["'],)?(?:(?: |\\\n)+[^\s|;&]+){0,12}?(?:\s|\\\n)+["']?"""
 _SQL = (
     r"(?i:\bidentified\s+(?:with\s+\w+\s+)?by"
     r"|\b(?:create|alter) (?:user|role|login)\s+\S+\s+(?:\w+\s+){0,6}password(?:\s*=)?)\s+"
 )
-_CALL = r"(?:(?i:login|sign_?in|auth(?:enticate)?|credentials?|connect(?:ion)?)|mysqli|PDO)(?: ?= ?)?([(\[])"
+_CALL = (
+    r"(?:(?i:login|sign_?in|auth(?:enticat(?:e|ion))?|credentials?|connect(?:ion)?)|mysqli|PDO|Sequelize|WiFi\.begin"
+    r"|jwt\.(?:sign|verify|encode|decode)|[sS]tore\.load)(?: ?= ?)?([(\[])"
+)
 
-_PORT_AND_QUERY = re.compile(rb"\d+[?#].*=.*")
+# A port before a query that holds an address, and the rest of a URL.
+_PART_OF_URL = re.compile(rb"//.*|\d+[?#].*=.*")
 _OF_A_USER = re.compile(rb"(?i)\b(?:create|alter) (?:user|role|login)\b|\bgrant\b[^;]* to\b")
 _WEB_CLIENT = re.compile(rb"\b(?:curl|wget|https?)\b")
 _OPEN_VARIABLE = re.compile(rb"(?:\{[\w.\[\]]*|\$env)\Z")
 
 
-def _after_user(match: Match) -> Spans:
+def _marked(match: Match) -> Spans:
     data, (start, end), value = match.string, match.span(1), match[1]
     # To other programs, `-u` gives a user and a group.
     if match[0][:1].isspace() and not _WEB_CLIENT.search(data, max(start - 400, 0), start):
         return
     lead = line_before(data, start - 1)
-    if _OPEN_VARIABLE.search(lead) or _PORT_AND_QUERY.fullmatch(value[:200]) or not values.is_literal(value):
+    if _OPEN_VARIABLE.search(lead) or _PART_OF_URL.fullmatch(value[:200]) or not values.is_literal(value):
         return
     # A bracket without its partner belongs to the code around it, except in a URL that a string holds.
     is_paired = all(value.count(opener) == value.count(closer) for opener, closer in (b"()", b"[]", b"{}"))
@@ -73,7 +81,7 @@ def _argument(match: Match) -> Spans:
 
 
 DETECTORS = (
-    *(Detector("password", pattern, _after_user) for pattern in _AFTER_USER),
+    *(Detector("password", pattern, _marked, cue) for cue, pattern in _MARKED.items()),
     *(
         Detector("password", rf"\b(?:{command}){_ARGUMENTS}{flag}", _following, cue=command)
         for command, flag in _COMMANDS.items()

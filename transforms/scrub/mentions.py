@@ -32,21 +32,28 @@ class Mention(NamedTuple):
 
 _NAME_PART = re.compile(rb"[\w.-]{0,60}+")
 _NAME_END = re.compile(rb"""([\w-]{0,60}+)(\\?["'`])?""")
+_IN_PATH = re.compile(rb"\w/")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # These match a name's words in lower case, joined by spaces.
 _QUALIFIERS = re.compile(
-    r"(?> (?:prod|production|dev|staging|test|live|local|default|value|val|str|string|text|plain|raw|hex|base|b|v))++$"
+    r"(?> (?:prod|production|dev|staging|test|live|local|default|value|val|str|string|text|plain|raw|hex|base|b|v"
+    r"|set|admin|root|user|db|mysql|postgres|redis|smtp))++$"
 )
-_PASSWORD = re.compile(r"(?:pass ?(?:word|wd|phrase|code)|pwd|(?:\b|db|require|store|key|ssh|smtp|admin)pass|\bpw)$")
+_PASSWORD = re.compile(
+    r"(?:pass ?(?:word|wd|phrase|code)|pwd|(?:\b|db|user|root|admin|bind|require|store|key|ssh|smtp)(?:pass|pw))$"
+)
 _A_ROUND = re.compile(r"\b(?:first|second|last|next|render|shadow|depth|low|high|band|by|proxy|fastcgi|uwsgi) pass$")
 _SECRET = re.compile(
     r"(?:secret|secret key base|(?:api|app|access|auth|secret|master|signing|encryption|license|shared) ?key"
     r"|(?:api|access|auth|bearer|bot|admin|secret) ?token|\bpsk|masterauth)$"
 )
-_HINT = re.compile(r"secret|passw|token|(?:\b|api|app|access|private)keys?\b|\bcred(?:ential)?s?\b|\bo?auth$|\bpat$")
+_HINT = re.compile(
+    r"secret|passw|token(?!i[sz])|(?:\b|api|app|access|private)keys?\b|\bcred(?:ential)?s?\b"
+    r"|\b(?:o?auth|authorization|pat|salt)$"
+)
 _NO_SECRET = re.compile(
     r"\b(?:pub|public|publishable|site|cache|idempotency|primary|foreign|unique|sort|row|object|host|gpg|pgp)"
-    r" (?:\w+ )?key|pubkey|\b(?:page|next|continuation|sync|cancellation) token"
+    r" (?:\w+ )?key|pubkey|\b(?:page|next|continuation|sync|cancellation) token|\b(?:pull|existing|tls) secret"
     r"|\b(?:hash|hashed|digest|sha|checksum|fingerprint|thumbprint)\b"
     r"|\b(?:id|ids|uuid|guid|name|names|ref|arn|url|uri|path|file|dir|type|address|version|algorithm|prefix|regex"
     r"|pattern|chars|alphabet|format|label|field|header|error|message|server|handle|bucket|index|count|info|kind)$"
@@ -62,7 +69,7 @@ def mentions(match: Match, words: re.Pattern[bytes]) -> Iterator[Mention]:
             continue
         start = position - len(_NAME_PART.findall(data[max(position - 60, 0) : position][::-1])[0])
         end, closing = rest.end(1), rest[2] or b""
-        if said := says(data[start:end]):
+        if (said := says(data[start:end])) and not _IN_PATH.match(data[max(start - 2, 0) : start]):
             lead = line_before(data, start)
             inside = open_quote(lead)
             is_string = bool(closing) and (lead.endswith(closing) or (closing == inside and lead.endswith(b":")))

@@ -9,6 +9,7 @@ _SAYABLE = re.compile(
     rb"(?i)(?:s?(?:[bcdfgptw][lr]|[cgpstw]hr?|[b-df-hj-np-tv-xz]))?(?>[aeiouy]{1,3}[^aeiouy\d]{0,4}+)++"
 )
 _SNAKE_CASE = re.compile(rb"[A-Z0-9]++(?>_[A-Z0-9]++){2,}+|[a-z0-9]++(?>_[a-z0-9]++){2,}+")
+_SMALL_TO_CAPITAL = re.compile(rb"[a-z][A-Z]")
 _SMALL = string.ascii_lowercase.encode()
 _SAMPLE = 128
 _BASE64 = re.compile(rb"[A-Za-z0-9+/]++=*")
@@ -23,7 +24,7 @@ def looks_random(value: bytes) -> bool:
     is_mixed = any(piece.isdigit() for piece in pieces) or not (value.islower() or value.isupper())
     if len(set(value)) < 9 or len(pieces) < 4 or not is_mixed or _SNAKE_CASE.fullmatch(value):
         return False
-    words = [len(piece) for piece in pieces if len(piece) > 2 and _SAYABLE.fullmatch(piece)]
+    words = _word_lengths(pieces)
     if sum(length for length in words if length > 3) > (0.6 if value.isalpha() else 0.7) * size:
         return False
     # Any one sign is enough: it changes between digits, small letters and capitals often, or has about as many capitals
@@ -32,6 +33,19 @@ def looks_random(value: bytes) -> bool:
     small = len(value) - len(value.translate(None, _SMALL))
     capitals = len(value) - len(value.translate(None, _SMALL.upper()))
     return is_choppy or (value.isalnum() and min(small, capitals) > 0.3 * size) or sum(words) < 0.6 * size
+
+
+def looks_jumbled(value: bytes) -> bool:
+    """Whether it mixes capitals and small letters, and has next to no words. That shows in a short value too."""
+    pieces = _PIECE.findall(value[:_SAMPLE])
+    size = sum(map(len, pieces))
+    if len(value) < 8 or size >= 4 * len(pieces) or not _SMALL_TO_CAPITAL.search(value):
+        return False
+    return sum(_word_lengths(pieces)) < 0.6 * size
+
+
+def _word_lengths(pieces: list[bytes]) -> list[int]:
+    return [len(piece) for piece in pieces if len(piece) > 2 and _SAYABLE.fullmatch(piece)]
 
 
 def is_unguessable(value: bytes, kind: str) -> bool:

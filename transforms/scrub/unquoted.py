@@ -13,6 +13,7 @@ _EXPRESSION = re.compile(rb"-?0[xX]\w+|\d+[a-zA-Z]{1,3}|[a-z_]\w{0,11}[-+*/%=&]{
 _USE = re.compile(rb"[ \t]*(?::?=|[.,():\[])")
 _AMONG_FIELDS = re.compile(rb"(?:[?&]|&amp;|\w=[^=;()]*; ?|\w=\S*[^\s,] |-e |--env |--set |--from-literal=)\Z")
 _STARTS_SETTING = re.compile(rb"[\s#-]*(?P<command>(?i:export|env|arg|set|setenv|define)\s+)?")
+_ENDS_ELEMENT = re.compile(rb"\s*</|\]\]>")
 _ENDS_LINE = re.compile(rb"[ \t]*(?:\n|\Z|\\\n)|[ \t]+#")
 
 
@@ -39,9 +40,9 @@ def is_in_text(data: bytes, mention: Mention, span: Span) -> bool:
             or mention.name.startswith(b"-")
             or _AMONG_FIELDS.search(mention.lead[-80:])
         )
-    is_element = joint.endswith((b">", b"[")) and data.startswith((b"</", b"]]"), span[1])
+    is_element = joint.rstrip().endswith((b">", b"[")) and _ENDS_ELEMENT.match(data, span[1])
     is_default = mention.lead.endswith(b"${") and joint in (b":", b":-", b":=")
-    return is_element or is_default or (joint == b" " and mention.name.startswith(b"-"))
+    return bool(is_element) or is_default or (mention.name.startswith(b"-") and not joint.strip(b" \\\n-"))
 
 
 def is_setting(data: bytes, mention: Mention, span: Span) -> bool:

@@ -2,11 +2,11 @@
 
 import re
 
-from fimbeam.transforms.scrub.randomness import looks_random
+from fimbeam.transforms.scrub.randomness import looks_jumbled, looks_random
 
 _SAMPLE = 200
 _VARIABLE = re.compile(
-    rb"""\$+(?:[A-Za-z_][\w:.>-]*|\d)? | (?:\$\w+\W?){2,9} | \$[({].* | %\w+% | !\w+! | @\w+@ | __\w+__ | :\w+
+    rb"""\$+(?:[A-Za-z_][\w:.>\[\]-]*|\d)? | (?:\$\w+\W?){2,9} | \$[({].* | %\w+% | !\w+! | @\w+@ | __\w+__ | :\w+
     | [{\[(<].*[}\])>] | \W+ | &\w+;.* | (?:.*[\W_])?%\d?\$?[sdvq@](?:[\W_].*)?
     | .*(?: [$\#%]\{.*\} | [$%\\]\(.*\) | \{\{ | \{% | <% | <\? | \{\$?[\w.\[\]]*\} | <[\w -]+>
           | \$[A-Z]+_[A-Z] | \$env: | [-_/:.]\$[A-Za-z_]{3} ).*""",
@@ -22,8 +22,8 @@ _LOOK_ALIKE = re.compile(
     rb"""(?:[.~]{0,2}/|[A-Za-z]:\\)(?>[a-z_.][\w.-]*+[/\\]*+)++ | (?=.*_|[^A-Z]*$)(?>[\w.-]++/){2,}+[\w.-]*  # paths
     | [\w./-]+\.(?:txt|pem|key|crt|json|ya?ml|p12|pfx|jks|png|svg|html|js|php|py|go|sh)
     | .*://.* | (?:arn|urn|env|file|vault|secret|classpath):.* | [a-z_]{3,}=[a-z].*                    # references
-    | \\?\$+(?:2[abxy]?|[156y]|apr1|argon2\w+|scrypt)\\?\$.* | \$?(?:pbkdf2|sha\d+|md5|bcrypt)\w*[$:-].*  # hashes
     | \d{4}-\d\d-\d\d.* | [v^~>=]*\d++(?>\.\d++)++(?:-[\w.]+)?                                       # dates, versions
+    | \#[0-9A-Fa-f]{3,8} | [\d.]+(?:px|r?em|pt|ms) | (?:ISO|UTF)-.* | .*\b(?:min|max|size):\d.*        # styles, rules
     | .*(?:\\[ux0sdwn\\]|\[\w-\w|\]\[).*                                                         # escapes, patterns
     | [\#.@_-]{0,2}[A-Za-z]++\d{0,3}+(?>(?:[_./:-]|::|->|__)(?:[A-Za-z]++\d{0,3}+[A-Za-z]*+|\d{1,2}+))++[:.]?  # a.b2.c
     | [A-Z][A-Z0-9]*+(?>_[A-Z0-9]++){2,}+                                                              # a constant
@@ -33,17 +33,20 @@ _LOOK_ALIKE = re.compile(
     """,
     re.VERBOSE,
 )
-# A name in code, and the start of a public key or a certificate.
+# These look as random as any key: a name in code, a wallet's address, a public key, a certificate.
 _NO_KEY = re.compile(
-    rb"(?=.{0,48}$).*(?:Key|Secret|Token|With|SHA\d|Cipher|Private|Public)"
+    rb"(?=.{0,48}$).*(?:Key|Secret|Token|With|SHA\d|Cipher|Private|Public)|0x[0-9A-Fa-f]{40}$"
     rb"|MIGfMA0G|MI[IG]..?jANBg|MFkwEw|MII...CC|AAAA[BCE]\w\w[zj][aZ]|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)"
 )
-_SYMBOL_IN_WORD = re.compile(rb"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]|[a-z][A-Z].*[!@#$%^&*]|[a-z][#$%^&]$")
+_PRODUCT = re.compile(rb"(?!.*[A-Za-z0-9]{12})(?:.*[-_./])?[A-Z]?[a-z]{4,}(?:[-_./]|$)")
+"""Such as `Llama-3.1-8B`."""
+_HASH = re.compile(rb"\\?\$+(?:2[abxy]?|[156y]|apr1|argon2\w+|scrypt)\\?\$|\$?(?:pbkdf2|sha\d+|md5|bcrypt)\w*[$:-]")
+_MIXED = re.compile(rb"^(?=.*\d).*[A-Za-z]|[A-Za-z][!@#$%^&*+?~]+[A-Za-z]|[a-z][A-Z].*[!@#$%^&*]|[a-z][#$%^&]$")
 _APP_PASSWORD = re.compile(rb"(?:[a-z]{4} ){3}[a-z]{4}")
 _WORDS = re.compile(rb"[a-z][A-Za-z]{5,}+!?|[a-z]++(?>-[a-z]++){2,}+|(?>[A-Z][a-z]++){2,}+!?")
 _SPEAKS_OF_SECRETS = re.compile(rb"(?i)pass|pwd|token|key|auth|login|cred|test|invalid|wrong|mock")
-_BASE64 = re.compile(rb"[\w+-]{20,}+=*|[A-Za-z0-9+][A-Za-z0-9+/]{19,}+=*")
-_WORD_AND_NUMBER = re.compile(rb"[a-z]{5,}+\d{2,4}")
+_INTERPOLATED = re.compile(rb"[$#{]\{[\w.:-]*\}|\$\(\w+\)|://\w+\.|\\[ux]")
+_LETTERS_AND_DIGITS = re.compile(rb"[a-z]{5,}+\d{2,4}|(?=.{10})[a-z]*+(?>\d++[a-z]++){2,}+\d*")
 _NOUNS = (b"Key", b"Secret", b"Token")
 _CLASSES = tuple(map(re.compile, (rb"[a-z]", rb"[A-Z]", rb"\d", rb"[!@#$%^&*+?~]")))
 
@@ -56,24 +59,26 @@ def is_literal(value: bytes) -> bool:
 
 def is_key(value: bytes) -> bool:
     """Whether it looks generated, and is long enough to be a key."""
-    is_word = len(value) >= 16 and value.isascii() and b" " not in value
-    return is_word and looks_random(value) and _is_opaque(value) and not _NO_KEY.match(value[:_SAMPLE])
+    if len(value) < 16 or not value.isascii() or b" " in value or _NO_KEY.match(value) or not looks_random(value):
+        return False
+    return _is_opaque(value) and (not _PRODUCT.match(value[:_SAMPLE]) or _is_generated(value))
 
 
 def is_password(value: bytes) -> bool:
     """Whether it is more than a word or a name: it has digits or symbols among its letters, or looks generated."""
     if len(value) < 5 or b" " in value:
         return bool(_APP_PASSWORD.fullmatch(value))
-    small, capital, digit, _ = (bool(pattern.search(value)) for pattern in _CLASSES)
-    is_mixed = (digit and (small or capital)) or _SYMBOL_IN_WORD.search(value[:_SAMPLE])
     is_number = value.isdigit() and len(value) > 5
-    return bool(is_mixed or is_number or (value.isalpha() and looks_random(value))) and _is_opaque(value)
+    is_mixed = _MIXED.search(value[:_SAMPLE]) or looks_jumbled(value)
+    return _is_opaque(value) if is_number or is_mixed else is_key(value)
 
 
 def is_strong_password(value: bytes) -> bool:
     """Whether little else looks like it, so that it needs less of a name."""
-    is_varied = sum(bool(pattern.search(value)) for pattern in _CLASSES) >= 3 or _WORD_AND_NUMBER.fullmatch(value)
-    return bool(len(value) >= 7 and is_varied and is_password(value) and not value.endswith(_NOUNS)) or is_key(value)
+    if len(value) < 7 or value.endswith(_NOUNS) or not is_password(value):
+        return is_key(value)
+    is_varied = sum(bool(pattern.search(value)) for pattern in _CLASSES) >= 3 or looks_jumbled(value)
+    return is_varied or bool(_LETTERS_AND_DIGITS.fullmatch(value)) or is_key(value)
 
 
 def is_made_of_words(value: bytes) -> bool:
@@ -83,11 +88,13 @@ def is_made_of_words(value: bytes) -> bool:
 
 def _is_generated(value: bytes) -> bool:
     """Whether it is so plainly random that any likeness to a name or an example is chance."""
-    if not _BASE64.fullmatch(value):
+    if len(value) < 16 or b" " in value or b"xxxx" in value.lower():
         return False
-    is_even = min(len(letters.findall(value)) for letters in _CLASSES[:2]) > len(value) / 4
-    return is_even and looks_random(value) and b"xxxx" not in value.lower()
+    is_even = min(len(letters.findall(value)) for letters in _CLASSES[:2]) > len(value) / 5
+    return is_even and looks_random(value) and looks_jumbled(value) and not _INTERPOLATED.search(value)
 
 
 def _is_opaque(value: bytes) -> bool:
-    return is_literal(value) and (not _LOOK_ALIKE.fullmatch(value[:_SAMPLE]) or _is_generated(value))
+    if _HASH.match(value) or not is_literal(value):
+        return False
+    return not _LOOK_ALIKE.fullmatch(value[:_SAMPLE]) or _is_generated(value)
