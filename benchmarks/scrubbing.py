@@ -38,6 +38,15 @@ INTERPOLATED = re.compile(rf"\$\{{\{{ *secrets\.{NAME} *\}}\}}|\$\{{{NAME}\}}|\$
 LOOKED_UP = re.compile(
     rf"""process\.env\.{NAME}\b|(?:os\.(?:[gG]etenv|environ(?:\.get)?)|\bENV|\benv)[(\[]["']{NAME}["'][)\]]"""
 )
+# Where it asks its reader to put one.
+PLACEHOLDER = re.compile(
+    r"(?i)<?\b(?:your[-_][\w-]*(?:password|secret|token|key)(?:[-_]here)?|change_?(?:me|this))\b>?"
+)
+PLACES = (
+    ("in place of placeholders", PLACEHOLDER, "{}"),
+    ("in place of references", INTERPOLATED, "{}"),
+    ("in place of references", LOOKED_UP, '"{}"'),
+)
 PARSERS: dict[str, Callable[[str], object]] = {
     "py": ast.parse,
     "json": json.loads,
@@ -81,16 +90,16 @@ def in_forms(hosts: Sequence[Document], draws: Draws) -> Iterator[Plant]:
             yield plant("keys, tested forms", kind, form, samples.key(draws))
 
 
-def in_references(hosts: Sequence[Document], draws: Draws) -> Iterator[Plant]:
-    """A secret takes the place of a reference to one, so the forms are those of the code's own authors."""
+def in_places(hosts: Sequence[Document], draws: Draws) -> Iterator[Plant]:
+    """A secret takes the place of a placeholder or a reference, so the forms are those of the code's own authors."""
     for host in hosts:
-        for pattern, spelling in (INTERPOLATED, "{}"), (LOOKED_UP, '"{}"'):
+        for group, pattern, spelling in PLACES:
             for match in list(pattern.finditer(host.text))[:3]:
-                secret = samples.password(draws) if "PASSWORD" in match[0] else samples.key(draws)
                 behind, ahead = host.text[: match.start()], host.text[match.end() :]
                 form = behind.rpartition("\n")[2][-60:] + "§" + ahead.partition("\n")[0][:20]
+                secret = samples.password(draws) if "pass" in (match[0] + form).lower() else samples.key(draws)
                 text = behind + spelling.format(secret) + ahead
-                yield Plant("in place of references", form.strip(), secret, host.path, text)
+                yield Plant(group, form.strip(), secret, host.path, text)
 
 
 def gitleaks(program: str, files: Sequence[tuple[str, str]]) -> list[list[dict]]:
@@ -115,7 +124,7 @@ def pieces(secret: str) -> list[str]:
 def planted(arguments: argparse.Namespace) -> None:
     hosts = [document for document in documents(arguments.folder) if len(document.text) < 10_000]
     draws = Draws(arguments.seed)
-    plants = [*in_forms(hosts, draws), *in_references(hosts, draws)]
+    plants = [*in_forms(hosts, draws), *in_places(hosts, draws)]
     theirs = gitleaks(arguments.gitleaks, [(it.path, it.text) for it in plants]) if arguments.gitleaks else None
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for number, plant in enumerate(plants):

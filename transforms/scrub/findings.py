@@ -17,6 +17,7 @@ _DETECTORS = tuple(
     for module in (private_keys, credentials, emails, ip_addresses, named, logins, kubernetes)
     for detector in module.DETECTORS
 )
+_CLOSER = re.compile(rb"-->|\*/(?![\"'])|[?%]>")
 _QUOTED_WORD = re.compile(rb"""(["'])(?=([^\s"']{8,200}+)\1)""")
 
 Finding = tuple[int, int, Detector]
@@ -29,7 +30,7 @@ def may_hold_any(data: bytes) -> bool:
 def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
     """Start, end and detector of each thing to replace, in order. Those that overlap are joined."""
     found = [
-        (start, end, detector)
+        (start, _short_of_closer(data, start, end), detector)
         for detector in map(_DETECTORS.__getitem__, _all_patterns().found(data))
         if detector.kind in settings.kinds
         for match in linear(detector.pattern).finditer(data)
@@ -43,6 +44,12 @@ def find(data: bytes, settings: ScrubSettings) -> list[Finding]:
             end = max(end, last_end)
         joined.append((start, end, detector))
     return joined
+
+
+def _short_of_closer(data: bytes, start: int, end: int) -> int:
+    """A value that touches the end of a comment or a tag must not take that with it."""
+    closers = _CLOSER.finditer(data, max(start + 1, end - 2), end + 1)
+    return next((closer.start() for closer in closers), end)
 
 
 def _repeats(data: bytes, found: list[Finding]) -> Iterator[Finding]:

@@ -11,8 +11,10 @@ _CLOSED_STRINGS = re.compile(
     rb"""(?>[^"'`]++|"(?>[^"\\]++|\\.)*+"|`[^`]*+`|(?<=[\w&<])(?<!\b[bfru])'|'(?>[^'\\]++|\\.)*+')*+(.?)"""
 )
 _CODE_BETWEEN_STRINGS = re.compile(rb"[+.,&|%)\]};:].*[+.,&|(\[{=:]|[,:;)].*")
+# It stops at a full stop, at the end of a comment and at the next field of a query.
 _BARE = re.compile(
-    rb"""(?>[^\s"'`\\<>(){}\[\],;|&.]++|\.(?!\s)|&(?!amp;|&|\w+=|["'\s]))++(?=[\s"'`,;)}\]&.]|\\[nr"]|</|\Z)"""
+    rb"""(?!#)(?>[^\s"'`\\<>(){}\[\],;|&.*-]++|\.(?!\s)|\*(?!/)|-(?!->)|&(?!amp;|&|\w+=|["'\s]))++"""
+    rb"""(?=[\s"'`,;)}\]|&.*-]|(?<=[?%])>|\\[nr"]|</|\Z)"""
 )
 # Up to a statement's next string: not past its end, a comment, or a label that the string belongs to.
 _ONWARDS = re.compile(

@@ -7,9 +7,11 @@ from fimbeam.transforms.scrub.mentions import Mention
 
 _IDENTIFIER = re.compile(rb"[&*!@:$-]{0,2}[A-Za-z_](?>\w|\??\.|->|::)*+[!?:]?")
 _NAMED_AS_CODE = re.compile(
-    rb"[&*!@:$-].*|.*(?:\.|->|::|:$).*|[a-z0-9]*_[a-z0-9_]*|[A-Z0-9]*_[A-Z0-9_]*|(?!.*\d\d).*(?:Key|Secret|Token|Pass)\w*"
+    rb"[&*!@:$-].*|.*(?:\.|->|::|[:?]$).*|[a-z0-9]*_[a-z0-9_]*|[A-Z0-9]*_[A-Z0-9_]*|(?!.*\d\d).*(?:Key|Secret|Token|Pass)\w*"
 )
-_EXPRESSION = re.compile(rb"-?0[xX]\w+|\d+[a-zA-Z]{1,3}|[a-z_]\w{0,11}[-+*/%=&]{1,2}[a-z_]*\d{0,2}|[A-Za-z_.]+=[^=].*")
+_EXPRESSION = re.compile(
+    rb"-?0[xX]\w+|[\d_.]+[eE][-+]?\d{1,6}|\d+[a-zA-Z]{1,3}|[a-z_]\w{0,11}[-+*/%=&]{1,2}[a-z_]*\d{0,2}|[A-Za-z_.]+=[^=].*"
+)
 _USE = re.compile(rb"[ \t]*(?::?=|[.,():\[])")
 _AMONG_FIELDS = re.compile(rb"(?:[?&]|&amp;|\w=[^=;()]*; ?|\w=\S*[^\s,] |-e |--env |--set |--from-literal=)\Z")
 _STARTS_SETTING = re.compile(rb"[\s#-]*(?P<command>(?i:export|env|arg|set|setenv|define)\s+)?")

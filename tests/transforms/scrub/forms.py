@@ -2,7 +2,12 @@
 
 # These hold a password, which may be short, or a key.
 QUOTED = {
-    "c": ['static const char wifi_password[] = "§";', '#define MQTT_PASS "§"', 'const char *db_pwd = "§";'],
+    "c": [
+        'static const char wifi_password[MAX + 1] = "§";',
+        'WiFi.begin("home", "§");',
+        '#define MQTT_PASS "§"',
+        'const char *db_pwd = "§";',
+    ],
     "cpp": ['const std::string kAdminPassword{"§"};', 'std::string password("§");', 'auto pwd = L"§";'],
     "cs": [
         'public string Password { get; set; } = "§";',
@@ -10,9 +15,11 @@ QUOTED = {
         'var secret = config["Jwt:Secret"] ?? "§";',
         'string smtpPassword = @"§";',
     ],
+    "erl": ['-define(PASSWORD, "§").'],
     "go": ['var dbPassword string = "§"', 'password := []byte("§")', 'viper.SetDefault("db.password", "§")'],
     "java": [
         'source.setPassword("§");',
+        'String getPassword() {\n    return "§";\n}',
         'private static final String KEYSTORE_PASSWORD =\n        "§";',
         'props.put("mail.smtp.password", "§");',
         'DriverManager.getConnection(url, "root", "§");',
@@ -40,9 +47,13 @@ QUOTED = {
         'server.login("ops", "§")',
         'app.config["SECRET_KEY"] = (\n    "§"\n)',
     ],
-    "r": ['db_password <- "§"'],
+    "r": ['db_password <- "§"', '"§" -> db_password'],
     "rb": ["set :db_password, '§'", "config.secret_key ||= '§'", "password = ENV.fetch('MAIL_PASSWORD') { '§' }"],
-    "rs": ['const PASSWORD: &\'static str = "§";', 'let password = String::from("§");'],
+    "rs": [
+        'const PASSWORD: &\'static str = "§";',
+        'let password = String::from("§");',
+        'env::var("DB_PASSWORD").unwrap_or("§".into());',
+    ],
     "sh": ["export PGPASSWORD='§'", "mysql -u root -p'§' shop", "sshpass -p '§' ssh host", "tool --password '§' run"],
     "sql": [
         "CREATE USER 'app'@'%' IDENTIFIED WITH caching_sha2_password BY '§';",
@@ -60,6 +71,7 @@ QUOTED = {
 # These hold one that needs no quotes.
 BARE = {
     "Dockerfile": ["ENV DB_PASSWORD §", "ARG NPM_PASSWORD=§", "RUN echo 'root:§' | chpasswd"],
+    "c": ["/* password: §*/"],
     "conf": ["requirepass §", "machine files.internal login ops password §"],
     "cs": ['var source = "Server=db; User Id=sa; Password=§; Encrypt=true";'],
     "env": ["MAIL_PASSWORD=§", "CACHE_URL=redis://:§@cache:6379/0"],
@@ -74,13 +86,20 @@ BARE = {
         "curl -sS -u ops:§ https://files.internal/a",
         "docker run -e MYSQL_ROOT_PASSWORD=§ mysql",
         "docker login -u ops -p § registry.internal",
+        "echo § | docker login -u ops --password-stdin",
+        "kubectl create secret generic db --from-literal=main=§",
         "mysqldump -uroot -p§ shop",
         "redis-cli -h cache -a § ping",
         'DB_PASS="${DB_PASS:-§}"',
         "helm install db --set auth.password=§ chart",
     ],
-    "xml": ["<password>§</password>", "<key>Password</key>\n<string>§</string>", '<string name="api_key">§</string>'],
-    "yaml": ["POSTGRES_PASSWORD: §", "- GF_SECURITY_ADMIN_PASSWORD=§", "password: >-\n  §"],
+    "xml": [
+        "<password>§</password>",
+        "<!-- password=§-->",
+        "<key>Password</key>\n<string>§</string>",
+        '<string name="api_key">§</string>',
+    ],
+    "yaml": ["POSTGRES_PASSWORD: §", "- GF_SECURITY_ADMIN_PASSWORD=§", "password: >-\n  §", "- --password\n- §"],
 }
 # These give away only a value that looks random.
 KEYS = {

@@ -82,6 +82,8 @@ def test_the_name_decides_the_kind():
         'api_key = "YOUR_API_KEY_123"',
         'Token("STRING_LITERAL_UTF16_BIG_ENDIAN")',
         'token = "[A-Za-z_][A-Za-z0-9_]*"',
+        "password: 'required|min:8', PASS: '#00ff00', imagePullSecret: 'regcred01'",
+        'tokenizer = load("Qwen/Qwen2.5-Coder-1.5B")',
         "<key>LSRequiresIPhoneOS</key>\n<true/>",
         "a login and password manager, identified by name",
         # What is public, and what has a label of its own
