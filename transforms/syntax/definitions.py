@@ -16,24 +16,26 @@ BREAK_SPACING = 1024
 Function = tuple[int, int, int, int, int, int]
 
 # These node kinds mean the same in every grammar that has them.
-_ATTRIBUTES = words("attribute_item decorator")
 _HEADS = words("decorated_definition template_declaration")
 _WRAPPERS = _HEADS | words(
     "export_statement lexical_declaration variable_declaration variable_declarator expression_statement pair "
     "assignment_expression assignment_statement expression_list field_definition public_field_definition "
-    "global_statement friend_declaration"
+    "global_statement friend_declaration implementation_definition"
 )
-_BODIES = words("function_body block arrow_expression_clause")
-_BARE_BODIES = words("block body_statement")
+_BODIES = words("function_body block arrow_expression_clause compound_statement do_block")
+_BARE_BODIES = words("block body_statement statement_list")
 _LAST_BLANK_LINE = re.compile(rb"(?s:.*)\n[ \t]*+\n")
+_NAME = re.compile(rb"[\w.]*+")
+_EMPTY = (0, 0)
 _END = attrgetter("end_byte")
 
 
 def definitions(parsed: Parse) -> tuple[set[int], list[Function]]:
     source, grammar = parsed.source, parsed.grammar
     function_kinds, containers = words(grammar.functions), words(grammar.containers)
+    attributes, lists, defines_by_calls = words(grammar.attributes), words(grammar.lists), grammar.defines_by_calls
     marks = sorted([match.start() for pattern in grammar.nested for match in re.finditer(pattern, source)])
-    marks.append(len(source))
+    marks.append(len(source) + 1)  # A node may end after the line end that the parser was given.
     breaks, functions = set(), []
     # A node to open, whether a file may be cut in it, and the doc comment of the function that it may wrap.
     pending: list[tuple[Node, bool, Span | None]] = [(parsed.root, not parsed.root.is_error, None)]
@@ -42,14 +44,16 @@ def definitions(parsed: Parse) -> tuple[set[int], list[Function]]:
         children = parent.named_children
         parent_kind, opening, is_root = parent.type, parent.start_byte, parent is parsed.root
         wraps = parent_kind in _WRAPPERS
-        has_breaks = cuttable and (is_root or _lists_definitions(parent_kind))
+        has_breaks = cuttable and (is_root or parent_kind in lists or _lists_definitions(parent_kind))
         next_break = opening + BREAK_SPACING if has_breaks else len(source)
         mark = marks[bisect_left(marks, opening)]
         lead = 0  # The first of the comments and attributes that stand directly before a node.
         for index, node in enumerate(children):
             kind = node.type
-            if node.is_extra or kind in _ATTRIBUTES:
+            if node.is_extra or kind in attributes:
                 continue
+            if defines_by_calls and kind == "call":
+                kind = _NAME.match(source, node.start_byte)[0].decode()
             first, lead = lead, index + 1
             end = node.end_byte
             is_function, opens = kind in function_kinds, kind in containers
@@ -89,11 +93,15 @@ def _lead(parsed: Parse, nodes: list[Node], first: int, index: int) -> tuple[int
     elif parsed.line_start(nodes[first].start_byte) is None:
         first += 1  # It ends the line before.
     start, last = nodes[first].start_byte, index - 1
-    while first <= last and not nodes[last].is_extra:
+    while first <= last and not _is_doc(parsed, nodes[last]):
         last -= 1
-    while first <= last and not nodes[first].is_extra:
+    while first <= last and not _is_doc(parsed, nodes[first]):
         first += 1
     return start, (nodes[first].start_byte, nodes[last].end_byte) if first <= last else None
+
+
+def _is_doc(parsed: Parse, node: Node) -> bool:
+    return node.is_extra or parsed.source.startswith(parsed.grammar.docs, node.start_byte)
 
 
 def _lead_outside(parsed: Parse, body: Node) -> tuple[int, Span | None]:
@@ -108,34 +116,49 @@ def _lead_outside(parsed: Parse, body: Node) -> tuple[int, Span | None]:
 
 
 def _function(parsed: Parse, parent: Node, node: Node, doc: Span | None) -> Function | None:
-    """Nothing if it has an error or no body to fill. The body leaves out its braces, arrow or docstring."""
-    body = node.child_by_field_name("body")
-    if body is None:
-        body = node.child(node.child_count - 1)
-        if body.type not in _BODIES:
-            return None
-        if body.child_count == 1:
-            body = body.child(0)
-    fill, count = body.byte_range, body.child_count
-    if count:
-        first = body.child(0)
-        opener = first.type
-        if parsed.grammar.indented and _is_docstring(first):
-            doc, last = first.byte_range, count - 1
-        elif opener == "{" and body.type != "object":
-            last = count - 2
-        elif opener in ("=", "=>"):
-            last = count - 1
-        else:
-            last = -1
-        if last == 0:
-            return None
-        if last > 0:
-            fill = body.child(1).start_byte, body.child(last).end_byte
+    """Nothing if it has an error or no body to fill."""
+    fill, docstring = _fill(parsed, node)
+    doc = docstring or doc
     start, end = (parent if parent.type in _HEADS else node).byte_range
-    if fill[0] == fill[1] or (parsed.errors and not parsed.is_sound((min(start, doc[0]) if doc else start, end))):
+    if fill[0] >= fill[1] or (parsed.errors and not parsed.is_sound((min(start, doc[0]) if doc else start, end))):
         return None
     return start, end, *fill, *(doc or (0, 0))
+
+
+def _fill(parsed: Parse, function: Node) -> tuple[Span, Span | None]:
+    """The body, without its braces, arrow or docstring; and that docstring."""
+    body = function.child_by_field_name("body")
+    if body is None:
+        body = function.child(function.child_count - 1)
+        if body.type not in _BODIES:
+            return _bare_fill(function), None
+        if body.child_count == 1:
+            body = body.child(0)
+    count, docstring = body.child_count, None
+    if not count:
+        return body.byte_range, None
+    first = body.child(0)
+    opener = first.type
+    if parsed.grammar.indented and _is_docstring(first):
+        docstring, last = first.byte_range, count - 1
+    elif opener in ("{", "do") and body.type != "object":
+        last = count - 2
+    elif opener in ("=", "=>"):
+        last = count - 1
+    else:
+        return body.byte_range, None
+    return (body.child(1).start_byte, body.child(last).end_byte) if last > 0 else _EMPTY, docstring
+
+
+def _bare_fill(function: Node) -> Span:
+    """In Julia and PowerShell, the closing word or brace belongs to the function itself."""
+    children = function.children
+    for index, child in enumerate(children[:-1]):
+        if child.type == "script_block":
+            return child.byte_range
+        if child.type == "signature":
+            return children[index + 1].start_byte, children[-2].end_byte
+    return _EMPTY
 
 
 def _is_docstring(statement: Node) -> bool:

@@ -1,10 +1,13 @@
 """One entry for each language that has a grammar. To add one, list it here and its wheel in `setup.py`."""
 
 import importlib
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 
 from tree_sitter import Language, Parser
+
+_HEAD = 8192
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,11 +33,17 @@ class Grammar:
     """It has comments between `/*` and `*/`."""
     indented: bool = False
     """Indentation alone makes its blocks."""
-    hangs_on: bytes = b""
-    """The scanner never returns if this is on a last line that has no line end."""
     functions: str
     containers: str = ""
     """The kinds between the root and its functions, in which a file may be cut."""
+    lists: str = ""
+    """Those containers that hold their definitions directly, with no node for a body."""
+    defines_by_calls: bool = False
+    """A definition is a call, and the name that is called stands for its kind."""
+    attributes: str = "attribute_item decorator"
+    """The kinds that belong to the definition after them."""
+    docs: tuple[bytes, ...] = ()
+    """How an attribute starts if it is a doc comment."""
     nested: tuple[bytes, ...] = ()
     """Patterns, each with a fixed prefix for speed, that give away a function inside any other node."""
 
@@ -43,7 +52,7 @@ _C = Grammar(
     module="tree_sitter_c",
     tolerance=0.2,
     rivals=("c++",),
-    signature=rb'#\s?include\s*[<"]|#define \w|#ifndef \w',
+    signature=rb'#\s?include\s*[<"]|#(?:define|ifn?def|pragma)[ \t]++\w|typedef \w',
     openers="( [ { #if #ifdef #ifndef",
     closers=") ] } #endif",
     preprocessed=True,
@@ -91,10 +100,28 @@ GRAMMARS = {
         containers=f"{_C.containers} namespace_definition template_declaration class_specifier struct_specifier "
         "union_specifier field_declaration_list field_declaration friend_declaration",
     ),
+    "elixir": Grammar(
+        module="tree_sitter_elixir",
+        block_comments=False,
+        signature=rb"defmodule [A-Z]",
+        openers="( [ { #{ << do fn",
+        closers=") ] } >> end",
+        defines_by_calls=True,
+        functions="def defp defmacro defmacrop test",
+        containers="defmodule defimpl defprotocol describe do_block",
+        attributes="unary_operator",
+        docs=(b"@doc ",),
+    ),
     "go": Grammar(
         module="tree_sitter_go",
         signature=rb"package \w+$|func (?:\(\w+ [^)]+\) )?\w+\(",
         functions="function_declaration method_declaration",
+    ),
+    "hcl": Grammar(
+        module="tree_sitter_hcl",
+        signature=rb'(?:resource|variable|output|module|provider|data) "[\w-]++" ["{]|(?:locals|terraform) \{$',
+        functions="",
+        containers="body",
     ),
     "java": Grammar(
         module="tree_sitter_java",
@@ -105,11 +132,24 @@ GRAMMARS = {
         nested=(rb"new [\w.<>]+\([^()\n]*\) ?\{",),
     ),
     "javascript": _JAVASCRIPT,
+    "julia": Grammar(
+        module="tree_sitter_julia",
+        block_comments=False,
+        signature=rb"using [A-Z.][\w,:! .]*+$|@testset |(?:mutable )?struct [A-Z]\w*+(?:$| <:)|include\(\".{1,80}\.jl"
+        rb"|module [A-Z]\w*+$|function [\w.!]++\(\w*+::|    \w++::[A-Z][\w{}]*+,?$",
+        openers="( [ { function macro module baremodule struct begin let quote try if for while do",
+        closers=") ] } end",
+        functions="function_definition macro_definition",
+        containers="module_definition",
+        lists="module_definition",
+        attributes="string_literal",
+        docs=(b'"',),
+        nested=(rb"function ",),
+    ),
     "kotlin": Grammar(
         module="tree_sitter_kotlin",
-        hangs_on=b"@",
         tolerance=0.06,
-        signature=rb"package \w+\.[\w.]+$|(?:\w+ )?fun [\w<]",
+        signature=rb"package \w+\.[\w.]+$|[\w ]{0,40}\bfun [\w<]",
         openers="( [ { ${",
         functions="function_declaration secondary_constructor",
         containers="class_declaration object_declaration companion_object class_body enum_class_body",
@@ -124,6 +164,17 @@ GRAMMARS = {
         functions="function_declaration function_definition",
         nested=(rb"function\b",),
     ),
+    "objective-c": replace(
+        _C,
+        module="tree_sitter_objc",
+        rivals=(),
+        signature=rb'#import [<"]|@(?:interface|implementation|protocol|import) \w|' + _C.signature,
+        openers=f"{_C.openers} @interface @implementation",
+        closers=f"{_C.closers} @end",
+        functions="function_definition method_definition",
+        containers=f"{_C.containers} class_implementation implementation_definition",
+        lists="class_implementation",
+    ),
     "php": Grammar(
         module="tree_sitter_php",
         loader="language_php",
@@ -133,6 +184,16 @@ GRAMMARS = {
         containers="namespace_definition compound_statement class_declaration trait_declaration "
         "interface_declaration enum_declaration declaration_list enum_declaration_list",
         nested=(rb"function \w",),
+    ),
+    "powershell": Grammar(
+        module="tree_sitter_powershell",
+        block_comments=False,
+        signature=rb"[Ff]unction [A-Z]\w+-[A-Z]|[ \t]*+(?:\[CmdletBinding|(?:Write|Set|Get|New|Import)-[A-Z])",
+        openers="( [ { @( @{ $(",
+        lenient=True,
+        functions="function_statement class_method_definition",
+        containers="statement_list class_statement",
+        lists="class_statement",
     ),
     "python": Grammar(
         module="tree_sitter_python",
@@ -167,7 +228,8 @@ GRAMMARS = {
         module="tree_sitter_scala",
         tolerance=0.05,
         lenient=True,
-        signature=rb"package \w+\.[\w.]+$|import scala\.|(?:case class|object|trait) [A-Z]",
+        signature=rb"import (?:scala\.|[\w.]{1,200}\.[_{])|(?:\w\S{1,40} ){0,2}(?:case class|object|trait) [A-Z]"
+        rb"|[\w ]{0,40}\bclass .{1,200} extends .{1,200}:$|[\w ]{0,40}\bdef \w.{0,200} =(?: \{)?$",
         functions="function_definition",
         containers="package_clause package_object object_definition class_definition trait_definition "
         "enum_definition template_body enum_body",
@@ -177,7 +239,7 @@ GRAMMARS = {
         module="tree_sitter_bash",
         tolerance=0.09,
         block_comments=False,
-        signature=rb"#! ?/.*sh\b|(?:fi|esac|done)$",
+        signature=rb"#! ?/.*sh\b|[ \t]*+(?:fi|esac|done)$|# shellcheck ",
         openers="( { $( ${ <( if do case",
         closers=") } fi done esac",
         lenient=True,
@@ -194,6 +256,15 @@ GRAMMARS = {
     ),
     "tsx": replace(_TYPESCRIPT, loader="language_tsx", rivals=("typescript",)),
     "typescript": _TYPESCRIPT,
+    "zig": Grammar(
+        module="tree_sitter_zig",
+        block_comments=False,
+        signature=rb"(?:pub )?const \w+ = @import\(",
+        functions="function_declaration test_declaration",
+        containers="variable_declaration struct_declaration enum_declaration union_declaration opaque_declaration",
+        lists="struct_declaration enum_declaration union_declaration opaque_declaration",
+        nested=(rb"fn ",),
+    ),
 }
 
 
@@ -202,9 +273,18 @@ def parser_for(language: str) -> Parser:
     return Parser(_load(language))
 
 
+def has_typical_line(source: bytes, language: str) -> bool:
+    return _signature(language).search(b"\n" + source[:_HEAD]) is not None
+
+
 @cache
 def words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
+
+
+@cache
+def _signature(language: str) -> re.Pattern[bytes]:
+    return re.compile(rb"\n(?:%s)" % GRAMMARS[language].signature, re.MULTILINE)
 
 
 @cache

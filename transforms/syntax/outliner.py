@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.syntax.definitions import definitions
-from fimbeam.transforms.syntax.outline import NO_ROWS, pack_rows
+from fimbeam.transforms.syntax.outline import pack_rows
 from fimbeam.transforms.syntax.parse import Parse, Span
 
 BYTES_PER_DRAW = 1000
@@ -20,11 +20,12 @@ _DRAWS_PER_PROBE = 64
 
 def outline_of(parsed: Parse) -> bytes:
     """The packed `Outline`."""
-    if parsed.root.end_byte > len(parsed.source):
-        return NO_ROWS  # The parser was given a line end that the text lacks.
     breaks, functions = definitions(parsed)
-    nodes, siblings = _sample(parsed)
-    return pack_rows(sorted(zip(breaks)), sorted(nodes), sorted(siblings), sorted(functions))
+    tables: list[Iterable[tuple[int, ...]]] = [zip(breaks), *_sample(parsed), functions]
+    if parsed.root.end_byte > (size := len(parsed.source)):
+        # The parser was given a line end that the text lacks.
+        tables = [{tuple(min(offset, size) for offset in row) for row in table if row[0] < size} for table in tables]
+    return pack_rows(*map(sorted, tables))
 
 
 def _sample(parsed: Parse) -> tuple[Iterable[Span], Iterable[Span]]:

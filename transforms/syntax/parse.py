@@ -16,7 +16,7 @@ Span = tuple[int, int]
 
 MAX_RECOVERY = 500
 """In hundreds of steps. Recovery can take quadratic time, and steps, unlike seconds, are the same on every machine."""
-_SMALL_FILE = 100
+SMALL_FILE = 100
 """Nodes added to every file's count, so that one piece of new syntax does not condemn a file of two lines."""
 _MAX_INDENT = 256
 _NOT_CODE = re.compile(
@@ -48,6 +48,8 @@ class Parse:
     """The nodes that the grammar could not place, and the tokens that it made up."""
     unclosed: int
     """How many more brackets, blocks and quotes open than close."""
+    first_recovery: int
+    """Where the first error ends, be it inside another. One that reaches the end may be a cut, and no other can."""
 
     @property
     def grammar(self) -> Grammar:
@@ -56,7 +58,7 @@ class Parse:
     @property
     def share(self) -> float:
         """Bytes in error nodes would be a poor measure: one macro can wrap a whole file of sound functions in one."""
-        return self.strays / (self.root.descendant_count + _SMALL_FILE)
+        return self.strays / (self.root.descendant_count + SMALL_FILE)
 
     def is_sound(self, span: Span) -> bool:
         """Whether the range neither overlaps nor borders on an error."""
@@ -79,10 +81,11 @@ def parse(source: bytes, language: str) -> Parse:
     """Raises `Rejection`. Visits only the paths to errors: what parsed is in place, and its brackets match."""
     root = _root(source, language)
     if not root.has_error:
-        return Parse(source, language, root, [], 0, 0)
+        return Parse(source, language, root, [], 0, 0, len(source))
     errors: list[Span] = []
     stray: list[str] = []
     missing: list[str] = []
+    first_recovery = len(source)
     pending = [root]
     while pending:
         node = pending.pop()
@@ -95,6 +98,7 @@ def parse(source: bytes, language: str) -> Parse:
             continue
         else:
             missing.append(node.type if node.is_missing else "")  # The tree hides some tokens, such as line ends.
+        first_recovery = min(first_recovery, node.end_byte)
         if not errors or node.start_byte >= errors[-1][1]:
             errors.append(node.byte_range)
     surplus = Counter(stray)
@@ -102,7 +106,7 @@ def parse(source: bytes, language: str) -> Parse:
     openers, closers = words(GRAMMARS[language].openers), words(GRAMMARS[language].closers)
     unclosed = sum(count * ((token in openers) - (token in closers)) for token, count in surplus.items())
     unclosed += sum(surplus[quote] % 2 for quote in "\"'`")
-    return Parse(source, language, root, errors, len(stray) + len(missing), unclosed)
+    return Parse(source, language, root, errors, len(stray) + len(missing), unclosed, first_recovery)
 
 
 def better_parse(source: bytes, language: str, strays: float) -> Parse | None:
@@ -115,16 +119,19 @@ def better_parse(source: bytes, language: str, strays: float) -> Parse | None:
 
 
 def _root(source: bytes, language: str) -> Node:
-    recovery = reached = 0
+    recovery = stalled = reached = 0
+    # A parser also stands still while it balances the finished tree, which takes longer for a larger file.
+    max_stalled = MAX_RECOVERY + len(source) // 10
 
     def give_up(offset: int, recovering: bool) -> bool:
-        nonlocal recovery, reached
+        nonlocal recovery, stalled, reached
         recovery += recovering
+        stalled = stalled + 1 if offset == reached else 0
         reached = offset
-        return recovery > MAX_RECOVERY
+        return recovery > MAX_RECOVERY or stalled > max_stalled
 
-    hangs_on = GRAMMARS[language].hangs_on
-    view = memoryview(source + b"\n" if hangs_on and hangs_on in source.rpartition(b"\n")[2] else source)
+    # Some grammars need a line end after the last line, and Kotlin's scanner can hang without one.
+    view = memoryview(source if source.endswith(b"\n") else source + b"\n")
     try:
         # The binding reports progress only when it reads through a function.
         return parser_for(language).parse(lambda offset, _: view[offset:], progress_callback=give_up).root_node

@@ -55,6 +55,19 @@ def test_spans_avoid_errors_in_any_edited_file(language, at, removed, inserted):
     assert_on_sound_nodes(source, language, found)
 
 
+@pytest.mark.parametrize("language", SAMPLES)
+def test_a_missing_final_line_end_changes_no_function_and_no_offset_is_past_the_end(language):
+    text = SAMPLES[language][0]
+    source, found = outline(text.rstrip(), language)
+    assert np.array_equal(found.functions, outline(text, language)[1].functions)
+    assert all(table.max(initial=0) <= len(source) for table in vars(found).values())
+
+
+def test_a_span_that_would_hold_the_missing_line_end_stops_before_it():
+    source, found = outline("int a;\n#define WIDTH_OF_THE_BOARD_IN_CELLS 8", "c")
+    assert [7, len(source)] in found.nodes.tolist()
+
+
 def test_a_function_starts_at_its_decorator():
     source, found = outline(SAMPLES["python"][0], "python")
     assert source[slice(*found.functions[0, :2])] == b"@property\n    def size(self):\n        return self.count"
@@ -65,6 +78,10 @@ def test_a_function_starts_at_its_decorator():
     [
         ("c", ["/* größe 尺寸 */", "#ifdef DEBUG", 'void show(void) { puts("é"); }']),
         ("c++", ["namespace shop {", "  // größe"]),
+        ("elixir", ["  # 尺寸", "  def short(n), do: n"]),
+        ("julia", ['"größe"', "function hook end", "# 尺寸"]),
+        ("objective-c", ["@implementation Cart", "/// größe", "+ (void)reset { [shared clear]; }"]),
+        ("zig", ["const Cart = struct {", "    /// größe", 'test "size" {']),
         ("python", ["class Cart:", "    def twice(self):", "    def hook(self):"]),
         ("ruby", ["class Cart", "  # 尺寸"]),
     ],

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.grammar import damage
-from fimbeam.transforms.filter.grammar.endings import cut_off
+from fimbeam.transforms.filter.grammar.endings import cut_off, is_closed
 from fimbeam.transforms.filter.grammar.indentation import misindented
 from fimbeam.transforms.filter.grammar.limits import too_deep
+from fimbeam.transforms.filter.grammar.pieces import parses_in_pieces
+from fimbeam.transforms.filter.grammar.placeholders import placeholder
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import NO_ROWS
@@ -23,17 +26,20 @@ _NEGLIGIBLE = 0.005
 
 def examine(source: bytes, language: str, path: str, settings: GrammarSettings, outline: bool) -> tuple[str, bytes]:
     """The file's language and its packed outline, which has no rows unless it is asked for. Raises `Rejection`."""
-    if fault := _first(_faults_of_text(source, language), settings):
+    if fault := _first(_faults_of_text(source, language, path), settings):
         raise fault.rejection(source)
     if language == "c" and not path.endswith(".c"):
         language = _header_language(source)
-        if language not in GRAMMARS:
-            return language, b""
-    parsed = parse(source, language)
+    try:
+        parsed = parse(source, language)
+    except Rejection:
+        if language not in settings.tolerance and parses_in_pieces(source, language) and is_closed(source, language):
+            return language, NO_ROWS
+        raise
     fault = _first(_faults(parsed, settings), settings)
     for rival in parsed.grammar.rivals:
         # Half of all valid C has errors, and parsing is most of a run's time.
-        worthwhile = fault or (parsed.share > _NEGLIGIBLE and not parsed.grammar.preprocessed)
+        worthwhile = fault or parsed.share > (parsed.grammar.tolerance if parsed.grammar.preprocessed else _NEGLIGIBLE)
         other = better_parse(source, rival, parsed.strays) if worthwhile else None
         if other and not _first(_faults(other, settings), settings):
             parsed, fault = other, None
@@ -48,18 +54,18 @@ def _header_language(source: bytes) -> str:
     return "c" if not match else "objective-c" if match["objective_c"] else "c++"
 
 
-def _faults_of_text(source: bytes, language: str) -> Iterator[Fault | None]:
+def _faults_of_text(source: bytes, language: str, path: str) -> Iterator[Fault | None]:
     yield damage.conflict(source)
-    yield damage.web_page(source, language)
+    yield damage.web_page(source, language, path)
     yield too_deep(source, GRAMMARS[language].indented)
 
 
 def _faults(parsed: Parse, settings: GrammarSettings) -> Iterator[Fault | None]:
     yield damage.other_language(parsed)
-    yield damage.placeholder(parsed)
+    yield placeholder(parsed)
     yield cut_off(parsed)
     yield misindented(parsed)
-    yield damage.too_broken(parsed, settings.tolerance.get(parsed.language, parsed.grammar.tolerance))
+    yield damage.too_broken(parsed, settings.tolerance.get(parsed.language))
 
 
 def _first(faults: Iterable[Fault | None], settings: GrammarSettings) -> Fault | None:

@@ -12,10 +12,13 @@ from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.guard import guarded
 
+_TEMPLATES = (".in", ".template")
+
 
 def has_grammar(document: Document) -> bool:
-    """What an earlier run curated has a split, and was judged then."""
-    return document.language in GRAMMARS and not (document.fragment or document.split)
+    """What an earlier run curated has a split, and was judged then. A template that is named as one is not damaged."""
+    is_template = document.path.lower().endswith(_TEMPLATES)
+    return document.language in GRAMMARS and not (document.fragment or document.split or is_template)
 
 
 def check_grammars() -> None:
@@ -26,10 +29,7 @@ def check_grammars() -> None:
 
 
 def judge(documents: Sequence[Document], settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
-    """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection.
-
-    A header that proves to be Objective-C comes back unparsed, under that name, for which there is no grammar.
-    """
+    """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection."""
     calls = [(it.text.encode(), it.language, it.path, settings, outline) for it in documents if has_grammar(it)]
     answers = iter(guarded(examine, calls, settings.timeout_seconds))
     for document in documents:

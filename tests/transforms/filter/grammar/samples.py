@@ -16,9 +16,19 @@ SAMPLES = {
         "  template <class U>\n  U as() const { return U(item); }\n};\n}\n",
         [("return U(item);", "// größe")],
     ),
+    "elixir": (
+        'defmodule Shop.Cart do\n  @doc "größe"\n  @spec size(t) :: integer\n  def size(cart) do\n'
+        "    cart.count\n  end\n\n  # 尺寸\n  defp twice(n) do\n    n = n * 2\n    n\n  end\n\n"
+        "  def short(n), do: n\nend\n",
+        [("cart.count", '@doc "größe"'), ("n = n * 2\n    n", "# 尺寸")],
+    ),
     "go": (
         "package shop\n\n// größe\n// 尺寸\nfunc (c Cart) Size() int { return c.count }\n\nfunc empty() {}\n",
         [("return c.count", "// größe\n// 尺寸")],
+    ),
+    "hcl": (
+        'variable "size" {\n  default = 2\n}\n\n# größe\nresource "cart" "main" {\n  name = "cart-${var.size}"\n}\n',
+        [],
     ),
     "java": (
         "package org.shop;\n\nclass Cart {\n    /** größe */\n    @Override\n    int size() {\n        return count;\n"
@@ -34,6 +44,11 @@ SAMPLES = {
             ("go();", "// 尺寸"),
         ],
     ),
+    "julia": (
+        'module Shop\n\nusing Dates\n\n"größe"\nfunction size(cart)\n    n = cart.count\n    return n\nend\n\n'
+        "function hook end\n\n# 尺寸\nmacro twice(x)\n    :(2 * $x)\nend\n\nend\n",
+        [("n = cart.count\n    return n", '"größe"'), (":(2 * $x)", "# 尺寸")],
+    ),
     "kotlin": (
         "package org.shop\n\nclass Cart {\n    /** größe */\n    fun size(): Int {\n        return count\n    }\n\n"
         "    fun twice() = count * 2\n}\n",
@@ -44,10 +59,20 @@ SAMPLES = {
         "-- 尺寸\nM.twice = function(n)\n  return n * 2\nend\n",
         [("return cart.count", "-- größe"), ("return n * 2", "-- 尺寸")],
     ),
+    "objective-c": (
+        '#import "Cart.h"\n\n@implementation Cart\n\n/// größe\n- (int)size {\n    return count;\n}\n\n'
+        "+ (void)reset { [shared clear]; }\n\n@end\n",
+        [("return count;", "/// größe"), ("[shared clear];", "")],
+    ),
     "php": (
         "<?php\nnamespace Shop;\n\nclass Cart\n{\n    /** größe */\n    public function size()\n    {\n"
         "        return $this->count;\n    }\n}\n",
         [("return $this->count;", "/** größe */")],
+    ),
+    "powershell": (
+        "Set-StrictMode -Version 3\n\n# größe\nfunction Get-Size($Cart) {\n    $Cart.Count\n}\n\n"
+        "class Cart {\n    [int] Twice() { return 2 }\n}\n",
+        [("$Cart.Count", "# größe"), ("return 2", "")],
     ),
     "python": (
         "from os import path\n\n\nclass Cart:\n    # größe\n    @property\n    def size(self):\n"
@@ -91,5 +116,10 @@ SAMPLES = {
         "import { Item } from './item';\n\nexport class Cart {\n  /** größe */\n  @memo\n  size(): number {\n"
         "    return <number>this.count;\n  }\n}\n",
         [("return <number>this.count;", "/** größe */")],
+    ),
+    "zig": (
+        'const std = @import("std");\n\nconst Cart = struct {\n    count: u8,\n\n    /// größe\n'
+        '    fn size(self: Cart) u8 {\n        return self.count;\n    }\n};\n\ntest "size" {\n    try run();\n}\n',
+        [("return self.count;", "/// größe"), ("try run();", "")],
     ),
 }

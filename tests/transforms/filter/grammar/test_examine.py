@@ -27,7 +27,7 @@ class TestEveryLanguage:
 
     def test_a_cut_inside_a_function_is_caught(self, language):
         text, functions = SAMPLES[language]
-        cut = text[: text.index(functions[0][0])]
+        cut = text[: text.index(functions[0][0] if functions else "name =")]
         assert reason(cut, language) == ("indentation" if language == "python" else "cut_off")
 
     def test_a_conflict_is_caught(self, language):
@@ -47,9 +47,8 @@ class TestEveryLanguage:
     def test_the_table_names_only_kinds_that_the_grammar_has(self, language):
         family = {"javascript": "typescript", "c": "c++"}.get(language, language)
         grammar, known = GRAMMARS[language], parser_for(family).language
-        assert [
-            k for k in f"{grammar.functions} {grammar.containers}".split() if not known.id_for_node_kind(k, True)
-        ] == []
+        kinds = "call" if grammar.defines_by_calls else f"{grammar.functions} {grammar.containers} {grammar.lists}"
+        assert [kind for kind in kinds.split() if not known.id_for_node_kind(kind, True)] == []
 
 
 @pytest.mark.parametrize(

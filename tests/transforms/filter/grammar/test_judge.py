@@ -58,7 +58,8 @@ def test_kotlin_that_ends_in_an_annotation_does_not_hang_its_scanner():
     def kotlin(text):
         return judged(Document("shop", "A.kt", text, "kotlin"))
 
-    assert not len(Outline.unpack(kotlin("val a = 1\nfun A.b() = this@b").outline).functions)
+    whole = kotlin("val a = 1\nfun A.b() = this@b")
+    assert Outline.unpack(whole.outline).functions.tolist() == [[10, 28, 22, 28, 0, 0]]
     for ending in "@Jvm", "@Jvm(a", "@Jvm(a, b":
         assert kotlin("class A {\n  val a = 1\n  " + ending).reason == "cut_off"
 
@@ -73,7 +74,8 @@ def test_threads_get_their_own_answers_and_the_path_does_not_change_them():
 def test_only_whole_files_in_known_languages_have_a_grammar():
     assert has_grammar(HEADER)
     others = [replace(HEADER, fragment=True), replace(HEADER, language="markdown"), replace(HEADER, language="")]
-    assert not any(map(has_grammar, others))
+    templates = [replace(HEADER, path="box.h.in"), replace(HEADER, path="box.h.TEMPLATE")]
+    assert not any(map(has_grammar, others + templates))
 
 
 def test_a_missing_grammar_is_an_error_at_the_start(monkeypatch):
