@@ -8,6 +8,7 @@ from typing import cast
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
+from fimbeam.pipeline.verify.manifest import check_manifest, check_tokenizer
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
 from fimbeam.pipeline.verify.rows import check_rows
 from fimbeam.transforms import storage
@@ -21,9 +22,15 @@ def verify(built: Built) -> Findings:
         return findings
     findings.notes.append(f"{len(manifest['files']):,} files have their checksums.")
     check_index(built, coverage, findings)
+    if not findings.faults:
+        check_rejects(built, findings)
+    if not findings.faults:
+        check_manifest(built, findings)
+    if not findings.faults and manifest["rows"]:
+        with findings.reading("tokenizer/"):
+            check_tokenizer(built, findings)
     if findings.faults:
         return findings
-    check_rejects(built, findings)
     if "documents" in built.recipe.output.formats:
         check_documents(built, coverage, findings)
     if manifest["rows"]:

@@ -26,6 +26,7 @@ class Stretch(NamedTuple):
     epoch: int
     start: int
     end: int
+    chunk: int
     shard: str
     row: int
 
@@ -44,20 +45,25 @@ class Coverage:
         """Without deduplication, one document may be in the index several times."""
         document = self._documents.setdefault(name, _Document(split, size))
         document.epochs = max(document.epochs, copies)
-        document.owed += sum(_weight(epoch, 0, size) for epoch in range(copies))
+        document.owed += sum(_weight(epoch, Piece(name, 0, size, 0), size) for epoch in range(copies))
 
     def add(self, example: Example, split: str, objective: Objective) -> None:
         for piece in example.pieces:
             if self.split_of(piece.document_id) != split:
                 raise Malformed(f"its document {piece.document_id} is not among the index's {split} files")
-            if not 0 <= piece.byte_start < piece.byte_end <= self._documents[piece.document_id].size:
+            size = self._documents[piece.document_id].size
+            if not 0 <= piece.byte_start < piece.byte_end <= size:
                 raise Malformed(f"bytes {piece.byte_start:,} to {piece.byte_end:,} are not in its document")
+            if not 0 <= piece.middle_start <= piece.middle_end <= size:
+                raise Malformed(f"its middle, bytes {piece.middle_start:,} to {piece.middle_end:,}, is out of range")
+            if piece.chunk < 0:
+                raise Malformed(f"its document has no chunk {piece.chunk}")
         for piece in covering(example, objective):
             document = self._documents[piece.document_id]
             if not 0 <= example.epoch < document.epochs:
                 raise Malformed(f"its document has no epoch {example.epoch}")
             document.seen = True
-            document.owed -= _weight(example.epoch, piece.byte_start, piece.byte_end)
+            document.owed -= _weight(example.epoch, piece, document.size)
 
     def wrong(self, objective: Objective) -> list[str]:
         """The documents that are not covered as the objective promises."""
@@ -68,11 +74,14 @@ class Coverage:
         document, ordered = self._documents[name], sorted(stretches)
         for epoch in range(document.epochs):
             reach, shard = 0, f"{document.split}/"
-            for _, start, end, shard, row in (stretch for stretch in ordered if stretch.epoch == epoch):
+            in_epoch = (stretch for stretch in ordered if stretch.epoch == epoch)
+            for number, (_, start, end, chunk, shard, row) in enumerate(in_epoch):
                 if start > reach:
                     yield shard, f"bytes {reach:,} to {start:,}, before row {row}'s, are in no example of epoch {epoch}"
                 elif start < reach:
                     yield shard, f"row {row} repeats bytes {start:,} to {min(end, reach):,} in epoch {epoch}"
+                elif chunk != number:
+                    yield shard, f"row {row} gives chunk {number} the number {chunk} in epoch {epoch}"
                 reach = max(reach, end)
             if reach < document.size:
                 yield shard, f"bytes {reach:,} to {document.size:,} are in no example of epoch {epoch}"
@@ -84,5 +93,7 @@ def covering(example: Example, objective: Objective) -> Iterator[Piece]:
     return (piece for piece in example.pieces if piece.layout != CONTEXT and (all_chunks or not piece.chunk))
 
 
-def _weight(epoch: int, start: int, end: int) -> int:
-    return hash64(epoch, end) - hash64(epoch, start)
+def _weight(epoch: int, piece: Piece, size: int) -> int:
+    """A mark holds the number of the chunk that begins there, so that only chunks that are numbered in turn cancel."""
+    following = piece.chunk + 1 if piece.byte_end < size else 0
+    return hash64(epoch, piece.byte_end, following) - hash64(epoch, piece.byte_start, piece.chunk)

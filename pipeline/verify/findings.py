@@ -23,6 +23,11 @@ class Findings:
         if self.faults[name] <= SHOWN:
             self._messages[name].append(message)
 
+    def include(self, other: "Findings") -> None:
+        self.faults += other.faults
+        for name, messages in other._messages.items():
+            self._messages[name] += messages
+
     def compare(self, name: str, found: Mapping[str, int], stated: Mapping[str, int], what: str = "{}") -> None:
         for key in sorted(found.keys() | stated.keys()):
             if (have := found.get(key, 0)) != (want := stated.get(key, 0)):

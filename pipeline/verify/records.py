@@ -7,7 +7,10 @@ from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms.core.document import document_id
+from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dataset.manifest import NAME, files_in
+
+_SHARED = ("id", "repo", "path", "language", "split", "size")
 
 
 def check_index(built: Built, coverage: Coverage, findings: Findings) -> None:
@@ -30,22 +33,41 @@ def check_index(built: Built, coverage: Coverage, findings: Findings) -> None:
 
 def check_rejects(built: Built, findings: Findings) -> None:
     counts = built.manifest["counts"]
-    for folder in ("rejected", "skipped"):
-        reasons = Counter(record["reason"] for _, record in _records(built, folder, ["reason"], findings))
-        findings.compare(f"{folder}/", reasons, counts[folder], "rows for {}")
+    reasons, by_language = Counter[str](), Counter[str]()
+    for _, record in _records(built, "rejected", ["reason", "language"], findings):
+        reasons[record["reason"]] += 1
+        by_language[f"{record['reason']} in {record['language'] or 'unknown'}"] += 1
+    findings.compare("rejected/", reasons, counts["rejected"], "rows for {}")
+    if not findings.faults:
+        stated = {
+            f"{reason} in {language}": files
+            for language, own in counts["languages"].items()
+            for reason, files in own.get("rejected", {}).items()
+        }
+        findings.compare("rejected/", by_language, stated, "rows for {}")
+    skipped = Counter(record["reason"] for _, record in _records(built, "skipped", ["reason"], findings))
+    findings.compare("skipped/", skipped, counts["skipped"], "rows for {}")
     read = counts["kept"] + sum(counts["rejected"].values())
     findings.compare(NAME, {"files read": read}, {"files read": counts["read"]})
 
 
 def check_documents(built: Built, coverage: Coverage, findings: Findings) -> None:
-    seen = set()
-    for name, record in _records(built, "documents", ("id", "repo", "path", "split", "text"), findings):
+    seen, difference = set(), -sum(map(_mark, built.records("index", _SHARED)))
+    for name, record in _records(built, "documents", (*_SHARED, "text"), findings):
         seen.add(record["id"])
+        difference += _mark(record)
         if document_id(record["repo"], record["path"], record["text"].encode()) != record["id"]:
             findings.fault(name, f"the text of {full_name(record)} does not match its id")
         elif coverage.split_of(record["id"]) != record["split"]:
             findings.fault(name, f"{full_name(record)} is not among the index's {record['split']} files")
     findings.compare("documents/", {"documents": len(seen)}, {"documents": len(coverage)})
+    if difference and not findings.faults:
+        findings.fault("documents/", f"it differs from index/ in one of {', '.join(_SHARED)}")
+
+
+def _mark(record: Record) -> int:
+    """Two tables have the same sum of these if they hold the same records, in whatever order."""
+    return hash64(*(record[name] for name in _SHARED))
 
 
 def _records(built: Built, folder: str, columns: Sequence[str], findings: Findings) -> Iterator[tuple[str, Record]]:

@@ -1,6 +1,6 @@
 """Checks every row and every example, one shard at a time."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -9,28 +9,25 @@ import numpy as np
 
 from fimbeam.pipeline.inspection.built import Built, full_name, reading
 from fimbeam.pipeline.inspection.examples import whole_examples
+from fimbeam.pipeline.verify.counts import Recount
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
-from fimbeam.transforms.dataset.manifest import NAME
+from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
 
 
 def check_rows(built: Built, coverage: Coverage, findings: Findings) -> None:
-    checker = _Checker(built, coverage, findings)
-    with findings.reading("tokenizer/"):
-        findings.compare("tokenizer/", {"ids": built.objective.tokenizer.size}, {"ids": checker.vocabulary_size})
-    if "tokenizer/" in findings.faults:
-        return
-    counts = built.manifest["counts"]
-    found = {split: checker.check_split(split) for split in counts["splits"]}
+    counts, checker = built.manifest["counts"], _Checker(built, coverage, findings)
+    for split in counts["splits"]:
+        checker.check_split(split)
     if findings.faults:
         return
     _explain_coverage(built, coverage, findings)
-    for split, stated in counts["splits"].items():
-        findings.compare(f"{split}/", found[split], {key: stated.get(key, 0) for key in ("rows", "examples", "tokens")})
-    findings.compare(NAME, checker.layouts, counts["layouts"], "{} layouts")
-    findings.compare(NAME, checker.spans, counts["spans"], "{} spans")
+    if not findings.faults:
+        findings.include(checker.misstatements)
+    if not findings.faults:
+        checker.recount.compare(counts, findings)
 
 
 class _Checker:
@@ -38,34 +35,38 @@ class _Checker:
         self.built = built
         self.coverage = coverage
         self.findings = findings
+        self.misstatements = Findings()
+        """Columns that do not fit their example. A gap or an overlap causes these too, and explains them better."""
+        self.recount = Recount(built.recipe.examples.sequence_length)
         self.vocabulary_size: int = built.manifest["tokenizer"]["size"]
-        self.layouts: Counter[str] = Counter()
-        self.spans: Counter[str] = Counter()
+        self._packer = packer_for(built.recipe, built.manifest["tokenizer"]["pad_id"])
         self._files = {file["path"]: file for file in built.manifest["files"]}
 
-    def check_split(self, split: str) -> Counter[str]:
-        found: Counter[str] = Counter()
+    def check_split(self, split: str) -> None:
         objective = self.built.objective
         for shards in self.built.shards(split):
-            with self.findings.reading(shards[0].name):
-                for example, rows in whole_examples(self._rows(shards, found), self.built.columns):
-                    self.layouts.update(piece.layout for piece in example.pieces)
-                    self.spans.update(piece.span_kind for piece in example.pieces if piece.span_kind)
+            name = shards[0].name
+            with self.findings.reading(name):
+                for example, rows in whole_examples(self._rows(shards, split), self.built.columns):
+                    findings = self.findings
                     try:
-                        for ids in objective.restore(example):
+                        restored = objective.restore(example)
+                        for ids in restored:
                             self._check_ids(ids)
                         self.coverage.add(example, split, objective)
+                        findings = self.misstatements
+                        objective.check_columns(example)
+                        self.recount.add_example(example, restored, objective.masked_tokens(example))
                     except (Malformed, IndexError) as error:
-                        self.findings.fault(shards[0].name, f"an example in row {rows.start} is malformed: {error}")
-        return found
+                        findings.fault(name, f"an example in row {rows.start} is malformed: {error}")
 
-    def _rows(self, shards: list[Shard], totals: Counter[str]) -> Iterator[tuple[int, Row]]:
+    def _rows(self, shards: list[Shard], split: str) -> Iterator[tuple[int, Row]]:
         """The sound rows of the first format, as they are compared with those of the others."""
         main, *others = shards
-        found: Counter[str] = Counter()
+        tokens = 0
         for number, row in enumerate(main):
-            found.update(rows=1, tokens=int(row["seq_lengths"].sum()))
-            totals["examples"] += len(row["seq_lengths"])
+            tokens += int(row["seq_lengths"].sum())
+            self.recount.add_row(split, row)
             for other in others:
                 with reading(other.name):
                     twin = other.row(number)
@@ -77,31 +78,40 @@ class _Checker:
                 self.findings.fault(main.name, f"row {number} is malformed: {error}")
             else:
                 yield number, row
+        stem = main.name.rpartition(".")[0]
         for shard in shards:
-            stated = {key: self._files[shard.name].get(key, 0) for key in ("rows", "tokens")}
-            self.findings.compare(shard.name, {"rows": len(shard), "tokens": found["tokens"]}, stated)
-        totals.update(found)
+            self._compare_file(shard.name, len(shard), tokens)
+        self._compare_file(f"{stem}.idx", len(main), tokens)
+        self._compare_file(f"provenance/{stem}.parquet", len(main), 0)
+
+    def _compare_file(self, name: str, rows: int, tokens: int) -> None:
+        if file := self._files.get(name):
+            found = {"rows": rows, "tokens": tokens}
+            self.findings.compare(name, found, {key: file.get(key, 0) for key in found})
 
     def _check_row(self, row: Row) -> None:
-        manifest, recipe = self.built.manifest, self.built.recipe
-        ids, lengths, limit = row["input_ids"], row["seq_lengths"], recipe.examples.sequence_length
+        packer, lengths = self._packer, row["seq_lengths"]
         tokens = int(lengths.sum())
         if not len(lengths) or lengths.min() < 1 or row["piece_counts"].min(initial=1) < 1:
             raise Malformed("it has no example, or an empty one")
-        if tokens > limit:
-            raise Malformed(f"it has {tokens:,} tokens, and the sequence length is {limit:,}")
+        if tokens > packer.length:
+            raise Malformed(f"it has {tokens:,} tokens, and the sequence length is {packer.length:,}")
+        if packer.mode == "single" and len(lengths) > 1:
+            raise Malformed("it has several examples, and the recipe gives each its own row")
         expected = {
-            "token": limit if recipe.pack.pad else tokens,
+            "token": tokens if packer.pad_id is None else packer.length,
             "example": len(lengths),
             "piece": np.sum(row["piece_counts"]),
             "label": np.sum(row.get("label_lengths", 0)),
         }
-        for name, column in manifest["rows"]["columns"].items():
-            if (count := len(row.get(name, ()))) != expected[column["per"]]:
-                raise Malformed(f"{name} has {count:,} values instead of {expected[column['per']]:,}")
-        self._check_ids(ids)
-        if (ids[tokens:] != manifest["tokenizer"]["pad_id"]).any():
-            raise Malformed("its padding holds other ids than the pad token")
+        for name, kind, per, padding in packer.columns:
+            if len(values := row.get(name, ())) != expected[per]:
+                raise Malformed(f"{name} has {len(values):,} values instead of {expected[per]:,}")
+            if (found := str(getattr(values, "dtype", "string"))) != kind:
+                raise Malformed(f"{name} holds {found} instead of {kind}")
+            if per == "token" and np.any(values[tokens:] != (packer.pad_id if name == "input_ids" else padding)):
+                raise Malformed(f"the padding of {name} holds other values")
+        self._check_ids(row["input_ids"])
 
     def _check_ids(self, ids: Any) -> None:
         if len(outside := ids[(ids < 0) | (ids >= self.vocabulary_size)]):
@@ -117,9 +127,9 @@ def _explain_coverage(built: Built, coverage: Coverage, findings: Findings) -> N
     for split in built.manifest["counts"]["splits"]:
         for shard, *_ in built.shards(split):
             for example, rows in whole_examples(enumerate(shard), built.columns):
-                for name, start, end, *_ in covering(example, objective):
+                for name, start, end, chunk, *_ in covering(example, objective):
                     if name in documents:
-                        stretches[name].append(Stretch(example.epoch, start, end, shard.name, rows.start))
+                        stretches[name].append(Stretch(example.epoch, start, end, chunk, shard.name, rows.start))
     for name, document in documents.items():
         for place, message in islice(coverage.explain(name, stretches[name]), 1):
             findings.fault(place, f"of {full_name(document)}, {message}")

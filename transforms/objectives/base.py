@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
@@ -31,6 +31,8 @@ class Objective(ABC):
     """Whether a trainer can keep its examples apart in one row. If not, each has its own row by default."""
     loses: ClassVar[str] = ""
     """What of a used file is in no example; empty if all of it is."""
+    has_middles: ClassVar[bool] = True
+    """False where `middle_starts` and `middle_ends` are always 0."""
     own_columns: ClassVar[tuple[Column, ...]] = ()
     spellings: ClassVar[Mapping[str, str]] = {"end": "<|endoftext|>"}
     """What `columns` and `needs` give, where that depends on neither the recipe nor the tokenizer."""
@@ -67,6 +69,32 @@ class Objective(ABC):
         """For each piece, its text."""
         restored = zip(example.pieces, self.restore(example), strict=True)
         return [self.tokenizer.decode(ids.tolist(), continuation=piece.byte_start > 0) for piece, ids in restored]
+
+    def check_columns(self, example: Example) -> None:
+        """Raises `Malformed` if a column does not fit the ids or the recipe. `restore` has taken the example."""
+        for piece in example.pieces:
+            if self.layouts and piece.span_kind not in self.layouts.get(piece.layout, ()):
+                raise Malformed(f"the recipe gives no layout {piece.layout!r} with a span of kind {piece.span_kind!r}")
+            if piece.middle_end and not self.has_middles:
+                raise Malformed("it states a middle, and its objective has none")
+        if self.exact:
+            for piece, text in zip(example.pieces, self.texts(example), strict=True):
+                if (found := len(text.encode())) != (stated := piece.byte_end - piece.byte_start):
+                    raise Malformed(f"its ids spell {found:,} bytes, and its range has {stated:,}")
+
+    def masked_tokens(self, example: Example) -> int | None:
+        """Only for an objective that masks: how many tokens of the text are hidden."""
+        return None
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        """Those that it gives its pieces under this recipe, each with its kinds of span. Empty if it does not say."""
+        return {}
+
+    @property
+    def exact(self) -> bool:
+        """Whether a piece's ids spell exactly the bytes of its range."""
+        return self.tokenizer.cuts_text and not (self.loses or self.tokenizer.loses)
 
     def segments(self, example: Example) -> list[Segment]:
         """The input as it stands, as text."""

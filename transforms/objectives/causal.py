@@ -1,6 +1,6 @@
 """Left to right, with no transformation."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from fimbeam.transforms.tokenizers.base import Tokenizer
 
 
 class Causal(Objective):
+    has_middles = False
+
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
         self.start = [tokenizer.roles["start"]] if "start" in tokenizer.roles else []
@@ -30,6 +32,10 @@ class Causal(Objective):
     def restore(self, example: Example) -> list[Ids]:
         ids = self.after_start(example.input_ids)
         return [self.only_text(ids[:-1] if len(ids) and ids[-1] == self.end else ids)]
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        return {"plain": [""]}
 
     def after_start(self, ids: Ids) -> Ids:
         if ids[: len(self.start)].tolist() != self.start:

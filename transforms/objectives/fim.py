@@ -1,6 +1,6 @@
 """Fill in the middle, one file at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
 from fimbeam.transforms.objectives.settings import ExampleSpec
-from fimbeam.transforms.objectives.spans import choose_span
+from fimbeam.transforms.objectives.spans import SPANS, choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.presets import PRESETS
@@ -28,6 +28,8 @@ _CUT_TOKENS = 3
 
 
 class Fim(Causal):
+    has_middles = True
+
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
         self.settings = spec.fim
@@ -86,9 +88,8 @@ class Fim(Causal):
     def laid_out(self, text: Text, piece: Piece) -> tuple[Ids, int]:
         """The piece from its first sentinel to its middle, and how many of those ids are the middle."""
         _, start, end, _, layout, kind, first, last = piece
-        if kind == "token" and first > 0:
-            ids, ends = text.encode_with_ends(start, end)
-            prefix, middle, suffix = np.split(ids, ends.searchsorted([first, last], "right"))
+        if kind == "token" and first > 0 and (cut := _cut_between_tokens(text, piece)):
+            prefix, middle, suffix = cut
         elif self._joins(layout):
             ids, ends = text.encode_with_ends(start, last)
             prefix, middle = np.split(ids, ends.searchsorted([first], "right"))
@@ -131,6 +132,50 @@ class Fim(Causal):
             segments += map(Segment, names, texts)
         return segments + self.spell(join([self.middle_end]))
 
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        shares = {"psm": 1 - self.spm_rate, self.preset.spm_layout: self.spm_rate}
+        return {"plain": [""]} | {name: SPANS for name, share in shares.items() if share * self.settings.rate}
+
+    def check_columns(self, example: Example) -> None:
+        super().check_columns(example)
+        rearranged = [piece for piece in example.pieces if piece.layout in LAYOUTS]
+        for piece in example.pieces:
+            first, last = (piece.byte_start, piece.byte_end) if piece.layout in LAYOUTS else (0, 0)
+            if not first <= piece.middle_start <= piece.middle_end <= last:
+                raise Malformed(f"its middle, bytes {piece.middle_start:,} to {piece.middle_end:,}, is out of range")
+        if rearranged and self.exact:
+            self._check_parts(rearranged, self.segments(example))
+        if self.settings.completion_mask and not self._mask_fits(example, rearranged):
+            raise Malformed("its completion_mask does not cover what is to be learnt")
+
+    def _check_parts(self, pieces: list[Piece], segments: list[Segment]) -> None:
+        stated = {
+            "middle": sum(piece.middle_end - piece.middle_start for piece in pieces),
+            "suffix": sum(piece.byte_end - piece.middle_end for piece in pieces),
+        }
+        for part, size in stated.items():
+            if (found := sum(len(text.encode()) for kind, text in segments if kind == part)) != size:
+                raise Malformed(f"its {part} has {found:,} bytes, and the range of its middle gives {size:,}")
+
+    def _mask_fits(self, example: Example, rearranged: list[Piece]) -> bool:
+        ids, mask = example.input_ids, np.asarray(example.extras["completion_mask"])
+        if not rearranged:
+            return np.array_equal(mask, np.arange(len(ids)) >= self.context_end(example))
+        # Each middle is one run, which ends with a control token and holds no other.
+        runs = np.split(ids, np.flatnonzero(np.diff(mask, prepend=0)))[1::2]
+        controls = [np.flatnonzero(np.isin(run, self._controls)).tolist() for run in runs]
+        if not np.isin(mask, (0, 1)).all() or controls != [[len(run) - 1] for run in runs]:
+            return False
+        if not self.exact or self.preset.joins_middle:
+            return len(runs) == len(rearranged)
+        sizes = [len(self.tokenizer.decode(run[:-1], continuation=True).encode()) for run in runs]
+        return sizes == [piece.middle_end - piece.middle_start for piece in rearranged]
+
+    def context_end(self, example: Example) -> int:
+        """How many of its first ids are only there to be read."""
+        return 0
+
     def _runs(self, example: Example) -> dict[tuple[str, ...], Ids]:
         """The ids that follow each sentinel, by the parts that they are."""
         name, ids = example.pieces[0].layout, self.after_start(example.input_ids)
@@ -151,6 +196,15 @@ class Fim(Causal):
         if piece.byte_start > 0 or piece.layout == "plain":
             return piece.byte_start > 0
         return (piece.middle_end if self._joins(piece.layout) else piece.middle_start) == 0
+
+
+def _cut_between_tokens(text: Text, piece: Piece) -> list[Ids] | None:
+    """None if the middle's ends are inside tokens, as they may be behind a heading that its choice did not see."""
+    ids, ends = text.encode_with_ends(piece.byte_start, piece.byte_end)
+    cuts = [piece.middle_start, piece.middle_end]
+    if not all(cut == piece.byte_start or cut in ends for cut in cuts):
+        return None
+    return np.split(ids, ends.searchsorted(cuts, "right"))
 
 
 def _place(names: tuple[str, ...]) -> int:

@@ -1,7 +1,7 @@
 """GLM's blank infilling. Part A is the text with a mask for each span, and Part B the spans in shuffled order."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,6 +25,7 @@ _MEAN_SPAN = {"blanks": 3, "lines": 8, "generation": math.inf}
 
 class Glm(Objective):
     packs = False
+    has_middles = False
     own_columns = (
         Column("targets", "int32", "token"),
         Column("loss_mask", "int8", "token"),
@@ -97,6 +98,32 @@ class Glm(Objective):
     def segments(self, example: Example) -> list[Segment]:
         first, second = np.split(example.input_ids, example.extras["separators"])
         return self.spell(first) + self.spell(second, "middle")
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        return {"glm": [mode for mode, weight in self.settings.mode_weights.items() if weight]}
+
+    def check_columns(self, example: Example) -> None:
+        super().check_columns(example)
+        inputs, (separator,) = example.input_ids, example.extras["separators"]
+        places = np.arange(len(inputs))
+        in_b = places >= separator
+        opening = np.maximum.accumulate(np.where(inputs == self.sop, places, 0))
+        shifted = np.where(np.roll(inputs, -1) == self.sop, self.eop, np.roll(inputs, -1))
+        expected = {
+            "loss_mask": in_b,
+            "position_ids": np.where(in_b, example.extras["position_ids"][opening], places),
+            "block_position_ids": np.where(in_b, places - opening + 1, 0),
+            # The last target is in no input.
+            "targets": np.where(in_b, join(shifted[:-1], example.extras["targets"][-1:]), inputs),
+        }
+        for name, values in expected.items():
+            if not np.array_equal(example.extras[name], values):
+                raise Malformed(f"its {name} do not fit its input")
+
+    def masked_tokens(self, example: Example) -> int:
+        targets = example.extras["targets"][example.extras["separators"][0] :]
+        return int(np.sum(~np.isin(targets, [self.eop, self.end])))
 
     def _mode(self, text: Text, chunk: int) -> str:
         return text.draws("mode", chunk).weighted(self.settings.mode_weights)

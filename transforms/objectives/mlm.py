@@ -1,6 +1,6 @@
 """BERT's masked language modelling, over whole words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ _IN_WORD = np.array([bytes([byte]).isalnum() or 0x80 <= byte < 0xE0 for byte in 
 
 class Mlm(Objective):
     packs = False
+    has_middles = False
     own_columns = (Column("labels", "int32", "token", IGNORED),)
     spellings: ClassVar = {"cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
 
@@ -48,9 +49,17 @@ class Mlm(Objective):
 
     def restore(self, example: Example) -> list[Ids]:
         inputs, labels = example.input_ids, np.asarray(example.extras["labels"])
-        if inputs[0] != self.cls or inputs[-1] != self.sep or (labels[inputs == self.mask] == IGNORED).any():
+        framed = [*inputs[[0, -1]], *labels[[0, -1]]] == [self.cls, self.sep, IGNORED, IGNORED]
+        if not framed or (labels[inputs == self.mask] == IGNORED).any():
             raise Malformed("it is not framed, or a mask has no label")
         return [join(np.where(labels == IGNORED, inputs, labels)[1:-1])]
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        return {"masked": ["words"]}
+
+    def masked_tokens(self, example: Example) -> int:
+        return int(np.sum(example.extras["labels"] != IGNORED))
 
     def _words(self, text: Text, start: int, end: int) -> tuple[Ids, Any]:
         """The ids, and for each but the first whether it continues the word before it."""

@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,10 @@ class Pairs(Objective):
         if any(ids[0] != self.start or ids[-1] != self.end for ids in (example.input_ids, labels)):
             raise Malformed("its description or its code is not framed")
         return [labels[1:-1]]
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        return {"pair": [""]}
 
     def texts(self, example: Example) -> list[str]:
         return [self.tokenizer.decode(self.restore(example)[0].tolist())]

@@ -1,7 +1,7 @@
 """T5's span corruption: each masked span becomes a sentinel in the input, and follows that sentinel in the labels."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import count, takewhile
 
 import numpy as np
@@ -19,6 +19,7 @@ _USUAL_SENTINELS = 100
 
 class SpanCorruption(Objective):
     packs = False
+    has_middles = False
     own_columns = LABEL_COLUMNS
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
@@ -71,6 +72,13 @@ class SpanCorruption(Objective):
 
     def segments(self, example: Example) -> list[Segment]:
         return self.spell(example.input_ids) + self.spell(np.asarray(example.extras["labels"]), "middle")
+
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        return {"corrupted": ["tokens"]}
+
+    def masked_tokens(self, example: Example) -> int:
+        return int(np.sum(~np.isin(example.extras["labels"][:-1], self.sentinels)))
 
     def _noise(self, length: int) -> tuple[int, int]:
         """The masked tokens and the spans of a chunk. A lone token stays."""

@@ -23,7 +23,9 @@ def wrong(pieces, times=1):
 def test_it_agrees_with_counting_each_byte(cuts, extra, dropped):
     pieces = [*extra, *list(pairwise([0, *sorted(cuts), 5]))[dropped:]]
     once = sorted(byte for start, end in pieces for byte in range(start, end)) == list(range(5))
-    assert wrong([Piece("a", *span, 0) for span in pieces]) == ([] if once else ["a"])
+    assert wrong([Piece("a", *span, chunk) for chunk, span in enumerate(sorted(pieces, key=min))]) == (
+        [] if once else ["a"]
+    )
 
 
 def test_context_covers_nothing():

@@ -1,13 +1,13 @@
 """The fim and causal objectives where an example holds several files, and how such an example is read again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.core.example import Example, Ids, Piece
+from fimbeam.transforms.core.example import CONTEXT, LEADING, Example, Ids, Piece
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.fim import LAYOUTS, Fim
@@ -85,6 +85,22 @@ class RepoFim(Fim):
             segments += _with_middle(spelt, piece) if piece and len(kinds) > 1 else spelt
         return segments
 
+    @property
+    def layouts(self) -> Mapping[str, Collection[str]]:
+        context = {CONTEXT: [""]} if self.spec.repo.mode == "cross_file" else {}
+        return {**super().layouts, LEADING: [""], **context}
+
+    def check_columns(self, example: Example) -> None:
+        super().check_columns(example)
+        if not np.isin(example.extras["piece_headings"], (0, 1)).all():
+            raise Malformed("its piece_headings are not all 0 or 1")
+        head = example.input_ids[: example.extras["piece_offsets"][0]]
+        if len(head) and not self.composer.before and head[-1] not in self.tokenizer.roles.values():
+            raise Malformed("text stands before its first piece")
+
+    def context_end(self, example: Example) -> int:
+        return int(example.extras["piece_offsets"][-1]) if example.pieces[0].layout == CONTEXT else 0
+
     def _stretches(self, example: Example) -> list[Ids]:
         """Each piece's ids, without the control tokens that stand between files."""
         ids, last, before, after = example.input_ids, example.pieces[-1], self.composer.before, self.composer.after
@@ -94,6 +110,8 @@ class RepoFim(Fim):
         around = self.template.prefix_holds == "everything" and last.layout in LAYOUTS
         if around and bounds[0] == len(self.start):
             bounds[0] = self._opening_end(ids, last)
+        if around and bounds[0] < prefix_start(self, ids, last):
+            raise Malformed("its first piece begins between its sentinels")
         stretches = [ids[start:end] for start, end in pairwise(bounds)]
         head = self.after_start(ids[: bounds[0]])
         if around:

@@ -203,6 +203,15 @@ def test_a_pieces_text_lies_between_its_offset_and_the_next(objective, template,
         assert [re.sub("[^\x01-\x04]", "", run) for run in (head, *runs)] == expected
 
 
+def test_a_token_span_has_its_range_where_a_token_joins_the_heading_to_the_code(objective):
+    objective = objective("starcoder2", FIM | {"fim.spans": "token"})
+    documents = [Document("", f"m{number}.py", "    a\n") for number in range(20)]
+    for example in made(objective, documents).examples:
+        (piece,) = example.pieces
+        middle = "".join(text for kind, text in objective.segments(example) if kind == "middle")
+        assert middle == "    a\n"[piece.middle_start : piece.middle_end]
+
+
 def test_the_offset_that_release_1_0_0_gave_a_suffix_first_file_is_still_read(objective):
     objective = objective("starcoder", FIM | {"fim.spm_rate": 1})
     (example,) = made(objective, [UTIL]).examples

@@ -1,0 +1,101 @@
+"""Checks what the manifest states twice: beside its recipe, its other fields, or the tokenizer that it describes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from fimbeam.pipeline.inspection.built import Built
+from fimbeam.pipeline.verify.findings import Findings
+from fimbeam.transforms import storage
+from fimbeam.transforms.assembly import packer_for
+from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.manifest import NAME, SPLITS
+from fimbeam.transforms.dataset.megatron import id_type
+from fimbeam.transforms.tokenizers.families import DESCRIPTION
+from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+
+
+def check_manifest(built: Built, findings: Findings) -> None:
+    for message in (*_contradictions(built), *_unlisted(built)):
+        findings.fault(NAME, message)
+
+
+def check_tokenizer(built: Built, findings: Findings) -> None:
+    """Trainers take the ids of the sentinels and the padding from the manifest, and not from the tokenizer."""
+    tokenizer, stated = built.objective.tokenizer, built.manifest["tokenizer"]
+    description = json.loads(storage.read(storage.join(built.folder, "tokenizer", DESCRIPTION)))
+    found = {
+        "family": tokenizer.family,
+        "preset": tokenizer.preset.name,
+        "size": tokenizer.size,
+        "padded_size": msgspec.convert(description["settings"], TokenizerSettings).padded(tokenizer.size),
+        "pad_id": tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
+        "roles": tokenizer.roles,
+    }
+    _compare("tokenizer", found, {key: stated[key] for key in found}, "tokenizer/", findings)
+    _compare("rows", _row_facts(built), built.manifest["rows"], "the recipe", findings)
+    # A later release may word a loss in another way.
+    for key, loses in (("tokenizer", tokenizer.loses), ("rows", built.objective.loses)):
+        if bool(loses) != bool(built.manifest[key]["loses"]):
+            findings.fault(NAME, f"{key}.loses is {built.manifest[key]['loses']!r}, and should be {loses!r}")
+
+
+def _contradictions(built: Built) -> Iterator[str]:
+    manifest, counts = built.manifest, built.manifest["counts"]
+    has_rows, rejected = bool(built.recipe.output.row_formats), counts["rejected"]
+    if bool(manifest["rows"]) != has_rows or bool(manifest["tokenizer"]) != has_rows:
+        yield "rows and tokenizer do not fit the recipe's output.formats"
+    if manifest["format_version"] < 1:
+        yield f"there is no format version {manifest['format_version']}"
+    if not 0 < len(manifest["inputs"]) <= manifest["input_count"]:
+        yield "input_count does not fit the inputs that it lists"
+    if "funnel" in manifest and sum(manifest["funnel"].values()) != sum(rejected.values()):
+        yield "the funnel does not add up to the rejected files"
+    if not 0 <= counts["unparsed"] <= counts["kept"]:
+        yield "counts.unparsed is not a share of the kept files"
+    if manifest["held_out"] not in (("repos", "files") if built.recipe.mix.validation else (None,)):
+        yield f"held_out is {manifest['held_out']!r}, which does not fit the recipe's mix.validation"
+    for key, reason in (("timed_out", "parser_timeout"), ("quarantined", "damaged_container")):
+        if not min(1, rejected.get(reason, 0)) <= len(manifest[key]) <= rejected.get(reason, 0):
+            yield f"{key} does not fit the count of {reason}"
+    for path, times in Counter(file["path"] for file in manifest["files"]).items():
+        if times > 1:
+            yield f"it lists {path} {times} times"
+
+
+def _unlisted(built: Built) -> Iterator[str]:
+    """Every split has every shard in every format of the recipe, and in no other."""
+    formats = built.recipe.output.formats
+    suffixes = {format_class(name).suffix for name in built.recipe.output.row_formats}
+    suffixes |= {".idx"} if "megatron" in formats else set()
+    for split in SPLITS:
+        listed = set(built.names(split))
+        stems = {name.rpartition(".")[0] for name in listed} or {f"{split}/part-00000"}
+        needed = {stem + suffix for stem in stems for suffix in suffixes if split in built.manifest["counts"]["splits"]}
+        yield from (f"it lacks {name}" for name in sorted(needed - listed))
+        yield from (f"its recipe and counts have no place for {name}" for name in sorted(listed - needed))
+    if bool(built.names("documents")) != ("documents" in formats):
+        yield "documents/ does not fit the recipe's output.formats"
+
+
+def _row_facts(built: Built) -> dict[str, Any]:
+    packer, formats = packer_for(built.recipe, 0), built.recipe.output.formats
+    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
+    return {
+        "packing": packer.mode,
+        "loses": built.manifest["rows"]["loses"],
+        "columns": {column.name: {"type": column.type, "per": column.per} for column in packer.columns},
+        "tfrecord_features": features if "tfrecord" in formats else None,
+        "megatron_type": id_type(built.objective.tokenizer.size) if "megatron" in formats else None,
+    }
+
+
+def _compare(key: str, found: Any, stated: Any, source: str, findings: Findings) -> None:
+    if isinstance(found, Mapping) and isinstance(stated, Mapping):
+        for inner in sorted(found.keys() | stated.keys()):
+            _compare(f"{key}.{inner}", found.get(inner), stated.get(inner), source, findings)
+    elif found != stated:
+        findings.fault(NAME, f"{key} is {stated!r}, and {source} gives {found!r}")
