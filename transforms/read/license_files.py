@@ -15,7 +15,7 @@ _CAPITALS = _WORD.upper()
 _TEXT = r"\.(?:txt|md|markdown|rst|adoc)"
 _PLAIN = rf"(?:{_WORD}|copyright)(?:{_TEXT})?"
 _PLAIN_NAME = re.compile(_PLAIN, re.IGNORECASE)
-_CUE = re.compile("licen|copy|eula")
+_CUE = re.compile("(?i)licen|copy|eula")
 # In lower case, `license.py` and `license-check` are programs.
 _NAME = re.compile(
     rf"(?<![A-Za-z])(?:{_CAPITALS})(?![A-Za-z])|(?i:(?<![a-z])(?:{_WORD})(?![a-z]).*{_TEXT}\Z"
@@ -69,7 +69,7 @@ class Licensing(NamedTuple):
 
 
 def is_license_file(name: str) -> bool:
-    return bool(_CUE.search(name.lower()) and _NAME.search(name) and not _NOT_ITS_OWN.search(name))
+    return bool(_CUE.search(name) and _NAME.search(name) and not _NOT_ITS_OWN.search(name))
 
 
 def is_in_license_folder(name: str) -> bool:
@@ -80,7 +80,7 @@ def is_in_license_folder(name: str) -> bool:
 def license_names(names: Iterable[str], children: Callable[[str], Iterable[str]]) -> list[str]:
     """The licence files among a folder's names, with those in its `LICENSES/`."""
     found = []
-    for name in names:
+    for name in filter(_CUE.search, names):
         if FOLDER.fullmatch(name):
             found += [name + inner for inner in children(name) if is_in_license_folder(inner)]
         elif is_license_file(name):

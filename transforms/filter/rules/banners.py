@@ -5,12 +5,16 @@ generating to a warning against edits.
 """
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.filter.rules.comments import Comment, comments_in, head_of
 
-_CUES = ("generated", "regenerat", "autogen", "do not edit", "ly created", "ed automatic", "made by", "produced by")
-_CUES += ("be lost", "生成")
+if TYPE_CHECKING:
+    from fimbeam.transforms.core.patterns import PatternSet
+
+_CUES = "(?i)generated|regenerat|autogen|do not edit|ly created|ed automatic|made by|produced by|be lost|生成"
 _CUED_HEAD = 6000
 
 _SUBJECT = re.compile("gen|created|made|produced|生成")
@@ -73,7 +77,15 @@ def banner_line(document: Document) -> int:
 
 
 def _has_cue(text: str) -> bool:
-    return any(map(text.lower().__contains__, _CUES))
+    return bool(_cues().found(text.encode()))
+
+
+@cache
+def _cues() -> "PatternSet":
+    # The recipe imports this module for the names of the rules, and does without RE2.
+    from fimbeam.transforms.core.patterns import PatternSet
+
+    return PatternSet([_CUES])
 
 
 def _is_banner(comment: Comment, own_name: str, header_forbids_edits: bool) -> bool:

@@ -8,7 +8,7 @@ LIMIT = 0.9
 """Tests that people write by copying one case reach 0.89."""
 _SHORT = 1000
 _RUN = 5
-_PROBES, _PROBE_LENGTH, _RECURRENCES = 5, 40, 5
+_PROBES, _PROBE_LENGTH, _RECURRENCES = 5, 40, 8
 _WORDS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 
 
