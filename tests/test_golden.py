@@ -41,7 +41,7 @@ def test_the_released_recipe_curates_as_it_did_and_splits_by_name(tmp_path):
 
 def test_the_released_documents_give_the_released_shards(tmp_path):
     build(RELEASED, tmp_path, released_recipe().updated(KEPT_SPLITS))
-    new, old = (shard_hashes(folder, ("train", "validation", "index")) for folder in (tmp_path, RELEASED))
+    new, old = (shard_hashes(folder, ("train", "validation", "index", "documents")) for folder in (tmp_path, RELEASED))
     if versions()["pyarrow"] != read_manifest(str(RELEASED))["versions"]["pyarrow"]:
         # A Parquet file names its writer's version, so only its rows can be the same.
         for name in [name for name in old if name.endswith(".parquet")]:

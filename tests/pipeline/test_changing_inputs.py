@@ -1,5 +1,6 @@
 """Inputs that change, vanish or return during a build give an error or a whole data set."""
 
+import errno
 import itertools
 import os
 import random
@@ -148,3 +149,33 @@ def test_a_data_set_that_lost_a_shard_is_not_already_built(tmp_path, fimbeam, fa
     assert (status, f"documents/part-00000.parquet is {fault}. Pass --overwrite" in errors) == (2, True)
     assert fimbeam(*words, "--overwrite")[0] == 0
     assert len(records(tmp_path / "out", "documents")) == 16
+
+
+def test_a_file_that_may_not_be_read_is_rejected_only_for_as_long_as_that_holds(tmp_path, monkeypatch):
+    source = write_files(tmp_path / "in", FILES)
+    with monkeypatch.context() as patch:
+        # Root may read anything, so the permissions themselves would not do.
+        patch.setattr(os, "access", lambda path, _, **__: not str(path).endswith("m3.py"))
+        assert build(source, tmp_path / "out", RECIPE, workers=1)["counts"]["rejected"] == {"unreadable": 1}
+    with pytest.raises(RequestError, match="built from other input"):
+        build(source, tmp_path / "out", RECIPE, workers=1)
+
+
+def test_a_fault_of_the_disk_is_no_verdict_on_a_folder(tmp_path, monkeypatch):
+    source, scan = write_files(tmp_path / "in", FILES), os.scandir
+
+    def failing(path="."):
+        if str(path).endswith("repo2"):
+            raise OSError(errno.ESTALE, "Stale file handle")
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", failing)
+    with pytest.raises(JobError, match=r"repo2 could not be listed \(Stale file handle\)"):
+        build(source, tmp_path / "out", RECIPE, workers=1)
+
+
+def test_curated_documents_that_lost_a_shard_are_refused_as_an_input(tmp_path):
+    build(write_files(tmp_path / "in", FILES), tmp_path / "curated", RECIPE.updated({"output.shard_bytes": 2048}))
+    (tmp_path / "curated/documents/part-00001.parquet").unlink()
+    with pytest.raises(RequestError, match=r"has lost its documents/part-00001\.parquet"):
+        build(tmp_path / "curated", tmp_path / "out", RECIPE)

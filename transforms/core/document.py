@@ -31,7 +31,7 @@ class Document:
     outline: bytes = b""
     """Its packed syntax offsets (`syntax.outline.Outline`); empty where it was not parsed."""
     split: str = ""
-    """Set on input only where an earlier run curated it. It then keeps its split, and skips curation."""
+    """Set on input only where an earlier run curated it. It is then not scrubbed or parsed again."""
     columns: Mapping[str, Value] = field(default_factory=dict, hash=False)
     """Its scores, and what it had in the columns of `read.keep_columns`."""
     attributes: str = ""

@@ -22,7 +22,8 @@ REJECTS = pa.schema({field.name: pa.string() for field in fields(Reject)})
 REPLACEMENTS = pa.schema({field.name: _TYPES[field.type] for field in fields(Replacement)})
 _RELEASED = ("repo", "path", "language", "license", "stars", "fragment", "split", "text", "description", "outline")
 """The fields that every `documents/` has. Never add to these: a later field is written after them, and is optional."""
-_LATER = tuple(name for name in FIELDS if name not in (*_RELEASED, "input"))
+_UNSTORED = ("input", "attributes")
+_LATER = tuple(name for name in FIELDS if name not in (*_RELEASED, *_UNSTORED))
 DOCUMENTS = ("id", "size", *_RELEASED, *SIGNALS, *_LATER)
 
 _MARK, _USER_COLUMNS = b"fimbeam", b"fimbeam.columns"

@@ -9,7 +9,7 @@ from fimbeam.transforms.core.errors import JobError, RequestError, one_line
 from fimbeam.transforms.read.containers import Damage
 from fimbeam.transforms.read.source import File
 
-_ADVICE = "Run the same command again when nothing writes to the input."
+_ADVICE = "Run the same command again when the input is in place, and nothing writes to it."
 
 
 def changed(location: str, how: str = "changed") -> JobError:

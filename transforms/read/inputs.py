@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.dataset.manifest import is_data_set
+from fimbeam.transforms.dataset.manifest import DamagedManifest, files_in, is_data_set, read_manifest
 from fimbeam.transforms.read import globs, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
@@ -120,7 +121,12 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
 
 
 def _curated_shards(output: str, settings: ReadSettings, limit: int | None) -> list[_Found]:
-    return _shards(trees.walk(storage.join(output, "documents"), "", False, limit), settings)
+    folder = storage.join(output, "documents")
+    present = {f"documents/{name}" for name in storage.children(folder)}
+    with suppress(DamagedManifest):
+        if missing := {file["path"] for file in files_in(read_manifest(output), "documents")} - present:
+            raise RequestError(f"{output} has lost its {min(missing)}. Restore it, or name {folder} to read the rest.")
+    return _shards(trees.walk(folder, "", False, limit), settings) if present else []
 
 
 def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:

@@ -42,7 +42,7 @@ class Listing:
             raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
     def checksum(self, source: Source) -> int:
-        """Of the files that are read, by name and declarations. An editor's swap file or a build's log may come and go."""
+        """Of the names and declarations of the files that are read. A swap file or a log may come and go."""
         read = (file for file in source.files if source.container or not screen(file, self.settings))
         return sum(xxhash.xxh32_intdigest(file.location + "\0".join(file.declared).encode()) for file in read)
 

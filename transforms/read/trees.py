@@ -1,5 +1,6 @@
 """The files below a folder, each with its repo and path."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -11,10 +12,13 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.normal import normal_name, normal_path
 from fimbeam.transforms.dataset import manifest
 from fimbeam.transforms.read import git
+from fimbeam.transforms.read.changes import changed
 from fimbeam.transforms.read.declarations import Declarations, Names, wanted_bytes
 from fimbeam.transforms.read.disk import Declarer, never_absent
 from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
 from fimbeam.transforms.read.source import File
+
+_LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
 
 class _Folder(NamedTuple):
@@ -42,11 +46,21 @@ def base_name(path: str) -> str:
 def local_file(location: str, repo: str, path: str, follow: bool = False) -> File:
     try:
         status = os.stat(location, follow_symlinks=follow)
-    except OSError:
-        return File(os.fsencode(location), repo, normal_name(path), 0, fault="unreadable")
-    fault = "" if stat.S_ISREG(status.st_mode) else "link" if stat.S_ISLNK(status.st_mode) else "special_file"
+    except OSError as error:
+        return _unreadable(location, repo, path, error)
+    if stat.S_ISREG(status.st_mode):
+        fault = "" if os.access(location, os.R_OK) else "unreadable"
+    else:
+        fault = "link" if stat.S_ISLNK(status.st_mode) else "special_file"
     stamp = f"{status.st_mtime_ns}:{status.st_ctime_ns}"
     return File(os.fsencode(location), repo, normal_name(path), status.st_size, stamp, fault)
+
+
+def _unreadable(location: str, repo: str, path: str, error: OSError) -> File:
+    """Only a fault that lies in the file itself is a verdict on it. Any other may pass."""
+    if error.errno not in _LASTING_FAULTS and not os.path.islink(location):
+        raise changed(location, f"could not be listed ({error.strerror})") from None
+    return File(os.fsencode(location), repo, normal_name(path), 0, fault="unreadable")
 
 
 def _walk_local(root: str, skip: str, gitignore: bool, is_whole: bool) -> Iterator[File]:
@@ -60,8 +74,8 @@ def _walk_local(root: str, skip: str, gitignore: bool, is_whole: bool) -> Iterat
         try:
             with os.scandir(folder.location) as scan:
                 entries = {entry.name: entry for entry in scan}
-        except OSError:
-            yield File(os.fsencode(folder.location), folder.repo, normal_name(folder.prefix), 0, fault="unreadable")
+        except OSError as error:
+            yield _unreadable(folder.location, folder.repo, folder.prefix, error)
             continue
         if folder.location == skip or (manifest.NAME in entries and manifest.is_data_set(folder.location)):
             continue
@@ -92,9 +106,8 @@ def _walk_remote(root: str, skip: str, limit: int | None) -> Iterator[File]:
     declarations = _remote_declarations([entry.path for entry in entries] if limit is None else [], start)
     for entry in entries:
         if place := layout.place(name := entry.path[start:]):
-            yield declarations.applied(
-                File(os.fsencode(entry.path), *place, entry.size, entry.stamp), normal_path(name)
-            )
+            file = File(os.fsencode(entry.path), *place, entry.size, entry.stamp)
+            yield declarations.applied(file, normal_path(name))
 
 
 def _remote_declarations(locations: list[str], start: int) -> Declarations:
