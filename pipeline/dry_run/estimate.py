@@ -3,7 +3,6 @@
 Reading and the cheap rules remove most files, and see a large sample. The costly steps see a part of what is left.
 """
 
-import operator
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -11,7 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from fimbeam.pipeline import graph
-from fimbeam.pipeline.dry_run.sampling import Sampler, spread
+from fimbeam.pipeline.dry_run.sampling import Sampler
+from fimbeam.pipeline.dry_run.shrinking import Survivor, effort, fewer
 from fimbeam.pipeline.output.draft import counts_of
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.plan import Plan
@@ -34,6 +34,7 @@ from fimbeam.transforms.write.shards import SHARDS
 
 READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB
+_SURVIVORS = 25_000
 _BANDED_BYTES = 6 * KIB
 """The work files of near-deduplication for each text, whose sketch goes to every band."""
 
@@ -77,15 +78,16 @@ def estimate(
     try:
         if Folder(absolute(output)).current(overwrite) and not overwrite:
             result.notes.append(f"{output} holds a data set. The build needs --overwrite, unless it is the same one.")
-        sources = [
+        sources = (
             source
             for number, name in enumerate(request.inputs)
             for source in list_input(name, number, recipe.read, skip=absolute(output))
-        ]
+        )
+        sampler = Sampler(sources, recipe.read, READ_BYTES, recipe.run.seed)
         result.start_seconds = time.perf_counter() - start
         with tempfile.TemporaryDirectory(prefix="fimbeam-") as work:
             plan = _SamplePlan(replace(request, inputs=[], recipe=recipe.updated({"repo.mode": "file"})), "", work)
-            if survivors := _apply_rules(Sampler(sources, recipe.read, READ_BYTES, recipe.run.seed), plan, result):
+            if survivors := _apply_rules(sampler, plan, result):
                 _finish(survivors, plan, work, result)
     except OSError as error:
         raise JobError(f"{error}. Mend that, and run the same command again.") from error
@@ -98,12 +100,15 @@ def estimate(
     return result
 
 
-def _apply_rules(sampler: Sampler, plan: Plan, result: Estimate) -> list[tuple[Document, float]]:
-    survivors = []
+def _apply_rules(sampler: Sampler, plan: Plan, result: Estimate) -> list[Survivor]:
+    survivors: list[Survivor] = []
+    draws = Draws(plan.recipe.run.seed, "dry run", "survivors")
     last = time.perf_counter()
     for record, weight in sampler.records():
         batch = run_steps(plan.rules, Batch().holding([record]))
         survivors += [(document, weight) for document in batch.documents]
+        if len(survivors) > _SURVIVORS:
+            survivors = fewer(survivors, _SURVIVORS / 2, draws)
         for reject in batch.rejects:
             result.rejected[reject.reason] += weight
         before, last = last, time.perf_counter()
@@ -114,15 +119,13 @@ def _apply_rules(sampler: Sampler, plan: Plan, result: Estimate) -> list[tuple[D
     return survivors
 
 
-def _finish(survivors: list[tuple[Document, float]], plan: Plan, work: str, result: Estimate) -> None:
+def _finish(survivors: list[Survivor], plan: Plan, work: str, result: Estimate) -> None:
     """The other stages. What they give is scaled up by files or by characters, whichever it follows."""
     recipe, tally = plan.recipe, plan.tally
-    documents, weights = zip(*sorted(survivors, key=lambda pair: (pair[0].language, len(pair[0].text))), strict=True)
-    sizes = [len(document.text) for document in documents]
-    count = max(1, len(documents) * ENCODED_BYTES / recipe.mix.epochs / sum(sizes))
-    sample = [document for document, _ in spread(documents, weights, count, Draws(recipe.run.seed, "dry run", 2))]
-    by_files = sum(weights) / len(sample)
-    by_size = sum(map(operator.mul, weights, sizes)) / sum(len(document.text) for document in sample)
+    count = max(1, len(survivors) * ENCODED_BYTES / effort([document for document, _ in survivors], plan))
+    sample = [document for document, _ in fewer(survivors, count, Draws(recipe.run.seed, "dry run", 2))]
+    by_files = sum(weight for _, weight in survivors) / len(sample)
+    by_size = sum(len(it.text) * weight for it, weight in survivors) / sum(len(it.text) for it in sample)
 
     start = time.perf_counter()
     _build(sample, plan, work)

@@ -5,7 +5,7 @@ A compressed stream, another form of JSON or a tar archive can only be read from
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
@@ -20,7 +20,7 @@ from fimbeam.transforms.read.containers import Damage, codec_of, open_container,
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.jsonl import has_lines
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.source import LEAST_WEIGHT, Source
+from fimbeam.transforms.read.source import LEAST_WEIGHT, File, Source
 from fimbeam.transforms.read.sources import read_source, split_source
 
 T = TypeVar("T")
@@ -29,6 +29,8 @@ _CONTAINERS = 32
 _PIECES = 64
 _WINDOW = 64 * KIB
 _PROBE = 4 * MIB
+_LISTED_FILES = 50_000
+"""Half of them are more than a sample can take."""
 
 
 def spread(items: Sequence[T], sizes: Sequence[float], count: float, draws: Draws) -> list[tuple[T, float]]:
@@ -42,33 +44,28 @@ def spread(items: Sequence[T], sizes: Sequence[float], count: float, draws: Draw
 
 
 class Sampler:
-    def __init__(self, sources: Sequence[Source], settings: ReadSettings, budget: int, seed: int) -> None:
+    def __init__(self, sources: Iterable[Source], settings: ReadSettings, budget: int, seed: int) -> None:
         self._settings = settings
         self._draws = Draws(seed, "dry run")
-        files = [
-            (0 if screen(file, settings) else file.size, source.input, file)
-            for source in sources
-            if not source.container
-            for file in source.files
-        ]
+        containers, listed, self._weight = _thinned(sources, Draws(seed, "dry run", "listing"))
+        files = [(0 if screen(file, settings) else file.size, number, file) for number, file in listed]
         # In order of size, so that large files and small ones get their due.
         self._files = sorted(files, key=lambda entry: entry[0])
-        containers = [source for source in sources if source.container]
         stored = [max(source.size, 1) for source in containers]
         count = max(_CONTAINERS, len(containers) * budget / max(sum(stored), 1))
         drawn = spread(containers, stored, count, self._draws)
         self._containers = [(list(self._pieces(source)), weight) for source, weight in drawn]
-        size: float = sum(max(size, LEAST_WEIGHT) for size, *_ in files)
+        size = self._weight * sum(max(size, LEAST_WEIGHT) for size, *_ in files)
         size += sum(piece.size * weight for pieces, weight in self._containers for piece in pieces)
         self.share = min(1.0, budget / max(size, 1))
         self.heads_only = False
         """Whether, of some stream, only the start was read."""
 
     def records(self) -> Weighted:
-        count = max(1, len(self._files) * self.share)
+        count = max(1, len(self._files) * self._weight * self.share)
         for (_, number, file), weight in spread(self._files, [1] * len(self._files), count, self._draws):
             source = Source(kind="files", input=number, size=file.size, files=(file,))
-            yield from self._read(source, weight)
+            yield from self._read(source, self._weight * weight)
         for pieces, weight in self._containers:
             count = max(1, _PIECES // len(self._containers))
             sizes = [max(piece.size, 1) for piece in pieces]
@@ -115,6 +112,20 @@ class Sampler:
 
     def _read(self, source: Source, weight: float) -> Weighted:
         return ((record, weight) for record in read_source(source, self._settings))
+
+
+def _thinned(sources: Iterable[Source], draws: Draws) -> tuple[list[Source], list[tuple[int, File]], float]:
+    """The containers; a bounded, random share of the other files, by input; and how many each of those stands for."""
+    containers, files, count, rate = [], [], 0, 1.0
+    for source in sources:
+        if source.container:
+            containers.append(source)
+            continue
+        count += len(source.files)
+        files += [(source.input, file) for file in source.files if draws.chance(rate)]
+        while len(files) > _LISTED_FILES:
+            files, rate = [file for file in files if draws.chance(0.5)], rate / 2
+    return containers, files, count / max(len(files), 1)
 
 
 def _records_in(piece: Source) -> int:

@@ -10,6 +10,7 @@ from fimbeam.transforms.core.example import Example, Ids, Piece
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
+from fimbeam.transforms.objectives.middles import check_ranges, check_sizes, masked_middles
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.spans import SPANS, choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
@@ -140,36 +141,20 @@ class Fim(Causal):
     def check_columns(self, example: Example) -> None:
         super().check_columns(example)
         rearranged = [piece for piece in example.pieces if piece.layout in LAYOUTS]
-        for piece in example.pieces:
-            first, last = (piece.byte_start, piece.byte_end) if piece.layout in LAYOUTS else (0, 0)
-            if not first <= piece.middle_start <= piece.middle_end <= last:
-                raise Malformed(f"its middle, bytes {piece.middle_start:,} to {piece.middle_end:,}, is out of range")
+        check_ranges(example.pieces, rearranged)
         if rearranged and self.exact:
-            self._check_parts(rearranged, self.segments(example))
+            check_sizes(rearranged, self.segments(example))
         if self.settings.completion_mask and not self._mask_fits(example, rearranged):
             raise Malformed("its completion_mask does not cover what is to be learnt")
 
-    def _check_parts(self, pieces: list[Piece], segments: list[Segment]) -> None:
-        stated = {
-            "middle": sum(piece.middle_end - piece.middle_start for piece in pieces),
-            "suffix": sum(piece.byte_end - piece.middle_end for piece in pieces),
-        }
-        for part, size in stated.items():
-            if (found := sum(len(text.encode()) for kind, text in segments if kind == part)) != size:
-                raise Malformed(f"its {part} has {found:,} bytes, and the range of its middle gives {size:,}")
-
     def _mask_fits(self, example: Example, rearranged: list[Piece]) -> bool:
-        ids, mask = example.input_ids, np.asarray(example.extras["completion_mask"])
+        ids, mask = example.input_ids, example.extras["completion_mask"]
         if not rearranged:
             return np.array_equal(mask, np.arange(len(ids)) >= self.context_end(example))
-        # Each middle is one run, which ends with a control token and holds no other.
-        runs = np.split(ids, np.flatnonzero(np.diff(mask, prepend=0)))[1::2]
-        controls = [np.flatnonzero(np.isin(run, self._controls)).tolist() for run in runs]
-        if not np.isin(mask, (0, 1)).all() or controls != [[len(run) - 1] for run in runs]:
-            return False
+        middles = masked_middles(ids, mask, self._controls)
         if not self.exact or self.preset.joins_middle:
-            return len(runs) == len(rearranged)
-        sizes = [len(self.tokenizer.decode(run[:-1], continuation=True).encode()) for run in runs]
+            return len(middles) == len(rearranged)
+        sizes = [len(self.tokenizer.decode(middle, continuation=True).encode()) for middle in middles]
         return sizes == [piece.middle_end - piece.middle_start for piece in rearranged]
 
     def context_end(self, example: Example) -> int:

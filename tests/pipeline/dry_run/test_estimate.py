@@ -46,6 +46,27 @@ def test_a_sample_comes_close(tmp_path, toy_recipe, monkeypatch):
         assert getattr(rough, figure) == pytest.approx(getattr(exact, figure), rel=0.05)
 
 
+@pytest.mark.parametrize(
+    ("settings", "encoded"),
+    [
+        ({"mix.epochs": 5, "mix.language_weights": {"python": 4}}, 25),
+        ({"pack.pad": True, "pack.mode": "single", "examples.sequence_length": 16_000}, 25),
+        ({}, 150),
+    ],
+    ids=["copies", "padding", "plain"],
+)
+def test_the_sample_shrinks_as_its_rows_grow(tmp_path, toy_recipe, monkeypatch, settings, encoded):
+    samples, build_sample = [], dry_run._build
+    monkeypatch.setattr(dry_run, "_build", lambda sample, *rest: samples.append(sample) or build_sample(sample, *rest))
+    monkeypatch.setattr(dry_run, "ENCODED_BYTES", 106_000)
+    monkeypatch.setattr(dry_run, "_SURVIVORS", 150)
+    files = {("r", f"m{number}.py"): f"x = {number}\n" for number in range(1000, 1301)}
+    recipe = toy_recipe.updated(settings | {"run.skip": ["all"]})
+    result = estimate(write_jsonl(tmp_path / "a.jsonl", rows_of(files)), recipe)
+    assert len(samples[0]) == pytest.approx(encoded, rel=0.3)
+    assert result.kept == pytest.approx(301, rel=0.03)
+
+
 def test_the_command_writes_nothing(tmp_path, toy_tokenizer):
     write_jsonl(tmp_path / "a.jsonl", rows_of(corpus(5)))
     words = ["build", "a.jsonl", "-o", "out", "--dry-run", "--workers", "3", "--tokenizer", toy_tokenizer]

@@ -50,6 +50,14 @@ def test_a_tenth_stands_for_the_whole_and_a_small_input_is_read_whole(inputs, na
     assert sorted((record.text, weight) for record, weight in whole) == sorted((text, 1) for text in FILES.values())
 
 
+def test_a_long_listing_is_thinned_and_still_stands_for_the_whole(inputs, monkeypatch):
+    monkeypatch.setattr(sampling, "_LISTED_FILES", 150)
+    records = list(sampler([inputs / "r"], 2 * SIZE).records())
+    assert 60 < len(records) <= 150
+    assert sum(weight for _, weight in records) == pytest.approx(len(FILES))
+    assert sum(len(record.text) * weight for record, weight in records) == pytest.approx(SIZE, rel=0.05)
+
+
 def test_the_seed_decides_and_every_input_is_drawn_from_all_over(inputs, monkeypatch):
     monkeypatch.setattr(sampling, "_WINDOW", 8192)
 
