@@ -11,8 +11,8 @@ import xxhash
 
 from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
-from fimbeam.pipeline.output.idle import selection_warnings
 from fimbeam.pipeline.output.published import published_recipe
+from fimbeam.pipeline.output.setting_warnings import selection_warnings
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.report.page import report
 from fimbeam.pipeline.request import Request, absolute, checked_request, with_tokenizer

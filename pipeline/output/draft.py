@@ -7,8 +7,8 @@ from itertools import groupby
 
 from fimbeam.pipeline.output.card import card
 from fimbeam.pipeline.output.folder import Draft
-from fimbeam.pipeline.output.idle import idle_settings, selection_warnings
 from fimbeam.pipeline.output.published import published_recipe, scrubbed
+from fimbeam.pipeline.output.setting_warnings import setting_warnings
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.versions import versions
@@ -45,7 +45,7 @@ def draft_data_set(plan: Plan) -> Draft:
         timed_out=tally.samples.get("parser_timeout", []),
         quarantined=tally.samples.get("damaged_container", []),
         notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
-        warnings=[*selection_warnings(recipe, tally), *idle_settings(recipe, tally)],
+        warnings=setting_warnings(recipe, tally),
         files=[_listed(path, shard) for path, shard in shards.items()],
     )
     small_files = {f"tokenizer/{name}": data for name, data in shipment.files.items()} if shipment else {}

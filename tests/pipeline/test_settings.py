@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fimbeam.pipeline import Recipe, build
-from tests.built import records
+from fimbeam.pipeline import Dataset, Recipe, build
+from tests.built import examples, records
 from tests.samples import corpus, python_file, rows_of, write, write_jsonl, write_tree
 
 DOCUMENTS = Recipe().updated({"output.formats": ["documents"], "run.skip": ["grammar"]})
@@ -67,6 +67,17 @@ def test_settings_of_a_skipped_stage_or_another_objective_are_a_warning(run):
         "quality.off had no effect with the quality stage skipped.",
         "mlm.rate had no effect with the fim objective.",
     ]
+
+
+def test_a_loss_that_falls_mostly_on_plain_examples_is_a_warning(tmp_path, toy_recipe):
+    source = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus(20)))
+    masked = toy_recipe.updated({"fim.completion_mask": True})
+    with pytest.warns(RuntimeWarning) as caught:
+        build(source, tmp_path / "half", masked)
+    plain = sum(len(it.input_ids) for it in examples(tmp_path / "half") if it.pieces[0].layout == "plain")
+    share = plain / sum(sum(row["completion_mask"].tolist()) for row in Dataset(tmp_path / "half"))
+    assert f"puts {share:.0%} of the loss on plain examples" in str(caught[-1].message)
+    assert build(source, tmp_path / "all", masked.updated({"fim.rate": 1}))["warnings"] == []
 
 
 def test_when_nothing_is_kept_the_misspelling_is_named_and_names_stay_on_their_line(tmp_path, fimbeam):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
+import numpy as np
 import pyarrow as pa
 import xxhash
 
@@ -82,6 +83,9 @@ def _count(examples: Iterable[Example], tally: Tally) -> None:
             tally.count("layouts", piece.layout)
             if piece.span_kind:
                 tally.count("spans", piece.span_kind)
+        if (mask := example.extras.get("completion_mask")) is not None:
+            has_middle = any(piece.span_kind for piece in example.pieces)
+            tally.count("loss", "middles" if has_middle else "plain", amount=int(np.sum(mask)))
         if example.masked[1]:
             tally.count("masking", piece.span_kind, "masked", amount=int(example.masked[0]))
             tally.count("masking", piece.span_kind, "tokens", amount=int(example.masked[1]))

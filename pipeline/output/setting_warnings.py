@@ -15,6 +15,10 @@ _CURATION = ("quality", "scrub", "grammar", "dedup")
 _OBJECTIVES = ("fim", "glm", "span-corruption", "mlm", "pairs")
 
 
+def setting_warnings(recipe: Recipe, tally: Tally) -> list[str]:
+    return [*selection_warnings(recipe, tally), *_idle_settings(recipe, tally), *_diluted_loss(tally)]
+
+
 def selection_warnings(recipe: Recipe, tally: Tally) -> Iterator[str]:
     shown = published_recipe(recipe)["select"]
     for key, places in unmatched(recipe.select, tally).items():
@@ -30,7 +34,7 @@ def selection_warnings(recipe: Recipe, tally: Tally) -> Iterator[str]:
         )
 
 
-def idle_settings(recipe: Recipe, tally: Tally) -> Iterator[str]:
+def _idle_settings(recipe: Recipe, tally: Tally) -> Iterator[str]:
     """They are no error, since one recipe may serve both the build that curates and the one that tokenizes."""
     defaults = Recipe()
     for section, why in _idle_sections(recipe, tally):
@@ -50,6 +54,15 @@ def _idle_sections(recipe: Recipe, tally: Tally) -> Iterator[tuple[str, str]]:
     for name in _OBJECTIVES:
         if name != recipe.examples.objective:
             yield name.replace("-", "_"), f"with the {recipe.examples.objective} objective"
+
+
+def _diluted_loss(tally: Tally) -> Iterator[str]:
+    plain, middles = tally.get("loss", "plain"), tally.get("loss", "middles")
+    if plain > middles:
+        yield (
+            f"fim.completion_mask puts {plain / (plain + middles):.0%} of the loss on plain examples, which it covers "
+            "whole. To train on middles alone, pass --fim-rate 1."
+        )
 
 
 def _likely_language(names: list[str]) -> str:
