@@ -42,6 +42,7 @@ LOOKED_UP = re.compile(
 PLACEHOLDER = re.compile(
     r"(?i)<?\b(?:your[-_][\w-]*(?:password|secret|token|key)(?:[-_]here)?|change_?(?:me|this))\b>?"
 )
+TELLING = re.compile(r"(?i)pass|pwd|secret|token|key|auth|://\w*:§@")
 PLACES = (
     ("in place of placeholders", PLACEHOLDER, "{}"),
     ("in place of references", INTERPOLATED, "{}"),
@@ -98,8 +99,9 @@ def in_places(hosts: Sequence[Document], draws: Draws) -> Iterator[Plant]:
                 behind, ahead = host.text[: match.start()], host.text[match.end() :]
                 form = behind.rpartition("\n")[2][-60:] + "§" + ahead.partition("\n")[0][:20]
                 secret = samples.password(draws) if "pass" in (match[0] + form).lower() else samples.key(draws)
+                naming = "a name on the line" if TELLING.search(form) else "no name"
                 text = behind + spelling.format(secret) + ahead
-                yield Plant(group, form.strip(), secret, host.path, text)
+                yield Plant(f"{group}, {naming}", form.strip(), secret, host.path, text)
 
 
 def gitleaks(program: str, files: Sequence[tuple[str, str]]) -> list[list[dict]]:
@@ -145,7 +147,7 @@ def sample(arguments: argparse.Namespace) -> None:
     ours = []
     for document in everything:
         data = document.text.encode()
-        for start, end, detector in find(data, SETTINGS):
+        for start, end, detector in find(data, ScrubSettings(kinds=tuple(arguments.kinds))):
             context = b"%s[[%s]]%s" % (data[max(start - 40, 0) : start], data[start:end][:40], data[end : end + 10])
             ours.append((hash64(arguments.seed, document.id, start), detector.kind, repr(context)[2:-1]))
     show(ours, arguments.size)
@@ -196,6 +198,7 @@ if __name__ == "__main__":
     parser.add_argument("--gitleaks", help="the program, to compare with")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--size", type=int, default=200, help="how many replacements to show")
+    parser.add_argument("--kinds", nargs="+", default=SETTINGS.kinds, help="the kinds to show")
     parser.add_argument("--misses", action="store_true", help="list the planted secrets that stay")
     parsed = parser.parse_args()
     commands[parsed.command](parsed)

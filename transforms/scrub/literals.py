@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fimbeam.transforms.scrub.detector import Span
+from fimbeam.transforms.scrub.randomness import looks_random
 
 _OPENING = re.compile(rb"""(?:u8|br|r#{1,3}|[bBrRuULNE@])?("{3}|'{3}|\\?["'`]|&quot;)""")
 # An apostrophe after a word or an ampersand opens nothing: `don't`, `&'static`.
@@ -22,6 +23,7 @@ _ONWARDS = re.compile(
     |(?!\)\s*\.|&&|//|=>)[^"'`;:=\n\#]){0,120}+""",
     re.VERBOSE,
 )
+_NEXT_PIECE = re.compile(rb"""(?:(?:\\n)?(["'])[\s+.\\]{1,80}+\1|\n[ \t]*+)([A-Za-z0-9+/]{16,}+=*+)(?=["'\\\n])""")
 _IS_LABEL = re.compile(rb"[ \t]*(?::|=>|to )")
 _LONGEST = 4000
 _MOST_STRINGS = 4
@@ -64,6 +66,13 @@ def later_strings(data: bytes, position: int, depth: int) -> Iterator[Span]:
             return
         yield span
         position = span[1] + 1
+
+
+def continuation(data: bytes, end: int) -> Iterator[Span]:
+    """The further pieces of a long value that is broken over lines or strings."""
+    while (piece := _NEXT_PIECE.match(data, end)) and looks_random(piece[2]):
+        yield piece.span(2)
+        end = piece.end()
 
 
 def is_label(data: bytes, string: Span) -> bool:

@@ -7,7 +7,7 @@ from fimbeam.transforms.scrub.detector import Detector, Match, Spans, before, li
 from fimbeam.transforms.scrub.literals import bare, later_strings, open_quote, quoted
 
 _WORD = r"""[^\s"'`<>\\;|]"""
-# By their cues. The group is the password.
+# Each cue, and its pattern, whose group is the password.
 _MARKED = {
     r"://[^\s/]*@": r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
     r"@(?:tcp[46]?|unix|cloudsql)\(": rf"\w:({_WORD}+)@(?:tcp[46]?|unix|cloudsql)\(",
@@ -43,6 +43,7 @@ _CALL = (
 # A port before a query that holds an address, and the rest of a URL.
 _PART_OF_URL = re.compile(rb"//.*|\d+[?#].*=.*")
 _OF_A_USER = re.compile(rb"(?i)\b(?:create|alter) (?:user|role|login)\b|\bgrant\b[^;]* to\b")
+_PROSE = re.compile(rb"[a-z]++[ .,]")
 _WEB_CLIENT = re.compile(rb"\b(?:curl|wget|https?)\b")
 _OPEN_VARIABLE = re.compile(rb"(?:\{[\w.\[\]]*|\$env)\Z")
 
@@ -70,7 +71,8 @@ def _following(match: Match) -> Spans:
 
 def _in_sql(match: Match) -> Spans:
     # Prose and ASN.1 have "identified by" too.
-    return _following(match) if _OF_A_USER.search(before(match, 200) + match[0]) else ()
+    if _OF_A_USER.search(before(match, 200) + match[0]) and not _PROSE.match(match.string, match.end()):
+        yield from _following(match)
 
 
 def _argument(match: Match) -> Spans:

@@ -7,14 +7,16 @@ from fimbeam.transforms.scrub.mentions import Mention
 
 _IDENTIFIER = re.compile(rb"[&*!@:$-]{0,2}[A-Za-z_](?>\w|\??\.|->|::)*+[!?:]?")
 _NAMED_AS_CODE = re.compile(
-    rb"[&*!@:$-].*|.*(?:\.|->|::|[:?]$).*|[a-z0-9]*_[a-z0-9_]*|[A-Z0-9]*_[A-Z0-9_]*|(?!.*\d\d).*(?:Key|Secret|Token|Pass)\w*"
+    rb"[&*!@:$-].*|.*(?:\.|->|::|[:?]$).*|[a-z0-9]*_[a-z0-9_]*|[A-Z0-9]*_[A-Z0-9_]*"
+    rb"|(?!.*\d\d).*(?:Key|Secret|Token|Pass)\w*"
 )
 _EXPRESSION = re.compile(
-    rb"-?0[xX]\w+|[\d_.]+[eE][-+]?\d{1,6}|\d+[a-zA-Z]{1,3}|[a-z_]\w{0,11}[-+*/%=&]{1,2}[a-z_]*\d{0,2}|[A-Za-z_.]+=[^=].*"
+    rb"-?0[xX]\w+|[\d_.]+[eE][-+]?\d{1,6}|\d+[a-zA-Z]{1,3}"
+    rb"|[a-z_][a-z_\d]{0,11}[-+*/%=&]{1,2}[a-z_]*\d{0,2}|[A-Za-z_.]+=[^=].*"
 )
 _USE = re.compile(rb"[ \t]*(?::?=|[.,():\[])")
 _AMONG_FIELDS = re.compile(rb"(?:[?&]|&amp;|\w=[^=;()]*; ?|\w=\S*[^\s,] |-e |--env |--set |--from-literal=)\Z")
-_STARTS_SETTING = re.compile(rb"[\s#-]*(?P<command>(?i:export|env|arg|set|setenv|define)\s+)?")
+_STARTS_SETTING = re.compile(rb"[\s#-]*(?:(?i:export|env|arg|set|setenv|define)\s+)?")
 _ENDS_ELEMENT = re.compile(rb"\s*</|\]\]>")
 _ENDS_LINE = re.compile(rb"[ \t]*(?:\n|\Z|\\\n)|[ \t]+#")
 

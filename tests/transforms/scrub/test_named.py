@@ -31,6 +31,7 @@ def test_a_key_goes_and_nothing_else(_, form):
     [
         ("DB_PASSWORD=§", "sunshine"),
         ("connect(user='ops', password='§')", "sunshine"),
+        ('password = "§"', "correcthorse" + "batterystaple"),
         ("smtp_password: §", "84736251"),
         ("EMAIL_HOST_PASSWORD = '§'", " ".join(["abcd", "wxyz"] * 2)),
         ("password = '§'", "a(b]c}9$x&<Q"),
@@ -41,6 +42,13 @@ def test_a_key_goes_and_nothing_else(_, form):
 )
 def test_passwords_that_people_choose(form, secret):
     assert_goes(form, secret)
+
+
+@pytest.mark.parametrize(
+    "form", ['key = "§" +\n  "§";', "secret = ('§'\n  '§')", 'key = """§\n  §"""', "key: |\n  §\n  §\n"]
+)
+def test_every_piece_of_a_long_key_goes(form):
+    assert scrubbed(form.replace("§", KEY, 1).replace("§", KEY[::-1])) == form.replace("§", "REDACTED_KEY")
 
 
 def test_the_name_decides_the_kind():
@@ -84,6 +92,9 @@ def test_the_name_decides_the_kind():
         'token = "[A-Za-z_][A-Za-z0-9_]*"',
         "password: 'required|min:8', PASS: '#00ff00', imagePullSecret: 'regcred01'",
         'tokenizer = load("Qwen/Qwen2.5-Coder-1.5B")',
+        "rename_index('access_tokens', 'idx_91c4e07b5a2fd386')",
+        'get "hooks/:secret" => "hooks#run2"',
+        "grant them to a role, identified by name, as shown",
         "<key>LSRequiresIPhoneOS</key>\n<true/>",
         "a login and password manager, identified by name",
         # What is public, and what has a label of its own
@@ -95,6 +106,9 @@ def test_the_name_decides_the_kind():
         f'cache(token, "{KEY}")',
         f"key: https://files.internal/{KEY}",
         f"- name: DB_PASSWORD\n  valueFrom: vault\n- name: BUILD\n  value: {KEY}",
+        f"<key>Build</key>\n<string>{KEY}</string>",
+        f"grant_type=password client_id={KEY}",
+        f"- kind: ConfigMap\n  data:\n    build: {KEY}\n- kind: Secret\n",
         f"kind: ConfigMap\ndata:\n  build: {KEY}\n---\nkind: Secret\nmetadata:\n  uid: {KEY}\n",
     ],
 )
