@@ -33,7 +33,7 @@ PAIR = re.compile(
 LONG_WORD = re.compile(
     rb"""(?:(?:<<-?\w+|[\w):]*[ ]?[{:])?\n[ \t]*+(?:return[ ]|(?=\S+\n)))?
     (?:(?![\n;]|//|[\w"']/|\]\(|(?<![\w-])(?!(?i:default|value))[\w-]{1,40}+["']?\s?[:=]).){0,60}?
-    (?<![\w+/.$-])(?<!::)([\w+][\w+/-]{19,4000}+={0,2}+)(?![(\[]|<\w|\.\w|:\n)""",
+    (?<![\w+/.$}-])(?<!::)([\w+][\w+/-]{19,4000}+={0,2}+)(?![(\[]|<\w|\.\w|:\n)""",
     re.VERBOSE,
 )
 """From a joint to the next long word of its statement, unless that has a label or a URL of its own."""

@@ -9,7 +9,7 @@ from fimbeam.transforms.scrub.literals import bare, later_strings, open_quote, q
 _WORD = r"""[^\s"'`<>\\;|]"""
 # Each cue, and its pattern, whose group is the password.
 _MARKED = {
-    r"://[^\s/]*@": r"""://[^\s:/?"'`<>\\]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
+    r"://[^\s/]*@": r"""://[^\s:/?"'`<>\\\[]*:([^\s/"'`<>\\]+)@[\w\[$%{#]""",
     r"@(?:tcp[46]?|unix|cloudsql)\(": rf"\w:({_WORD}+)@(?:tcp[46]?|unix|cloudsql)\(",
     r"@[/(]": rf"""["']\w+:({_WORD}+)@(?:/\w|\([\w.-]+:\d)""",
     r"jdbc:oracle|sqlplus": rf"(?:jdbc:oracle:\w+:|sqlplus +(?:-\w+ +)?)\w+/({_WORD}+)@",

@@ -9,7 +9,7 @@ def _any_of(*patterns: bytes) -> re.Pattern[bytes]:
 
 VARIABLE = _any_of(
     rb"\$+(?:[A-Za-z_][\w:.>\[\]-]*|\d)?|(?:\$\w+\W?){2,9}|\$[({].*",  # $name, $a$b, $(command
-    rb"%\w+%|!\w+!|@\w+@|__\w+__|:\w+|&\w+;.*|[{\[(<].*[}\])>]",  # other templates
+    rb"%[\w.:()]+%|!\w+!|@\w+@|__\w+__|:\w+|&\w+;.*|[{\[(<].*[}\])>]",  # other templates
     rb"(?:.*[\W_])?%\d?\$?[sdvq@](?:[\W_].*)?",  # %s
     rb".*(?:[$#%]\{.*\}|[$%\\]\(.*\)|\{\{|\{%|<%|<\?|\{\$?[\w.\[\]]*\}|<[\w -]+>).*",  # text around a template
     rb".*(?:\$[A-Z]+_[A-Z]|\$env:|[-_/:.]\$[A-Za-z_]{3}).*",  # text around a variable
@@ -27,7 +27,7 @@ OTHER_TEXT = _any_of(
     rb"[?&]?[a-z_]{3,}=[a-z\d].*|[A-Z_]+&[a-z_]+",  # queries
     rb"\d{4}-\d\d-\d\d.*|[v^~>=]*\d++(?>\.\d++)++(?:-[\w.]+)?",  # dates and versions
     rb"#[0-9A-Fa-f]{3,8}|[\d.]+(?:px|r?em|pt|ms)|(?:ISO|UTF)-.*",  # colours, sizes and encodings
-    rb"[A-Za-z]+\(\d*\)|.*\b(?:min|max|size):\d.*",  # VARCHAR(80), required|min:8
+    rb"[A-Za-z]+\(\w*\)|.*\b(?:min|max|size):\d.*",  # VARCHAR(80), env(NAME), required|min:8
     rb".*(?:\\[ux0sdwn\\]|\[\^?\w-\w|\]\[).*",  # escapes and patterns
     rb"[#.@_-]{0,2}[A-Za-z]++\d{0,3}+(?>(?:[_./:-]|::|->|__)(?:[A-Za-z]++\d{0,3}+[A-Za-z]*+|\d{1,2}+))++[:.]?",  # a.b2
     rb"[A-Z][A-Z0-9]*+(?>_[A-Z0-9]++){2,}+",  # KEY_OF_2024
@@ -43,6 +43,7 @@ PASSWORD_HASH = _any_of(
 )
 RANDOM_BUT_NO_KEY = _any_of(
     rb"(?=.{0,48}$).*(?:Key|Secret|Token|With|SHA\d|Cipher|Private|Public)",  # PBEWithSHA1AndRC2_40
+    rb"(?i:[fp]k|uq|uniq|idx?|ix)_[0-9A-Fa-f]+$",  # a database's constraint
     rb"0x[0-9A-Fa-f]{40}$",  # a wallet's address
     rb"MIGfMA0G|MI[IG]..?jANBg|MFkwEw|MII...CC|AAAA[BCE]\w\w[zj][aZ]|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)",  # public keys
 )

@@ -34,6 +34,9 @@ def _values(data: bytes, mention: Mention) -> list[Span]:
     how = joint.lastgroup if joint else None
     if how in ("call", "comma") and mention.says is Says.ASIDE and not mention.name.isupper():
         return []
+    # The verb, as in "then pass `size=2`".
+    if how == "space" and mention.name == b"pass" and mention.lead.strip():
+        return []
     if joint and how == "comma" and not mention.is_quoted:
         # In `f(key, "text")` the string is just another argument, but not in `define(PASSWORD, "...")`.
         is_argument = mention.lead.endswith((b"(", b"{", b"(&", b", "))

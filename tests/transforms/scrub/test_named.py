@@ -95,6 +95,8 @@ def test_the_name_decides_the_kind():
         "rename_index('access_tokens', 'idx_91c4e07b5a2fd386')",
         'get "hooks/:secret" => "hooks#run2"',
         "grant them to a role, identified by name, as shown",
+        'secret_key = "env(S3_SECRET)"\nsecret: "%app.secret2%"',
+        "and then pass `retries=10` to it",
         "<key>LSRequiresIPhoneOS</key>\n<true/>",
         "a login and password manager, identified by name",
         # What is public, and what has a label of its own
