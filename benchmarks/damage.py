@@ -8,6 +8,7 @@ from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.syntax.grammars import parser_for
 
 CLOSERS = {")", "]", "}", "end", "fi", "done", "esac", "#endif", '"', "'", "`", "string_end", "heredoc_end"}
+CLOSERS |= {"@end", "block_end"}
 NAMES = {"identifier", "type_identifier", "simple_identifier", "constant", "name", "word", "variable_name"}
 PLACEHOLDERS = ["{{ %s }}", "{{cookiecutter.%s}}", "{{ .Values.%s }}", "<%%= %s %%>", "${%s}", "@%s@"]
 BLOCKS = [("{% if use_cache %}", "{% endif %}"), ("<% if (useCache) { %>", "<% } %>"), ("{{#if cache}}", "{{/if}}")]
@@ -74,7 +75,7 @@ def template(source: bytes, root: Node, language: str, draws: Draws) -> bytes | 
         line, _, rest = source[start:].partition(b"\n")
         opening, closing = draws.choice(BLOCKS)
         return source[:start] + b"\n".join([opening.encode(), line, closing.encode(), rest])
-    form = draws.choice([form for form in PLACEHOLDERS if (language, form) != ("shell", "${%s}")])
+    form = draws.choice([form for form in PLACEHOLDERS if form != "${%s}" or language not in ("shell", "powershell")])
     for start, end in sorted(names[: 1 + draws.below(3)], reverse=True):
         name = draws.choice(["project_name", "className", "VERSION"])
         source = source[:start] + (form % name).encode() + source[end:]

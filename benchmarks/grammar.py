@@ -27,11 +27,12 @@ SUFFIXES = {
     ".c": "c", ".h": "c", ".cc": "c++", ".cpp": "c++", ".hpp": "c++", ".tcc": "c++", ".cs": "c#", ".go": "go",
     ".java": "java", ".js": "javascript", ".kt": "kotlin", ".lua": "lua", ".php": "php", ".py": "python",
     ".rb": "ruby", ".rs": "rust", ".scala": "scala", ".sh": "shell", ".swift": "swift", ".ts": "typescript",
-    ".tsx": "tsx",
+    ".tsx": "tsx", ".ex": "elixir", ".exs": "elixir", ".tf": "hcl", ".jl": "julia", ".m": "objective-c",
+    ".ps1": "powershell", ".zig": "zig",
 }  # fmt: skip
 TEST_FOLDER = re.compile(r"(__)?(tests?|test_?data|fixtures?)(__)?")
 # The filter corrects the language within a family, so a swap there is no damage.
-FAMILIES = {"c++": "c", "typescript": "javascript", "tsx": "javascript"}
+FAMILIES = {"c++": "c", "objective-c": "c", "typescript": "javascript", "tsx": "javascript"}
 KINDS = ["cut off", "conflict", "other language", "error page", "template", "indentation"]
 SETTINGS = GrammarSettings(timeout_seconds=10)
 
@@ -43,7 +44,7 @@ def sample(folders: list[Path], half: str, count: int) -> dict[str, list[Documen
         for parent, children, names in os.walk(folder):
             children[:] = [child for child in children if not TEST_FOLDER.fullmatch(child)]
             for name in names:
-                if language := SUFFIXES.get(os.path.splitext(name)[1]):
+                if (language := SUFFIXES.get(os.path.splitext(name)[1])) and not name.endswith(".blade.php"):
                     path = os.path.join(parent, name)[len(str(folder)) + 1 :]
                     rank = hash64(path)
                     if rank % 2 == (half == "report"):

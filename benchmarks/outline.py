@@ -33,9 +33,10 @@ def every_node(root: Node) -> Iterator[Node]:
 
 
 def check(source: bytes, language: str, outline: Outline) -> Counter[str]:
-    nodes = list(every_node(parser_for(language).parse(source).root_node))
-    starts, ends = {node.start_byte for node in nodes}, {node.end_byte for node in nodes}
-    named = {node.byte_range for node in nodes if node.is_named}
+    nodes = list(every_node(parse(source, language).root))
+    # The parser ends the last line if the file does not.
+    starts, ends = {node.start_byte for node in nodes}, {min(node.end_byte, len(source)) for node in nodes}
+    named = {(node.start_byte, min(node.end_byte, len(source))) for node in nodes if node.is_named}
     errors = [node.byte_range for node in nodes if node.is_error or node.is_missing]
     singles = outline.nodes.tolist()
     spans = [*singles, *outline.siblings.tolist(), *(s for s in outline.functions.reshape(-1, 2).tolist() if s[1])]
@@ -61,8 +62,6 @@ def measure(document: Document) -> Counter[str]:
     except Rejection:
         return Counter()
     judged = time.process_time_ns()
-    if language not in GRAMMARS:
-        return Counter()
     parser_for(language).parse(source)
     bare = time.process_time_ns() - judged
     parsed = parse(source, language)
@@ -83,9 +82,10 @@ def main() -> int:
     for language, documents in sample(options.folders, "report", options.files).items():
         total = sum(map(measure, documents), Counter())
         everything += total
+        listed = f"{total['listed'] / total['functions']:.0%}" if total["functions"] else ""
         print(
             f"| {language} | {total['spans']} | {total['wrong']} | {total['bytes'] // total['nodes']} "
-            f"| {total['bytes'] // total['siblings']} | {total['listed'] / max(total['functions'], 1):.0%} "
+            f"| {total['bytes'] // total['siblings']} | {listed} "
             f"| {total['judge'] / total['bare'] - 1:+.0%} | {total['outline'] / total['bare']:+.0%} |",
             flush=True,
         )

@@ -115,6 +115,10 @@ def test_a_view_needs_no_php_tag(path, text, expected):
     assert reason(text, "php", path) == expected
 
 
+def test_a_terminal_s_colour_codes_are_no_nesting():
+    assert verdict('shown = "\\x1b[1;31mred\\x1b[0m"\n' * 600, "python") == "python"
+
+
 def test_a_typical_line_does_not_excuse_text_that_is_no_code():
     assert reason("package tables\n\n" + "1, 2, 3,\n" * 50, "go") == "syntax"
 
