@@ -2,7 +2,8 @@
 
 usage: python benchmarks/grammar_rejects.py DATA_SET
 
-Build it from repositories with `--format documents --skip dedup,scrub`. Files that an earlier rule rejected do not count.
+Build it from repositories with `--format documents --skip dedup,scrub`.
+Files that an earlier rule rejected do not count.
 """
 
 import argparse

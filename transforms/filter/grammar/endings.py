@@ -2,19 +2,11 @@
 
 import re
 
+from fimbeam.transforms.filter.grammar.branches import unclosed_in_first_branches
 from fimbeam.transforms.filter.grammar.lexing import lex
 from fimbeam.transforms.syntax.grammars import GRAMMARS, words
 from fimbeam.transforms.syntax.parse import Fault, Parse, better_parse
 
-_C_TOKEN = re.compile(
-    rb"""
-    \( | \) | \{ | \}
-    | //.* | /\*(?s:.*?)(?:\*/|\Z)
-    | "(?>[^"\\\n]++|\\(?s:.))*+"? | '(?:[^'\\\n]|\\.[0-9a-fA-F]{0,8}+)'
-    | \#[ \t]*+(?: if | el | endif | define(?>[^\\\n/]++|\\(?s:.)|/\*(?s:.*?)(?:\*/|\Z)|/)*+ )
-    """,
-    re.VERBOSE,
-)
 _HEREDOC = re.compile(rb"""<<-?\s*+["'\\]?(\w++)""")
 _MACRO = re.compile(rb"_*+[A-Z0-9]++_[A-Z0-9_]++")
 
@@ -30,7 +22,7 @@ def cut_off(parsed: Parse) -> Fault | None:
     end = len(source.rstrip())
     ends_in_error = parsed.errors[-1][1] >= end
     if parsed.grammar.preprocessed:
-        unclosed = _unclosed_in_first_branches(source) if parsed.unclosed > 0 or ends_in_error else 0
+        unclosed = unclosed_in_first_branches(source) if parsed.unclosed > 0 or ends_in_error else 0
     else:
         is_open = parsed.unclosed > 0 and not _looks_whole(parsed, end) and not is_closed(source, parsed.language)
         unclosed = parsed.unclosed if is_open else 0
@@ -45,12 +37,16 @@ def is_closed(source: bytes, language: str) -> bool:
     """Whether a lexer, with no help from the parser, finds every bracket, block and quote closed."""
     grammar = GRAMMARS[language]
     if grammar.preprocessed:
-        return not _unclosed_in_first_branches(source)
+        return not unclosed_in_first_branches(source)
     lexed, openers, closers = lex(source, language), words(grammar.openers), words(grammar.closers)
     blocks = sum((keyword in openers) - (keyword in closers) for keyword in lexed.keywords)
-    round_, square, curly = (lexed.code.count(pair[:1]) - lexed.code.count(pair[1:]) for pair in (b"()", b"[]", b"{}"))
+    round_, square, curly = _open_brackets(lexed.code)
     # The patterns of a shell's `case` have only a `)`.
     return max(blocks, round_, square) <= 0 and curly == 0 and not lexed.open_quote
+
+
+def _open_brackets(text: bytes) -> list[int]:
+    return [text.count(pair[:1]) - text.count(pair[1:]) for pair in (b"()", b"[]", b"{}")]
 
 
 def _stops_in_mid_line(parsed: Parse, end: int) -> bool:
@@ -95,31 +91,13 @@ def _open_heredoc(parsed: Parse) -> int | None:
 
 
 def _looks_whole(parsed: Parse, end: int) -> bool:
-    """For what misleads the lexer too: the parser stumbled earlier, and the last line is not indented."""
+    """For what misleads the lexer too: the file ends at the left margin, and something else explains the errors."""
     source = parsed.source
     start = source.rfind(b"\n", 0, end) + 1
     last_line = source[start:]
+    if last_line.rstrip() == b"}" and max(_open_brackets(source)) <= 0:
+        return True
     if parsed.first_recovery >= start or last_line[:1].isspace() or not last_line.endswith((b"\n", b"}", b";")):
         return False
     opens = not words(f"{parsed.grammar.openers} then else").isdisjoint(last_line.decode().split())
     return not opens and not lex(source, parsed.language).open_quote
-
-
-def _unclosed_in_first_branches(source: bytes) -> int:
-    """Brackets and `#if`s left open, outside macro definitions, when each `#if` takes its first branch."""
-    depth = 0
-    after_first_branch: list[int | None] = []
-    for token in _C_TOKEN.findall(source):
-        if token in (b"(", b"{"):
-            depth += 1
-        elif token in (b")", b"}"):
-            depth -= 1
-        elif token.startswith(b"#"):
-            directive = token[1:].lstrip()
-            if directive == b"if":
-                after_first_branch.append(None)
-            elif directive == b"el" and after_first_branch[-1:] == [None]:
-                after_first_branch[-1] = depth
-            elif directive == b"endif" and after_first_branch and (first := after_first_branch.pop()) is not None:
-                depth = first
-    return max(depth, 0) + len(after_first_branch)

@@ -60,6 +60,8 @@ def _is_own_syntax(parsed: Parse, start: int) -> bool:
         return _SHELL_WORD.match(source, start) is not None
     if not source.startswith(b"${", start):
         return False
+    if source.count(b"`", source.rfind(b"\n", 0, start) + 1, start) % 2:
+        return True  # JavaScript's template string, as Emscripten's macros hold it in C.
     if parsed.language == "scala":  # A macro's splice.
         is_body = source[max(start - _NEAR, 0) : start].rstrip().endswith(b"=")
         return b"scala.quoted" in source or (is_body and b"inline def" in source)

@@ -39,6 +39,10 @@ GAPS = [
     ("shell", (SHELL % 'value="${KINDS:-a|b|c}"').replace("\n\n", "\n") + 'warn "${value}" "$1"\n' * 40),
     ("kotlin", KOTLIN % 'val folder = $$"${env.data}/shop"'),
     ("kotlin", KOTLIN % "context(log: Log)\nfun note(text: String) = log.add(text)"),
+    ("c++", "int f(int a) {\n#if 0\n  if (a) {\n#endif\n  return a;\n}\n"),
+    ("c++", "int f(int a) {\n  if (a) {\n#if 0\n  }}\n#else\n  }\n#endif\n  return a;\n}\n"),
+    ("c++", "void f() {\n  EM_ASM({ console.log(`at ${place}`); });\n}\n"),
+    ("swift", "import Foundation\n\nfunc f() {\n    let a = /<b\\s+n=[\"'](?<n>[^\"']+)[\"']/\n    use(a)\n}\n"),
     ("c++", "constexpr int f(int n) {\n  if consteval { Pair p{{n}}; return p.a; }\n  return n;\n}\n"),
 ]
 
@@ -52,7 +56,7 @@ def test_a_gap_in_the_grammar_is_no_damage_with_or_without_a_final_line_end(lang
 @pytest.mark.parametrize(("language", "text"), GAPS)
 def test_a_gap_hides_no_cut(language, text):
     opening = {"shell": 'if true; then\n  echo "a', "kotlin": "fun more() {\n    val a = 1\n", "c++": "void g() {\n"}
-    assert reason(text + opening[language], language) == "cut_off"
+    assert reason(text + opening.get(language, "func g() {\n"), language) == "cut_off"
 
 
 @pytest.mark.parametrize(("language", "text"), GAPS)
