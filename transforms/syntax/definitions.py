@@ -25,7 +25,7 @@ _WRAPPERS = _HEADS | words(
 _BODIES = words("function_body block arrow_expression_clause compound_statement do_block")
 _BARE_BODIES = words("block body_statement statement_list")
 _LAST_BLANK_LINE = re.compile(rb"(?s:.*)\n[ \t]*+\n")
-_NAME = re.compile(rb"[\w.]*+")
+_NAME = re.compile(rb"[\w.]++")
 _EMPTY = (0, 0)
 _END = attrgetter("end_byte")
 
@@ -53,7 +53,7 @@ def definitions(parsed: Parse) -> tuple[set[int], list[Function]]:
             if node.is_extra or kind in attributes:
                 continue
             if defines_by_calls and kind == "call":
-                kind = _NAME.match(source, node.start_byte)[0].decode()
+                kind = name[0].decode() if (name := _NAME.match(source, node.start_byte)) else kind
             first, lead = lead, index + 1
             end = node.end_byte
             is_function, opens = kind in function_kinds, kind in containers

@@ -59,6 +59,5 @@ def too_broken(parsed: Parse, given: float | None) -> Fault | None:
     tolerance = parsed.grammar.tolerance if given is None else given
     if parsed.share <= tolerance or (given is None and parses_in_pieces(parsed.source, parsed.language)):
         return None
-    return Fault(
-        "syntax", parsed.errors[0][0], f"{parsed.share:.2%} of the nodes are out of place, over {tolerance:.2%}"
-    )
+    what = f"{parsed.share:.2%} of the nodes are out of place, over {tolerance:.2%}"
+    return Fault("syntax", parsed.errors[0][0], what)

@@ -12,6 +12,7 @@ class Lexed(NamedTuple):
     """The source, with its strings and comments masked."""
     keywords: list[str]
     open_quote: bool
+    """The file ends in a string, or has a quote that begins none."""
 
     def is_text(self, start: int, end: int) -> bool:
         """Whether the whole range is in strings or comments."""
@@ -21,8 +22,8 @@ class Lexed(NamedTuple):
 @lru_cache(maxsize=1)
 def lex(source: bytes, language: str) -> Lexed:
     """Many times slower than parsing, so it is imported and run only for a file that is about to be rejected."""
-    from pygments.lexers import get_lexer_by_name
-    from pygments.token import Comment, Error, Keyword, String
+    from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]
+    from pygments.token import Comment, Error, Keyword, String  # type: ignore[import-untyped]
 
     code, keywords, string_end, stray_quote = bytearray(source + b"\n"), [], 0, False
     # In Latin-1, a character's offset is its byte's.
