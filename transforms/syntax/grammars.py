@@ -120,6 +120,8 @@ GRAMMARS = {
     "hcl": Grammar(
         module="tree_sitter_hcl",
         signature=rb'(?:resource|variable|output|module|provider|data) "[\w-]++" ["{]|(?:locals|terraform) \{$',
+        openers="( [ { block_start object_start tuple_start",
+        closers=") ] } block_end object_end tuple_end",
         functions="",
         containers="body",
     ),
@@ -169,7 +171,7 @@ GRAMMARS = {
         module="tree_sitter_objc",
         rivals=(),
         signature=rb'#import [<"]|@(?:interface|implementation|protocol|import) \w|' + _C.signature,
-        openers=f"{_C.openers} @interface @implementation",
+        openers=f"{_C.openers} @interface @implementation @protocol",
         closers=f"{_C.closers} @end",
         functions="function_definition method_definition",
         containers=f"{_C.containers} class_implementation implementation_definition",

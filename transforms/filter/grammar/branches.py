@@ -6,6 +6,7 @@ from dataclasses import dataclass
 _TOKEN = re.compile(
     rb"""
     \( | \) | \{ | \}
+    | @(?<=\n@)(?: interface | implementation | protocol(?=\ \w++\s*+[^;,]) ) | @end\b
     | //.* | /\*(?s:.*?)(?:\*/|\Z)
     | "(?>[^"\\\n]++|\\(?s:.))*+"? | '(?:[^'\\\n]|\\.[0-9a-fA-F]{0,8}+)'
     | \#[ \t]*+(?: if(?:\ (?:0|false)\b)? | el | endif | define(?>[^\\\n/]++|\\(?s:.)|/\*(?s:.*?)(?:\*/|\Z)|/)*+ )
@@ -26,9 +27,9 @@ def unclosed_in_first_branches(source: bytes) -> int:
     depth = 0
     conditionals: list[_Conditional] = []
     for token in _TOKEN.findall(source):
-        if token in (b"(", b"{"):
+        if token in (b"(", b"{", b"@interface", b"@implementation", b"@protocol"):
             depth += 1
-        elif token in (b")", b"}"):
+        elif token in (b")", b"}", b"@end"):
             depth -= 1
         elif token.startswith(b"#"):
             directive = token[1:].lstrip()

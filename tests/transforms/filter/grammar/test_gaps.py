@@ -80,6 +80,12 @@ def test_a_whole_file_needs_no_final_line_end(language, text):
     assert verdict(text, language) == language
 
 
+def test_objective_c_needs_its_end_but_not_after_a_forward_declaration():
+    header = "NS_ASSUME_NONNULL_BEGIN\n@protocol Sized;\n@interface Box : NSObject\n- (int)size;\n"
+    assert reason(header, "objective-c") == "cut_off"
+    assert reason(header + "@end\nNS_ASSUME_NONNULL_END\n", "objective-c") == "objective-c"
+
+
 @pytest.mark.parametrize("ending", ["", "\n"])
 def test_a_cut_inside_a_here_document_or_a_string_is_caught(ending):
     assert verdict(f"cat <<'END'\nsome\ntext{ending}", "shell") == "cut_off 1:5: a here-document is never closed"
