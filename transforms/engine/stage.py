@@ -77,7 +77,7 @@ class Output:
         self._buffers.append(data)
         self._offset += len(data)
         if self._offset >= _FILE_BYTES:
-            self._flush()
+            self.flush()
         return stored
 
     def scatter(self, channel: Channel[Slice], route: Route, table: pa.Table, hops: int | None = None) -> None:
@@ -110,10 +110,11 @@ class Output:
         self.tally.add(result.tally)
 
     def finish(self) -> Result:
-        self._flush()
+        self.flush()
         return Result(Key(self.name), self._messages, self.tally)
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
+        """Writes what has been stored, and so frees its memory."""
         if self._buffers:
             storage.write(self._file, *self._buffers)
             self._begin_file()

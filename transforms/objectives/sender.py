@@ -40,6 +40,7 @@ class ExampleSender:
             if size >= _HELD_BYTES:
                 on_hold = on_hold or Output(self._output.work, self._output.name)
                 self._send(split, made, on_hold)
+                on_hold.flush()
                 made, size = [], 0
         if on_hold:
             self._output.include(on_hold)

@@ -13,7 +13,7 @@ from fimbeam.transforms.engine.files import gather
 from fimbeam.transforms.staging.part import EXAMPLES
 from fimbeam.transforms.write.records import RECORDS
 
-_HELD_BYTES = 16 * MIB
+_HELD_BYTES = 8 * MIB
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class CutShards:
         for table in map(gather, _handfuls(inputs[channel])):
             for lane, piece in output.store_groups(table, finer.bucket(table[HASH].to_numpy()) % shards):
                 output.send(channel, key._replace(lane=lane), piece)
+            output.flush()
 
 
 def _handfuls(slices: Sequence[Slice]) -> Iterator[list[Slice]]:
