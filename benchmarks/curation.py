@@ -1,7 +1,6 @@
-"""Accuracy of the quality rules and decontamination, and the speed of the rules and scrubbing, on real code.
+"""Accuracy of decontamination, and the speed of the quality rules and scrubbing, on real code.
 
-usage: python benchmarks/curation.py quality FOLDER        rejects by rule, beside StarCoder2's rules
-       python benchmarks/curation.py planted FOLDER --humaneval FILE
+usage: python benchmarks/curation.py planted FOLDER --humaneval FILE
        python benchmarks/curation.py speed FOLDER
 
 FOLDER holds JSON Lines files with repo, path and text. `planted` needs ruff.
@@ -11,17 +10,14 @@ import argparse
 import ast
 import gzip
 import json
-import re
-import string
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.core.draws import Draws, hash64
+from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
@@ -30,12 +26,6 @@ from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.syntax.languages import language_of
 
 QUALITY, SCRUB = QualitySettings(), ScrubSettings()
-STARCODER_GENERATED = re.compile(
-    r"(?i)auto-?generated|automatically generated|generated automatically|this file is generated"
-)
-STARCODER_ENCODED = linear(
-    r"[A-Za-z0-9+/=\n]{64,}|(?:\b(?:0x|\\x)?[0-9a-fA-F]{2}(?:,|\b\s*)){8,}|(?:\\u[0-9a-fA-F]{4}){8,}"
-)
 
 
 def documents(folder: Path) -> Iterator[Document]:
@@ -56,40 +46,6 @@ def rejection(check: Callable[[Document], object], document: Document) -> Reject
 
 def judge_quality(document: Document) -> None:
     check_quality(document, QUALITY)
-
-
-def count_letters(text: str) -> int:
-    if text.isascii():
-        return len(text) - len(text.encode().translate(None, string.ascii_letters.encode()))
-    return sum(map(str.isalpha, text))
-
-
-def starcoder_rule(text: str) -> str:
-    """StarCoder2's rules for source files as its paper gives them, without go-enry."""
-    lines = text.splitlines()
-    runs = [len(run) for run in STARCODER_ENCODED.findall(text.encode())]
-    broken = {
-        "lines": len(lines) > 100_000,
-        "line length": max(map(len, lines)) > 1000 or sum(map(len, lines)) > 100 * len(lines),
-        "generated": STARCODER_GENERATED.search("\n".join(lines[:5])),
-        "letters": count_letters(text) < len(text) / 4,
-        "encoded": max(runs, default=0) > 1024 or sum(runs) > len(text) / 2,
-    }
-    return next((rule for rule, is_broken in broken.items() if is_broken), "kept")
-
-
-def quality(arguments: argparse.Namespace) -> None:
-    groups: dict[tuple[str, str], list[str]] = {}
-    for document in documents(arguments.folder):
-        found = rejection(judge_quality, document)
-        key = found.reason if found else "kept", starcoder_rule(document.text)
-        groups.setdefault(key, []).append(f"{document.repo}/{document.path}")
-    print(f"{'fimbeam':16}{'StarCoder2':14}{'files':>6}")
-    for (ours, theirs), paths in sorted(groups.items()):
-        print(f"{ours:16}{theirs:14}{len(paths):6}")
-        if (ours == "kept") != (theirs == "kept"):
-            for path in sorted(paths, key=lambda path: hash64(arguments.seed, path))[: arguments.examples]:
-                print("   ", path)
 
 
 def ruff_format(code: str, *options: str) -> str:
@@ -144,12 +100,11 @@ def speed(arguments: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (quality, planted, speed)}
+    commands = {command.__name__: command for command in (planted, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", choices=commands)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--humaneval", help="HumanEval.jsonl.gz")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--examples", type=int, default=0, help="paths to list wherever the two sets of rules differ")
     parsed = parser.parse_args()
     commands[parsed.command](parsed)

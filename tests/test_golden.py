@@ -1,6 +1,7 @@
 """Format version 1, pinned. `fixtures/format-1` is as it was released: never write it again."""
 
 import hashlib
+from operator import itemgetter
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.manual import ROOT
 
 RELEASED = ROOT / "tests/fixtures/format-1"
 SOURCE = ROOT / "tests/fixtures/source.jsonl"
+SCRUBBED = "README.md"
 KEPT_SPLITS = {"mix.validation": 0}
 
 
@@ -27,15 +29,17 @@ def test_the_released_data_set_opens_whole(tmp_path):
     assert [main([command, str(RELEASED)]) for command in ("verify", "inspect")] == [0, 0]
     recipe = Recipe().updated({"tokenizer.name": RELEASED / "tokenizer"})
     assert build(RELEASED, tmp_path / "again", recipe)["counts"]["kept"] == len(documents)
-    with pytest.raises(ValueError, match=r"Nothing was kept.*in_earlier_data_set"):
-        build(SOURCE, tmp_path / "rest", recipe.updated({"dedup.against": [str(RELEASED)]}))
+    build(SOURCE, tmp_path / "rest", recipe.updated({"dedup.against": [str(RELEASED)]}))
+    # It is too short for a sketch, and the address in it now has another stand-in.
+    assert [row["path"] for row in records(tmp_path / "rest", "index")] == [SCRUBBED]
 
 
 def test_the_released_recipe_curates_as_it_did_and_splits_by_name(tmp_path):
     build(SOURCE, tmp_path, released_recipe())
-    new, old = (records(folder, "documents") for folder in (tmp_path, RELEASED))
+    new, old = (sorted(records(it, "documents"), key=itemgetter("repo", "path")) for it in (tmp_path, RELEASED))
     assert [row["path"] for row in new if row["split"] == "validation"] == ["src/m6.py", "src/main.py", "src/m9.py"]
-    assert [row | {"split": ""} for row in new] == [row | {"split": ""} for row in old]
+    pairs = zip(new, old, strict=True)
+    assert [row["path"] for row, released in pairs if row | {"split": released["split"]} != released] == [SCRUBBED]
     assert records(tmp_path, "rejected") == records(RELEASED, "rejected")
 
 

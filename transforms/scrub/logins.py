@@ -16,6 +16,7 @@ _MARKED = {
     r"curl|wget|--auth": rf"""\s(?:-u ?|--(?:proxy-)?user[ =]|--auth[ =])["']?[\w.@$%{{}}+-]+:({_WORD}+)""",
     r"chpasswd|\| *base64": rf"""\becho +(?:-n +)?["']?[\w${{}}]+:({_WORD}+)["']? *\| *(?:sudo )?(?:chpasswd|base64)""",
     r"sudo -S|password-stdin": rf"""\becho +(?:-n +)?["']?({_WORD}+)["']? *\| *(?:sudo -S|\w+ (?:registry )?login)""",
+    r"(?i:-AsPlainText)": rf"""(?i:ConvertTo-SecureString +(?:-\w+ +){{0,3}})["']({_WORD}+)["']""",
     r":[56]432:": r"(?m)^[\w.*-]+:[56]432:[\w*-]+:[\w*-]+:([^\s:]+)$",
 }
 # Commands, and what comes just before the password among their arguments.

@@ -37,7 +37,11 @@ QUOTED = {
     "lua": ['local redis_password = os.getenv("REDIS") or "§"'],
     "m": ['static NSString *const kPassword = @"§";', '[client setPassword:@"§"];'],
     "php": ["define('DB_PASSWORD', '§');", "$mail->Password = '§';", "$c = ['password' => env('DB_PASSWORD', '§')];"],
-    "ps1": ["$adminPassword = ConvertTo-SecureString '§' -AsPlainText -Force", "Connect-Store -Password '§'"],
+    "ps1": [
+        "$adminPassword = ConvertTo-SecureString '§' -AsPlainText -Force",
+        "Connect-Store -Password '§'",
+        "$secure = ConvertTo-SecureString -String '§' -AsPlainText",
+    ],
     "py": [
         'DB_PASSWORD: Final[str] = "§"',
         'password = os.environ.get("PGPASSWORD", "§")',
