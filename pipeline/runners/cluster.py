@@ -85,7 +85,9 @@ class ClusterRunner(Runner):
             except (RequestError, JobError):
                 raise
             except Exception as error:
-                raise self._explain(job_name, str(error) or repr(error)) from error
+                # Only logged, or another machine's lack of memory or space would be taken for this one's.
+                _log.info("The runner's failure:", exc_info=True)
+                raise self._explain(job_name, str(error) or repr(error)) from None
 
     def _explain(self, job_name: str, text: str) -> Exception:
         if "No module named 'fimbeam" in text:

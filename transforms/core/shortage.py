@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from fimbeam.transforms.core.errors import JobError
 
-# Native libraries, the loader and a cluster's workers give only words, and no error number.
+# Native libraries and the loader give only words, and no error number.
 _NO_SPACE = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "No usable temporary directory")
 _NO_MEMORY = (
     os.strerror(errno.ENOMEM),
@@ -44,6 +44,9 @@ def _shortage_behind(error: BaseException | None) -> Shortage | None:
         return error
     if found := _shortage_behind(error.__cause__ if error.__suppress_context__ else error.__context__):
         return found
+    if isinstance(error, JobError):
+        # It says what to do already.
+        return None
     if _lacks_memory(error):
         return out_of_memory("Memory ran out.")
     if any(words in str(error) for words in _NO_SPACE):

@@ -20,6 +20,7 @@ from fimbeam.pipeline.runners.cluster import ClusterRunner, root_cause
 from fimbeam.pipeline.runners.options import parse_options
 from fimbeam.pipeline.runners.staging import build_wheel
 from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.core.shortage import shortages
 from fimbeam.transforms.engine.launch import reported
 from fimbeam.transforms.read.listing import INPUTS
 from tests.built import shard_hashes
@@ -55,7 +56,7 @@ def run(work, stage, versions=()):
         job.run(stage, *job.load(INPUTS))
         job.save()
 
-    runner, request = Nearby(), Request(["input"], Recipe(), {}, b"", (), (), None)
+    runner, request = Nearby(), Request(["input"], Recipe(), {}, b"", b"", (), (), None)
     with runner.session(work, lambda *_: None) as launch:
         launch.versions = launch.versions | dict(versions)
         runner.run(phase, Plan(request, "", work), launch)
@@ -65,7 +66,7 @@ def run(work, stage, versions=()):
     ("error", "kind", "message"),
     [
         (RequestError("Mend <größe>.\nThen go on."), RequestError, "Mend <größe>.\nThen go on."),
-        (OSError(28, "No space left on device"), JobError, "OSError: [Errno 28] No space left on device"),
+        (OSError(5, "Input/output error"), JobError, "OSError: [Errno 5] Input/output error"),
         (None, JobError, "A task's process died (signal SIGKILL). If memory ran out, give each slot more."),
     ],
 )
@@ -73,6 +74,11 @@ def test_a_task_s_failure_keeps_its_kind_and_its_words(tmp_path, error, kind, me
     with pytest.raises(kind, match=r"^On the worker [^ ]+: ") as caught:
         run(str(tmp_path), Fail(error))
     assert str(caught.value).partition(": ")[2] == message
+
+
+def test_a_shortage_names_the_worker(tmp_path):
+    with pytest.raises(JobError, match=r"^On the worker [^ ]+: No space is left on a disk"), shortages():
+        run(str(tmp_path), Fail(OSError(28, "No space left on device")))
 
 
 @pytest.mark.parametrize("name", ["fimbeam", "tokenizers"])
