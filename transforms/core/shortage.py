@@ -8,13 +8,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from fimbeam.transforms.core.errors import JobError
+from fimbeam.transforms.core.errors import JobError, Rejection, RequestError
 
 # Native libraries and the loader give only words, and no error number.
 _NO_SPACE = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "No usable temporary directory")
 _NO_MEMORY = (
     os.strerror(errno.ENOMEM),
-    "MemoryError",
     "failed to map segment from shared object",
     "cannot map zero-fill pages",
     "can't start new thread",
@@ -42,10 +41,12 @@ def shortages() -> Iterator[None]:
 def _shortage_behind(error: BaseException | None) -> Shortage | None:
     if error is None or isinstance(error, Shortage):
         return error
-    if found := _shortage_behind(error.__cause__ if error.__suppress_context__ else error.__context__):
+    # An error that blames the request or a file may not hide its cause.
+    hidden = error.__suppress_context__ and not isinstance(error, RequestError | Rejection)
+    if found := _shortage_behind(error.__cause__ or (None if hidden else error.__context__)):
         return found
-    if isinstance(error, JobError):
-        # It says what to do already.
+    if isinstance(error, RequestError | JobError | Rejection):
+        # Its words may quote a user's code.
         return None
     if _lacks_memory(error):
         return out_of_memory("Memory ran out.")
