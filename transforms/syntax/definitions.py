@@ -131,7 +131,7 @@ def _fill(parsed: Parse, function: Node) -> tuple[Span, Span | None]:
     if body is None:
         body = function.child(function.child_count - 1)
         if body.type not in _BODIES:
-            return _bare_fill(function), None
+            return _bare_fill(function) if body.type in ("end", "}") else _EMPTY, None
         if body.child_count == 1:
             body = body.child(0)
     count, docstring = body.child_count, None

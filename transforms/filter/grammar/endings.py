@@ -100,4 +100,5 @@ def _looks_whole(parsed: Parse, end: int) -> bool:
     if parsed.first_recovery >= start or last_line[:1].isspace() or not last_line.endswith((b"\n", b"}", b";")):
         return False
     opens = not words(f"{parsed.grammar.openers} then else").isdisjoint(last_line.decode().split())
-    return not opens and not lex(source, parsed.language).open_quote
+    lexed = lex(source, parsed.language)
+    return not (opens or lexed.open_quote) and min(max(_open_brackets(text)) for text in (source, lexed.code)) <= 0

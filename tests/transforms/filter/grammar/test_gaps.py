@@ -89,6 +89,7 @@ def test_objective_c_needs_its_end_but_not_after_a_forward_declaration():
 @pytest.mark.parametrize("ending", ["", "\n"])
 def test_a_cut_inside_a_here_document_or_a_string_is_caught(ending):
     assert verdict(f"cat <<'END'\nsome\ntext{ending}", "shell") == "cut_off 1:5: a here-document is never closed"
+    assert reason(f"return {{\n  help = [[\nSee https://a.b/c\n\nIt is `on` here.\n\nMore{ending}", "lua") == "cut_off"
     assert reason(f'name = """sho\np{ending}', "python") == "cut_off"
 
 
