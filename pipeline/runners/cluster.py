@@ -82,12 +82,14 @@ class ClusterRunner(Runner):
                 pipeline = self.pipeline(job_name, settings)
                 construct(pipeline)
                 self._wait(job_name, pipeline.run(), refusal)
+                return
             except (RequestError, JobError):
                 raise
             except Exception as error:
-                # Only logged, or another machine's lack of memory or space would be taken for this one's.
                 _log.info("The runner's failure:", exc_info=True)
-                raise self._explain(job_name, str(error) or repr(error)) from None
+                failure = str(error) or repr(error)
+        # With no cause attached, or another machine's lack of memory or space would be taken for this one's.
+        raise self._explain(job_name, failure)
 
     def _explain(self, job_name: str, text: str) -> Exception:
         if "No module named 'fimbeam" in text:

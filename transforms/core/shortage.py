@@ -41,13 +41,11 @@ def shortages() -> Iterator[None]:
 def _shortage_behind(error: BaseException | None) -> Shortage | None:
     if error is None or isinstance(error, Shortage):
         return error
-    # An error that blames the request or a file may not hide its cause.
-    hidden = error.__suppress_context__ and not isinstance(error, RequestError | Rejection)
-    if found := _shortage_behind(error.__cause__ or (None if hidden else error.__context__)):
+    # Ours hide their causes from the user, and their words may quote the user's code.
+    is_ours = isinstance(error, RequestError | JobError | Rejection)
+    context = error.__context__ if is_ours or not error.__suppress_context__ else None
+    if (found := _shortage_behind(error.__cause__ or context)) or is_ours:
         return found
-    if isinstance(error, RequestError | JobError | Rejection):
-        # Its words may quote a user's code.
-        return None
     if _lacks_memory(error):
         return out_of_memory("Memory ran out.")
     if any(words in str(error) for words in _NO_SPACE):

@@ -4,8 +4,8 @@ from fimbeam.transforms.core.errors import JobError, Rejection, RequestError
 from fimbeam.transforms.core.shortage import Shortage, shortages
 
 
-@pytest.mark.parametrize("kind", [RequestError, Rejection])
-def test_a_shortage_is_found_behind_an_error_that_blames_the_user(kind):
+@pytest.mark.parametrize("kind", [RequestError, Rejection, JobError])
+def test_a_shortage_is_found_behind_an_error_that_hides_it(kind):
     with pytest.raises(Shortage, match="Memory ran out"), shortages():
         try:
             raise MemoryError
