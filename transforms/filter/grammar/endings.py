@@ -101,4 +101,5 @@ def _looks_whole(parsed: Parse, end: int) -> bool:
         return False
     opens = not words(f"{parsed.grammar.openers} then else").isdisjoint(last_line.decode().split())
     lexed = lex(source, parsed.language)
-    return not (opens or lexed.open_quote) and min(max(_open_brackets(text)) for text in (source, lexed.code)) <= 0
+    in_long_string = lexed.code.count(b"[[") > lexed.code.count(b"]]")  # Lua's, which the lexer knows only when closed.
+    return not (opens or lexed.open_quote or in_long_string)
