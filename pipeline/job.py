@@ -21,6 +21,7 @@ from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError, one_line
+from fimbeam.transforms.core.shortage import shortages
 from fimbeam.transforms.core.versions import code_versions, versions
 from fimbeam.transforms.dataset.manifest import REPORT, Manifest
 from fimbeam.transforms.engine import Blob, Tally
@@ -57,7 +58,8 @@ def build(
     """
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     paths = [os.fspath(name) for name in names]
-    outcome = run_build(paths, os.fspath(output), recipe or Recipe(), workers, overwrite, beam_options)
+    with shortages():
+        outcome = run_build(paths, os.fspath(output), recipe or Recipe(), workers, overwrite, beam_options)
     for warning in filter(None, [*outcome.manifest.get("warnings", ()), outcome.warning]):
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return outcome.manifest
@@ -187,6 +189,7 @@ def _with_tokenizer_and_beam(request: Request) -> Request:
             importlib.import_module("fimbeam.pipeline.graph")
             return prepared.result()
         except ChildDied as death:
-            raise RequestError(f"Loading {request.recipe.tokenizer.name} crashed ({death}). Check its files.") from None
+            name = request.recipe.tokenizer.name
+            raise JobError(f"Loading {name} crashed ({death}). Check its files, and that memory is free.") from None
         finally:
             child.kill()

@@ -107,6 +107,8 @@ def check_line(line):
             check_fimbeam("build", [documents, "-o", scratch, *flags])
         case ["python", script, *rest] if (ROOT / script).is_file():
             check_script(script, rest)
+        case ["python", "-m", module, *rest]:
+            check_script(f"{module.replace('.', '/')}.py", rest)
         case ["make", target, *variables]:
             makefiles = (ROOT / "Makefile").read_text() + (ROOT / "cluster/cluster.mk").read_text()
             assert f"\n{target}:" in makefiles, line

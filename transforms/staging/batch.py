@@ -12,7 +12,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.engine import Tally
 
 Record = Document | Reject
-_RECORD_BYTES = 200
+_RECORD_BYTES = 1500
 """What a record costs beside its text, so that a batch of tiny files is bounded too."""
 
 
@@ -63,7 +63,10 @@ def run_steps(steps: Iterable[Step], batch: Batch) -> Batch:
 
 
 def record_size(record: Record) -> int:
-    return _RECORD_BYTES + (len(record.text) if isinstance(record, Document) else 0)
+    if isinstance(record, Reject):
+        return _RECORD_BYTES
+    columns = sum(len(value) for value in record.columns.values() if isinstance(value, str)) if record.columns else 0
+    return _RECORD_BYTES + len(record.text) + len(record.description) + columns
 
 
 def batches(records: Iterable[Record], limit: int, tally: Tally) -> Iterator[Batch]:

@@ -22,7 +22,9 @@ class OutputSettings:
         ("parquet",), f"Any of {', '.join(FORMATS)} and documents (the curated text)."
     )
     shard_bytes: Annotated[int, Meta(ge=KIB, le=512 * MIB)] = setting(
-        24 * MIB, "The text behind one shard: from this much to twice as much. A worker holds one shard in memory."
+        24 * MIB,
+        "The text behind one shard: from this much to twice as much. Rows that are far larger than their text count "
+        "by their own bytes. A worker holds one shard in memory.",
     )
 
     @property
