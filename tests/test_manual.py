@@ -139,7 +139,8 @@ def check_fimbeam(name, words):
 
 def check_script(script, words):
     assert re.search(r"\.parse_(known_)?args\(", (ROOT / script).read_text()), f"{script} has no parser to ask."
-    result = subprocess.run([sys.executable, "-c", PARSE_ONLY, ROOT / script, *words], capture_output=True, text=True)
+    command = [sys.executable, "-c", PARSE_ONLY, ROOT / script, *words]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert result.returncode == 0, result.stderr
     if passed_on := json.loads(result.stdout):
         check_fimbeam("build", ["corpus", "-o", "data", *passed_on])
