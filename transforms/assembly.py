@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.dataset.manifest import RowFacts
+from fimbeam.transforms.dataset.megatron import id_type
 from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.engine import Blob
@@ -77,3 +79,16 @@ def packer_for(recipe: Recipe, pad_id: int) -> Packer:
     if mode == "concatenate":
         columns += (EXAMPLE_OFFSETS,)
     return Packer(columns, mode, recipe.examples.sequence_length, pad_id if recipe.pack.pad else None)
+
+
+def row_facts(recipe: Recipe, vocabulary_size: int) -> RowFacts:
+    """What the manifest says of the rows."""
+    packer, formats = packer_for(recipe, pad_id=0), recipe.output.formats
+    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
+    return RowFacts(
+        packing=packer.mode,
+        loses=objective_class(recipe.example_spec).loses,
+        columns={column.name: {"type": column.type, "per": column.per} for column in packer.columns},
+        tfrecord_features=features if "tfrecord" in formats else None,
+        megatron_type=id_type(vocabulary_size) if "megatron" in formats else None,
+    )

@@ -10,13 +10,11 @@ from fimbeam.pipeline.output.folder import Draft
 from fimbeam.pipeline.output.published import published_recipe, scrubbed
 from fimbeam.pipeline.output.setting_warnings import setting_warnings
 from fimbeam.pipeline.plan import Plan
-from fimbeam.transforms.assembly import packer_for
+from fimbeam.transforms.assembly import row_facts
 from fimbeam.transforms.core.versions import versions
-from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File, RowFacts, TokenizerFacts
-from fimbeam.transforms.dataset.megatron import id_type
+from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
-from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.shards import SHARDS, Written
@@ -38,7 +36,7 @@ def draft_data_set(plan: Plan) -> Draft:
         recipe=published_recipe(recipe),
         steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
         tokenizer=shipment.published_facts if shipment else None,
-        rows=_rows(recipe, shipment.facts) if shipment else None,
+        rows=row_facts(recipe, shipment.facts["size"]) if shipment else None,
         counts=counts,
         funnel=_funnel(plan),
         held_out=("repos" if plan.assign().by_repo else "files") if recipe.mix.validation else None,
@@ -98,18 +96,6 @@ def _numbered(files: list[Written]) -> Iterator[tuple[str, Written]]:
         digits = max(5, len(str(len(shards) - 1)))
         for number, shard in enumerate(shards):
             yield from ((f"{folder}/part-{number:0{digits}}{file.suffix}", file) for file in shard)
-
-
-def _rows(recipe: Recipe, tokenizer: TokenizerFacts) -> RowFacts:
-    packer, formats = packer_for(recipe, tokenizer["pad_id"]), recipe.output.formats
-    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
-    return RowFacts(
-        packing=packer.mode,
-        loses=objective_class(recipe.example_spec).loses,
-        columns={column.name: {"type": column.type, "per": column.per} for column in packer.columns},
-        tfrecord_features=features if "tfrecord" in formats else None,
-        megatron_type=id_type(tokenizer["size"]) if "megatron" in formats else None,
-    )
 
 
 def _notes(recipe: Recipe, counts: Counts) -> Iterator[str]:

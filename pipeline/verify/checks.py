@@ -1,9 +1,6 @@
 """The checks, in order. Each relies on those before it, so one fault is not told again as its many consequences."""
 
-import hashlib
-import io
 from collections.abc import Iterator
-from typing import cast
 
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.coverage import Coverage
@@ -48,7 +45,7 @@ def _check_files(built: Built, findings: Findings) -> None:
                 findings.fault(name, "is missing")
             elif (size := storage.entry(path).size) != file["size"]:
                 findings.fault(name, f"has {size:,} bytes, and the manifest says {file['size']:,}")
-            elif _sha256(path) != file["sha256"]:
+            elif storage.sha256(path) != file["sha256"]:
                 findings.fault(name, "does not match its checksum: it is damaged, or comes from another run")
     listed = {NAME, *(file["path"] for file in built.manifest["files"])}
     # Loaders take whatever lies in these folders, but for hidden files. The rest of the folder is the user's.
@@ -58,11 +55,6 @@ def _check_files(built: Built, findings: Findings) -> None:
             name = entry.path.removeprefix(start)
             if name not in listed and "/." not in name and not name.endswith("/"):
                 findings.fault(name, "is not in the manifest, and loaders would read it: move it away")
-
-
-def _sha256(path: str) -> str:
-    with storage.open_file(path) as file:
-        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
 
 
 def _passed(built: Built) -> Iterator[str]:

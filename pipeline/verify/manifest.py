@@ -10,10 +10,9 @@ import msgspec
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms import storage
-from fimbeam.transforms.assembly import packer_for
+from fimbeam.transforms.assembly import row_facts
 from fimbeam.transforms.dataset.formats import format_class
 from fimbeam.transforms.dataset.manifest import NAME, SPLITS
-from fimbeam.transforms.dataset.megatron import id_type
 from fimbeam.transforms.tokenizers.families import DESCRIPTION
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
@@ -36,8 +35,9 @@ def check_tokenizer(built: Built, findings: Findings) -> None:
         "roles": tokenizer.roles,
     }
     _compare("tokenizer", found, {key: stated[key] for key in found}, "tokenizer/", findings)
-    _compare("rows", _row_facts(built), built.manifest["rows"], "the recipe", findings)
     # A later release may word a loss in another way.
+    rows = {**row_facts(built.recipe, tokenizer.size), "loses": built.manifest["rows"]["loses"]}
+    _compare("rows", rows, built.manifest["rows"], "the recipe", findings)
     for key, loses in (("tokenizer", tokenizer.loses), ("rows", built.objective.loses)):
         if bool(loses) != bool(built.manifest[key]["loses"]):
             findings.fault(NAME, f"{key}.loses is {built.manifest[key]['loses']!r}, and should be {loses!r}")
@@ -79,18 +79,6 @@ def _unlisted(built: Built) -> Iterator[str]:
         yield from (f"its recipe and counts have no place for {name}" for name in sorted(listed - needed))
     if bool(built.names("documents")) != ("documents" in formats):
         yield "documents/ does not fit the recipe's output.formats"
-
-
-def _row_facts(built: Built) -> dict[str, Any]:
-    packer, formats = packer_for(built.recipe, 0), built.recipe.output.formats
-    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
-    return {
-        "packing": packer.mode,
-        "loses": built.manifest["rows"]["loses"],
-        "columns": {column.name: {"type": column.type, "per": column.per} for column in packer.columns},
-        "tfrecord_features": features if "tfrecord" in formats else None,
-        "megatron_type": id_type(built.objective.tokenizer.size) if "megatron" in formats else None,
-    }
 
 
 def _compare(key: str, found: Any, stated: Any, source: str, findings: Findings) -> None:

@@ -47,6 +47,10 @@ def check_rejects(built: Built, findings: Findings) -> None:
         findings.compare("rejected/", by_language, stated, "rows for {}")
     skipped = Counter(record["reason"] for _, record in _records(built, "skipped", ["reason"], findings))
     findings.compare("skipped/", skipped, counts["skipped"], "rows for {}")
+    # 1.0.0 counted replacements without listing them.
+    if files_in(built.manifest, "scrubbed"):
+        kinds = Counter(record["kind"] for _, record in _records(built, "scrubbed", ["kind"], findings))
+        findings.compare("scrubbed/", kinds, counts["scrubbed"], "rows for {}")
     read = counts["kept"] + sum(counts["rejected"].values())
     findings.compare(NAME, {"files read": read}, {"files read": counts["read"]})
 

@@ -30,6 +30,8 @@ def test_replacements_are_listed_by_file_line_and_kind(tmp_path, fimbeam, name):
     ]
     assert fimbeam("inspect", out, "--scrubbed", "key")[1].split() == ["key", "1", "app/deploy.py:3"]
     assert fimbeam("verify", out)[0] == 0
+    write(out / "manifest.json", (out / "manifest.json").read_text().replace('"email": 1', '"email": 2'))
+    assert "scrubbed/" in "".join(fimbeam("verify", out)[1:])
 
 
 def test_no_file_that_a_build_writes_holds_a_secret_name(tmp_path, monkeypatch):
