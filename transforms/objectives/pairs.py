@@ -17,8 +17,8 @@ from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.syntax.outline import Outline
 from fimbeam.transforms.tokenizers.base import Tokenizer
 
-_STRING = re.compile(r"""[rRuU]?("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
-_MARKER = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//+!?|#+|--+(?:\[\[)?|=begin|=end) ?", re.MULTILINE)
+_STRING = re.compile(r"""(?:@doc |[rRuU])?("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
+_MARKER = re.compile(r"^[ \t]*(?:/\*+!?|\*+(?!/)|//+!?|<#|#+|--+(?:\[\[)?|=begin|=end) ?", re.MULTILINE)
 
 
 class Function(NamedTuple):
@@ -109,4 +109,4 @@ def _documented_functions(data: bytes, outline: Outline) -> Iterator[Function]:
 def _prose(comment: str) -> str:
     if literal := _STRING.fullmatch(comment):
         return inspect.cleandoc(literal[2]).strip()
-    return _MARKER.sub("", comment.removesuffix("*/").removesuffix("]]")).strip()
+    return _MARKER.sub("", comment.removesuffix("*/").removesuffix("]]").removesuffix("#>")).strip()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -55,6 +56,11 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
         files, sizes = zip(*batch, strict=True)
         yield Source(kind="files", input=number, size=sum(sizes), files=files)
     yield from containers
+
+
+def list_files(spec: str, settings: ReadSettings, skip: str) -> Iterator[File]:
+    """The files of `list_input`, more quickly: with a limit, a walk does without what the tree declares."""
+    return (file for _, file in _find(spec, settings, skip, sys.maxsize))
 
 
 def _refuse_other_containers(files: Iterable[File]) -> None:

@@ -1,6 +1,6 @@
 """The first two stages: inputs are listed, and large files are cut into pieces, both on workers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import xxhash
@@ -8,12 +8,13 @@ import xxhash
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.read.changes import changed
-from fimbeam.transforms.read.documents import screen
-from fimbeam.transforms.read.inputs import list_input
+from fimbeam.transforms.read.containers import container_kind
+from fimbeam.transforms.read.inputs import list_files, list_input
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
-from fimbeam.transforms.read.source import Source
+from fimbeam.transforms.read.source import File, Source
 from fimbeam.transforms.read.sources import split_source
+from fimbeam.transforms.syntax.languages import language_of, needs_text
 
 INPUTS = Channel("inputs", Slice)
 CONTAINERS = Channel("containers", Slice)
@@ -34,18 +35,6 @@ class Listing:
     run: str
     """Differs on every run: only a new listing shows that an input has changed, and no run can open another's."""
 
-    def sources(self, number: int, name: str) -> Iterator[Source]:
-        source = None
-        for source in list_input(name, number, self.settings, skip=self.output_folder):
-            yield source
-        if source is None:
-            raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
-
-    def checksum(self, source: Source) -> int:
-        """Of the names and declarations of the files that are read. A swap file or a log may come and go."""
-        read = (file for file in source.files if source.container or not screen(file, self.settings))
-        return sum(xxhash.xxh32_intdigest(file.location + "\0".join(file.declared).encode()) for file in read)
-
     def send(self, channel: Channel[Slice], source: Source, output: Output) -> str:
         stored = self.seal.store(source.as_stored(), output, size=max(source.size, 1))
         output.send(channel, Key(stored.digest), stored)
@@ -65,11 +54,15 @@ class ListInputs:
     takes, gives, activity = (INPUTS,), (SOURCES, CONTAINERS), "list"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        for number, name in self.listing.seal.open(inputs[INPUTS][0], _Share):
-            for source in self.listing.sources(number, name):
-                digest = self.listing.send(CONTAINERS if source.container else SOURCES, source, output)
+        listing = self.listing
+        for number, name in listing.seal.open(inputs[INPUTS][0], _Share):
+            source = None
+            for source in list_input(name, number, listing.settings, listing.output_folder):
+                digest = listing.send(CONTAINERS if source.container else SOURCES, source, output)
                 output.tally.count("listing", amount=int(digest[:10], 16))
-                output.tally.count("listed", str(inputs.key.bucket), amount=self.listing.checksum(source))
+                output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(source.files))
+            if source is None:
+                raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
 
 @dataclass(frozen=True)
@@ -82,15 +75,15 @@ class ListAgain:
     takes, gives, activity = (INPUTS,), (), "recheck"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        share = self.listing.seal.open(inputs[INPUTS][0], _Share)
-        names = share[0][1] + " or another input" * (len(share) > 1)
-        sources = (source for given in share for source in self.listing.sources(*given))
+        listing = self.listing
+        names = [name for _, name in listing.seal.open(inputs[INPUTS][0], _Share)]
+        culprit = names[0] + " or another input" * (len(names) > 1)
         try:
-            checksum = sum(map(self.listing.checksum, sources))
+            checksum = sum(_checksum(list_files(name, listing.settings, listing.output_folder)) for name in names)
         except RequestError as error:
-            raise changed(names, "vanished or changed") from error
+            raise changed(culprit, "vanished or changed") from error
         if checksum != self.checksums[str(inputs.key.bucket)]:
-            raise changed(names, "gained or lost files")
+            raise changed(culprit, "gained or lost files")
 
 
 @dataclass(frozen=True)
@@ -102,3 +95,9 @@ class SplitContainers:
         for stored in inputs[CONTAINERS]:
             for piece in split_source(self.listing.seal.open(stored, Source), self.listing.settings):
                 self.listing.send(STREAMS if piece.streamed else SOURCES, piece, output)
+
+
+def _checksum(files: Iterable[File]) -> int:
+    """Of the names of the files that may be read. A swap file or a log may come and go."""
+    read = (it for it in files if language_of(it.path) or needs_text(it.path) or container_kind(it.path))
+    return sum(xxhash.xxh32_intdigest(file.location + file.fault.encode()) for file in read)

@@ -43,6 +43,12 @@ def test_two_columns_come_back_framed(maker):
             "package a\n\n// F adds.\nfunc F() int {\n\treturn 1\n}\n",
             ("F adds.", "func F() int {\n\treturn 1\n}\n"),
         ),
+        (
+            "elixir",
+            'defmodule A do\n  @doc """\n  Adds.\n  """\n  def f do\n    1\n  end\nend\n',
+            ("Adds.", "def f do\n  1\nend\n"),
+        ),
+        ("powershell", "<# Adds. #>\nfunction F {\n    1\n}\n", ("Adds.", "function F {\n    1\n}\n")),
         ("rust", "/// Adds.\n/// Twice.\nfn f() -> u8 {\n    1\n}\n", ("Adds.\nTwice.", "fn f() -> u8 {\n    1\n}\n")),
     ],
 )

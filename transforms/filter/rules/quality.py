@@ -17,14 +17,10 @@ def check_quality(document: Document, settings: QualitySettings) -> None:
 
 
 def _excess(rule: Limit, text: str, language: str, settings: QualitySettings) -> str:
-    name, measure, default, is_minimum, exempt, only = rule
+    name, measure, default, is_minimum, _, only = rule
     limit = settings.limits.get(name, default)
     # No count in a text can be above its length.
-    if (
-        len(text) <= max(SHORT, limit)
-        or (only and language not in only)
-        or not settings.applies(name, language, exempt)
-    ):
+    if len(text) <= SHORT or len(text) <= limit or (only and language not in only):
         return ""
     value = measure(text)
     if value >= limit if is_minimum else value <= limit:
