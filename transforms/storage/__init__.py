@@ -27,6 +27,7 @@ READS_AT_ONCE = 16
 
 _EXTRAS = {"s3": "aws", "gs": "gcp"}
 _BUCKET = re.compile(r"[^\W_]([\w.-]*[^\W_])?", re.ASCII)
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _options: dict[str, Any] = {}
 _stores: dict[str, Store] = {}
 _connecting = threading.Lock()
@@ -42,7 +43,7 @@ def configure(options: Mapping[str, Any]) -> None:
 
 
 def is_remote(path: str) -> bool:
-    return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path) is not None
+    return _SCHEME.match(path) is not None
 
 
 def absolute(path: str) -> str:

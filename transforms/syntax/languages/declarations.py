@@ -15,6 +15,7 @@ _PROGRAMS = {"tsx": "typescript", "tcc": "c", "nu": "nushell", "nix": "", "less"
 _WRAPPERS = ("env", "sudo", "nice", "busybox", "npx", "bunx", "xcrun", "with-contenv")
 # `exec PROGRAM OPTIONS "$0"`, where the script's own path is a whole argument. Quotes hide it from the other language.
 _LAUNCHER = re.compile(r"""\bexec['"]? ++([^;|&`]*?) ['"]*+\$(?:0|\{0\})['"]*+(?:[\s;]|\Z)""")
+_MODE_CUES = ("-*-", "ft=", "filetype=", "syntax=")
 _EMACS = re.compile(r"-\*-(?:.*?\bmode:)? *+([\w+#-]+?) *+(?:;.*?)?-\*-", re.IGNORECASE)
 _VIM = re.compile(r"\b(?:vim?|ex):.*?\b(?:ft|filetype|syntax)=([\w+#-]++)", re.IGNORECASE)
 
@@ -44,6 +45,9 @@ def interpreter(head: str) -> str:
 
 def mode_line(text: str) -> str:
     """The language that the file names for Emacs or Vim."""
+    ends = (text[: _MODE_LINES * _LINE] + text[-_LINE:]).lower()
+    if not any(cue in ends for cue in _MODE_CUES):
+        return ""
     first = _first_lines(text[: _MODE_LINES * _LINE], _MODE_LINES)
     last = _first_lines("\n".join(text[-_LINE:].splitlines()[-_MODE_LINES:]), _MODE_LINES)
     matches = [*map(_EMACS.search, first), *map(_VIM.search, first + last)]

@@ -1,6 +1,7 @@
 """Which language a file is in: by its name, and by its text where the name leaves a doubt."""
 
 import re
+from functools import lru_cache
 
 from fimbeam.transforms.core.normal import normal_text
 from fimbeam.transforms.syntax.languages.declarations import interpreter, mode_line, opening
@@ -44,6 +45,7 @@ def _base_name(path: str) -> str:
     return path.rpartition("/")[2].lower()
 
 
+@lru_cache(maxsize=4096)
 def _key(name: str) -> str:
     """The part of the name that the tables hold: all of it, its last two extensions, its stem or its extension."""
     if name in _KEYS:
