@@ -29,3 +29,4 @@ class LocalRunner(Runner):
             if workers.failure:
                 raise workers.failure from None
             raise
+        workers.finish_checks()

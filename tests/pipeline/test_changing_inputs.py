@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from fimbeam.pipeline import Recipe, build
+from fimbeam.pipeline.job import run_build
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from tests.built import records, shard_hashes
@@ -108,6 +109,18 @@ def test_a_folder_that_is_away_only_while_it_is_listed_is_noticed(tmp_path, monk
     with pytest.raises(JobError, match=f"{source} gained or lost files during the build"):
         build(source, tmp_path / "out", RECIPE, workers=1)
     assert build(source, tmp_path / "out", RECIPE, workers=1)["counts"]["kept"] == 16
+
+
+def test_the_second_listing_fails_a_build_from_the_background_too(tmp_path):
+    source = write_files(tmp_path / "in", FILES)
+
+    def add_a_file(activity, *_):
+        if activity == "curate":
+            write(source / "late.py", "x = 1\n")
+
+    with pytest.raises(JobError, match="gained or lost files"):
+        run_build([str(source)], str(tmp_path / "out"), RECIPE, 2, False, [], add_a_file)
+    assert not (tmp_path / "out/manifest.json").exists()
 
 
 def test_files_that_are_not_read_may_come_and_go(tmp_path, monkeypatch):

@@ -4,8 +4,10 @@ Beam's own multi-process mode takes seconds to start, deals work out before it k
 network interface and hangs when a worker dies. So a local run keeps Beam in one process and runs its tasks here.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, Self
 
@@ -19,6 +21,7 @@ from fimbeam.transforms.engine.task import T, Task, Workers, call_configured, ru
 Progress = Callable[[str, int, int], None]
 """Takes a stage's activity, and its bytes done and in all."""
 _SMALL_STAGE = 8 * MIB
+_SLOW_START_SECONDS = 0.4
 
 
 class Pool(Workers):
@@ -41,6 +44,9 @@ class Pool(Workers):
         self._options = dict(options)
         self._children: list[Child] = []
         self._idle: SimpleQueue[Child] = SimpleQueue()
+        self._is_first_stage = True
+        self._background = ThreadPoolExecutor(self.workers)
+        self._checks: list[Future[Result]] = []
         self._handle = Shared()
         self._handle.acquire(lambda: self)
 
@@ -52,10 +58,15 @@ class Pool(Workers):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._background.shutdown(wait=False, cancel_futures=True)
         for child in self._children:
             child.close()
 
     def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
+        if self._children and not stage.gives:
+            # It is a check that no other stage waits for, so it can use the workers that they leave idle.
+            self._checks += [self._background.submit(self.call, run_task, stage, self.work, task) for task in tasks]
+            return
         done, size = 0, sum(map(_size, tasks))
         self._progress(stage.activity, done, size)
         # The largest go first, so that the workers finish together.
@@ -68,14 +79,18 @@ class Pool(Workers):
             self.failure = error
             raise
 
+    def finish_checks(self) -> None:
+        """Raises what a check in the background raised."""
+        for check in self._checks:
+            check.result()
+
     def _results(self, stage: Stage, tasks: list[Task]) -> Iterator[tuple[Task, Result]]:
         small = len(tasks) == 1 or sum(map(_size, tasks)) < self._small
         if self.workers == 1 or (small and not self._children):
-            yield from ((task, run_task(stage, self.work, task)) for task in tasks)
+            with self._starting_if_slow(stage):
+                yield from ((task, run_task(stage, self.work, task)) for task in tasks)
             return
-        while len(self._children) < min(self.workers, len(tasks)):
-            self._children.append(Child())
-            self._idle.put(self._children[-1])
+        self._start(min(self.workers, len(tasks)), stage)
         with ThreadPoolExecutor(self.workers) as threads:
             try:
                 futures = {threads.submit(self.call, run_task, stage, self.work, task): task for task in tasks}
@@ -85,6 +100,25 @@ class Pool(Workers):
                 for child in self._children:
                     child.kill()
                 raise
+
+    @contextmanager
+    def _starting_if_slow(self, stage: Stage) -> Iterator[None]:
+        """A slow first stage shows a large job, whose workers can start meanwhile."""
+        timer = threading.Timer(_SLOW_START_SECONDS, self._start, [self.workers, stage])
+        if self._is_first_stage and self.workers > 1:
+            timer.start()
+        try:
+            yield
+        finally:
+            self._is_first_stage = False
+            timer.cancel()
+            if timer.is_alive():
+                timer.join()
+
+    def _start(self, count: int, stage: Stage) -> None:
+        while len(self._children) < count:
+            self._children.append(Child(type(stage).__module__))
+            self._idle.put(self._children[-1])
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         if not self._children:
