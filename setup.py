@@ -27,7 +27,7 @@ GRAMMARS = [
 
 setup(
     name="fimbeam",
-    version="1.1.0",
+    version="1.2.0",
     description="Source code in, packed fill-in-the-middle training data out, on Apache Beam",
     python_requires=">=3.11",
     # The two folders install under one name, since users have a pipeline.py and a transforms.py of their own.
