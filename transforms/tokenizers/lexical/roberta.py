@@ -10,18 +10,21 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.tokenizers.bpe.surface import BYTE_SYMBOLS, TO_LATIN_1
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
+from fimbeam.transforms.tokenizers.hub import Model, download
 from fimbeam.transforms.tokenizers.lexical.dictionary import UNKNOWN, Dictionary
 from fimbeam.transforms.tokenizers.lexical.markers import NAME, join_apart, mark, spell
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 # A folder of its own, so that AutoTokenizer does not take it for the whole and give Hugging Face's ids.
 _FOLDER = "roberta"
-_HUB_NAME = "FacebookAI/roberta-base"
+_HUB_MODEL = Model("FacebookAI/roberta-base", "main")
 
 
 def read_roberta(beside: Path) -> BpeTokenizer:
-    name = str(beside / _FOLDER) if (beside / _FOLDER).is_dir() else _HUB_NAME
-    return BpeTokenizer.create(TokenizerSettings(name=name))
+    path = beside / _FOLDER
+    if not path.is_dir():
+        path, _ = download(_HUB_MODEL, BpeTokenizer.hub_files)
+    return BpeTokenizer.create(TokenizerSettings(name=str(path)))
 
 
 class RobertaBpe:
