@@ -1,4 +1,4 @@
-"""A few examples to show, from the first rows of the first shard. The rows are shuffled, so these are typical."""
+"""A few examples to show, from the first rows. The rows are shuffled, so these are typical."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -24,8 +24,8 @@ def samples(built: Built) -> list[Sample]:
     if not built.manifest["rows"]:
         records = built.records("documents", ("repo", "path", "language", "text"))
         return list(map(_of_document, islice(records, _SAMPLES)))
-    shard, *_ = next(built.shards(next(iter(built.manifest["counts"]["splits"]))))
-    placed = islice(whole_examples(enumerate(shard), built.columns), _CANDIDATES)
+    shards = built.shards(next(iter(built.manifest["counts"]["splits"])))
+    placed = islice((it for shard, *_ in shards for it in whole_examples(enumerate(shard), built.columns)), _CANDIDATES)
     chosen = _varied([example for example, _ in placed], built.manifest["counts"]["spans"])
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
     shown = []
