@@ -88,7 +88,7 @@ def test_a_full_disk_is_a_short_error_and_the_rerun_resumes(tmp_path, source, re
 
     with monkeypatch.context() as patch:
         patch.setattr("fimbeam.transforms.write.shards._store", full)
-        with pytest.raises(JobError, match=r"No space left on device\. .*resume"):
+        with pytest.raises(JobError, match=r"No space is left on a disk\. Make room"):
             build(source, out := tmp_path / "out", recipe, workers=1)
     assert not (out / "manifest.json").exists()
     assert job.run_build([str(source)], str(out), recipe, 1, False, []).tally.reused_tasks >= 3
