@@ -3,7 +3,7 @@
 import uuid
 
 from fimbeam.pipeline.request import Request
-from fimbeam.transforms.assembly import cheap_rules, fingerprinting, packer_for, parsing, scoring, scrubbing, splitting
+from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing, splitting
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
@@ -13,6 +13,7 @@ from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.fitting import TOKENIZER
 from fimbeam.transforms.read.listing import Listing, send_inputs
 from fimbeam.transforms.read.seal import Seal
+from fimbeam.transforms.row_layout import packer_for
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.cut import ShardLimit

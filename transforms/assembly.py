@@ -1,11 +1,8 @@
-"""From a recipe to the steps of curation, in their order, and its packer: for `build` and the transforms alike."""
+"""From a recipe to the steps of curation, in their order: for `build` and the transforms alike."""
 
 from collections.abc import Iterator, Sequence
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.dataset.manifest import RowFacts
-from fimbeam.transforms.dataset.megatron import id_type
-from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.filter.grammar.judge import parse_batch
@@ -16,8 +13,6 @@ from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
 from fimbeam.transforms.filter.rules.select import Selection, select
 from fimbeam.transforms.filter.rules.settings import QualitySettings, SelectSettings
 from fimbeam.transforms.mix.assign import forget_splits
-from fimbeam.transforms.objectives.base import objective_class
-from fimbeam.transforms.pack.rows import Packer
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.scrub import scrub_batch
 from fimbeam.transforms.staging.batch import Step
@@ -68,27 +63,3 @@ def splitting(recipe: Recipe) -> Iterator[Step]:
 def fingerprinting(recipe: Recipe) -> Iterator[Step]:
     if recipe.run.runs("dedup"):
         yield Step("dedup", fingerprint_batch, recipe.dedup.near)
-
-
-def packer_for(recipe: Recipe, pad_id: int) -> Packer:
-    spec, mode = recipe.example_spec, recipe.pack.mode
-    objective = objective_class(spec)
-    if mode == "auto":
-        mode = "best_fit" if objective.packs else "single"
-    columns = (*COLUMNS, *objective.columns(spec))
-    if mode == "concatenate":
-        columns += (EXAMPLE_OFFSETS,)
-    return Packer(columns, mode, recipe.examples.sequence_length, pad_id if recipe.pack.pad else None)
-
-
-def row_facts(recipe: Recipe, vocabulary_size: int) -> RowFacts:
-    """What the manifest says of the rows."""
-    packer, formats = packer_for(recipe, pad_id=0), recipe.output.formats
-    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
-    return RowFacts(
-        packing=packer.mode,
-        loses=objective_class(recipe.example_spec).loses,
-        columns={column.name: {"type": column.type, "per": column.per} for column in packer.columns},
-        tfrecord_features=features if "tfrecord" in formats else None,
-        megatron_type=id_type(vocabulary_size) if "megatron" in formats else None,
-    )

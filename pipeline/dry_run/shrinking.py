@@ -2,13 +2,14 @@
 
 from fimbeam.pipeline.dry_run.sampling import spread
 from fimbeam.pipeline.plan import Plan
-from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.staging.batch import record_size
+from fimbeam.transforms.row_layout import packer_for
 
 Survivor = tuple[Document, float]
 """A document that passed the cheap rules, with the number of documents that it stands for."""
+_FILE_BYTES = 200
+"""A file takes as long as so much text, whatever it holds."""
 _PADDING_PER_BYTE = 16
 """So many bytes of padding count as one of text, since they are far quicker to make."""
 
@@ -26,5 +27,5 @@ def effort(documents: list[Document], plan: Plan) -> float:
     by_language = mix.by_language
     padding = packer_for(plan.recipe, 0).least_example_bytes if plan.recipe.output.row_formats else 0
     copies = (mix.epochs * by_language.get(it.language, 1) * by_input.get(it.input, 1) for it in documents)
-    sizes = (record_size(document) + padding / _PADDING_PER_BYTE for document in documents)
+    sizes = (_FILE_BYTES + len(document.text) + padding / _PADDING_PER_BYTE for document in documents)
     return sum(size * max(1, count) for size, count in zip(sizes, copies, strict=True))

@@ -10,12 +10,12 @@ from fimbeam.pipeline.output.folder import Draft
 from fimbeam.pipeline.output.published import published_recipe, scrubbed
 from fimbeam.pipeline.output.setting_warnings import setting_warnings
 from fimbeam.pipeline.plan import Plan
-from fimbeam.transforms.assembly import row_facts
 from fimbeam.transforms.core.versions import versions
 from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.shards import SHARDS, Written
 

@@ -10,9 +10,9 @@ import msgspec
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms import storage
-from fimbeam.transforms.assembly import row_facts
 from fimbeam.transforms.dataset.formats import format_class
 from fimbeam.transforms.dataset.manifest import NAME, SPLITS
+from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.families import DESCRIPTION
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 

@@ -12,9 +12,9 @@ from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.pipeline.verify.counts import Recount
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
-from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
+from fimbeam.transforms.row_layout import packer_for
 
 
 def check_rows(built: Built, coverage: Coverage, findings: Findings) -> None:

@@ -9,7 +9,6 @@ import apache_beam as beam
 import pyarrow as pa
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.composites.records import Location, in_batches
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
@@ -20,6 +19,7 @@ from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.row_layout import packer_for
 from fimbeam.transforms.staging.batch import Batch, Record
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Decisions, Part
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fimbeam.pipeline import Recipe
-from fimbeam.transforms.assembly import packer_for
 from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.sender import placed_table
 from fimbeam.transforms.pack.fit import best_fit
+from fimbeam.transforms.row_layout import packer_for
 
 LENGTHS = st.lists(st.integers(1, 16), min_size=1, max_size=40)
 
