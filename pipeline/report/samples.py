@@ -24,9 +24,7 @@ def samples(built: Built) -> list[Sample]:
     if not built.manifest["rows"]:
         records = built.records("documents", ("repo", "path", "language", "text"))
         return list(map(_of_document, islice(records, _SAMPLES)))
-    shards = built.shards(next(iter(built.manifest["counts"]["splits"])))
-    placed = islice((it for shard, *_ in shards for it in whole_examples(enumerate(shard), built.columns)), _CANDIDATES)
-    chosen = _varied([example for example, _ in placed], built.manifest["counts"]["spans"])
+    chosen = _varied(_candidates(built), built.manifest["counts"]["spans"])
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
     shown = []
     for example in chosen:
@@ -34,6 +32,16 @@ def samples(built: Built) -> list[Sample]:
         shown.append(Sample(captions, shortened(built.objective.segments(example), _END_LINES)))
     # Those of a like height stand side by side.
     return sorted(shown, key=lambda sample: -sum(text.count("\n") for _, text in sample.segments))
+
+
+def _candidates(built: Built) -> list[Example]:
+    """From the first shard, unless that has too few."""
+    examples: list[Example] = []
+    for shard, *_ in built.shards(next(iter(built.manifest["counts"]["splits"]))):
+        examples += [example for example, _ in islice(whole_examples(enumerate(shard), built.columns), _CANDIDATES)]
+        if len(examples) >= _SAMPLES:
+            break
+    return examples
 
 
 def _of_document(record: Record) -> Sample:
