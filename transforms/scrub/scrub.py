@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from fimbeam.transforms.core.document import Document, Reject, Replacement
 from fimbeam.transforms.scrub.findings import find as find
@@ -58,10 +59,7 @@ def _scrub_document(document: Document, settings: ScrubSettings) -> tuple[Docume
     # What an earlier run curated was scrubbed then.
     if document.split:
         return document, [(0, kind) for kind in counts.elements()]
-    names = {name: getattr(document, name) for name in _NAMES}
-    # Most names hold nothing, which one look at them all shows.
-    if may_hold_any("\n".join(names.values()).encode()):
-        names = {name: scrub_text(value, settings, counts) for name, value in names.items()}
+    names = _scrub_names({name: getattr(document, name) for name in _NAMES}, settings, counts)
     text, replaced = _scrub_code(document.text, settings)
     replaced = [*((0, kind) for kind in counts.elements()), *sorted(replaced)]
     return (replace(document, text=text, **names) if replaced else document), replaced
@@ -103,5 +101,13 @@ def _replace(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[s
 
 
 def _scrub_reject(reject: Reject, settings: ScrubSettings) -> Reject:
-    names = ("repo", "path", "reason", "detail")
-    return replace(reject, **{name: scrub_text(getattr(reject, name), settings) for name in names})
+    names = {name: getattr(reject, name) for name in ("repo", "path", "reason", "detail")}
+    scrubbed = _scrub_names(names, settings)
+    return reject if scrubbed == names else replace(reject, **scrubbed)
+
+
+def _scrub_names(names: dict[str, Any], settings: ScrubSettings, counts: Counter[str] | None = None) -> dict[str, Any]:
+    # Most names hold nothing, which one look at them all shows.
+    if not may_hold_any("\n".join(names.values()).encode()):
+        return names
+    return {name: scrub_text(value, settings, counts) for name, value in names.items()}
