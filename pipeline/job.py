@@ -28,6 +28,7 @@ from fimbeam.transforms.engine import Blob, Tally
 from fimbeam.transforms.engine.pool import Progress
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.grammar import examine
+from fimbeam.transforms.read.listing import ListInputs
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.syntax.guard import start_parser
 
@@ -98,13 +99,15 @@ class _Job:
         """Then a request that builds nothing leaves that work as it is."""
 
     def build(self, old: Manifest | None, parser: Child | None) -> Outcome:
-        from fimbeam.pipeline import graph
-
         # Work is resumed only by the code and the libraries that began it.
         code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
         plan = Plan(self.request, self.folder.path, work)
         with self.runner.session(work, self.progress) as workers:
+            # The inputs can be listed while Beam is imported.
+            workers.begin(ListInputs(plan.listing), plan.listing_tasks, self.request.least_bytes)
+            from fimbeam.pipeline import graph
+
             self.runner.run(graph.curate, plan, workers)
             if parser:
                 parser.close()

@@ -9,9 +9,10 @@ from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
 from fimbeam.transforms.engine import Blob, Key, Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
+from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.fitting import TOKENIZER
-from fimbeam.transforms.read.listing import Listing, send_inputs
+from fimbeam.transforms.read.listing import INPUTS, Listing, send_inputs
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.row_layout import packer_for
 from fimbeam.transforms.staging.batch import Step
@@ -51,6 +52,10 @@ class Plan:
         outlines = recipe.uses_syntax or "documents" in recipe.output.formats
         census = Step("mix", take_census)
         self.last_steps = (*parsing(recipe, outlines), *splitting(recipe), *fingerprinting(recipe), census)
+
+    @property
+    def listing_tasks(self) -> list[Task]:
+        return [[message] for message in self.ledger.messages(INPUTS)]
 
     @property
     def tokenizer(self) -> Blob | None:

@@ -37,6 +37,8 @@ class Request:
     earlier: tuple[Earlier, ...]
     steps: tuple[UserStep, ...]
     tokenizer: Shipment | None
+    least_bytes: int = 0
+    """What the inputs' first few files hold."""
 
     def digest(self, listing: int, written: Mapping[str, Any]) -> str:
         """Changes with the recipe, any file that it names, and the listing of the inputs.
@@ -75,9 +77,9 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     if not inputs or not all(inputs):
         raise RequestError("Name at least one input, and no empty one: a folder, file, archive or data set.")
     paths = list(dict.fromkeys(map(absolute, inputs)))
-    columns = {column for path in paths[:_CHECKED_INPUTS] for column in check_input(path, recipe.read)}
+    glimpses = [check_input(path, recipe.read) for path in paths[:_CHECKED_INPUTS]]
     if len(paths) <= _CHECKED_INPUTS:
-        _check_columns(recipe, columns)
+        _check_columns(recipe, {column for glimpse in glimpses for column in glimpse.columns})
     if absolute(output) in (*paths, *map(absolute, recipe.dedup.against)):
         raise RequestError(f"{output} is both an input and the output. Write the data set to a folder of its own.")
     if recipe.dedup.against and not recipe.run.runs("dedup"):
@@ -95,6 +97,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         earlier=earlier_data_sets(recipe.dedup),
         steps=tuple(map(checked_step, recipe.steps)),
         tokenizer=None,
+        least_bytes=sum(glimpse.size for glimpse in glimpses),
     )
 
 

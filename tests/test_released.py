@@ -8,6 +8,7 @@ from dataclasses import replace
 from fimbeam.pipeline import Recipe, build
 from fimbeam.pipeline.request import checked_request
 from fimbeam.transforms import Document
+from fimbeam.transforms.read.inputs import Glimpse
 from tests.manual import ROOT
 from tests.samples import corpus, write_tree
 
@@ -29,7 +30,7 @@ def test_the_programs_of_its_manual_run(tmp_path):
 
 def test_a_data_set_that_it_built_counts_as_built(monkeypatch):
     """The digest is the one that 1.0.0 gave this request."""
-    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: ())
+    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: Glimpse(set(), 0))
     written = tomllib.loads((RELEASED / "recipe.toml").read_text())
     recipe = Recipe().updated({"fim.rate": 1, "select.languages": ["go"]})
     assert checked_request(["/code"], "/data", recipe).digest(123, written) == "a11a3fbdd8db2ec676252dac746afb67"

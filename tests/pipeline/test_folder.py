@@ -11,6 +11,7 @@ from fimbeam.pipeline import Recipe, build, job
 from fimbeam.pipeline.cli import main
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.transforms.core.errors import JobError, RequestError
+from fimbeam.transforms.read.inputs import Glimpse
 from tests.built import rebuilt
 from tests.samples import corpus, python_file, rows_of, write, write_jsonl, write_tree
 
@@ -185,6 +186,6 @@ def test_a_damaged_container_is_named_or_quarantined(tmp_path, source, recipe):
 
 def test_an_input_that_is_empty_on_the_workers_is_no_success(tmp_path, source, recipe, monkeypatch):
     (unmounted := tmp_path / "mount").mkdir()
-    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: ())
+    monkeypatch.setattr("fimbeam.pipeline.request.check_input", lambda *_: Glimpse(set(), 0))
     with pytest.raises(RequestError, match="mount holds no files"):
         build([source, unmounted], tmp_path / "out", recipe)

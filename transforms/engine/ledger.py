@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -37,8 +37,11 @@ class Ledger:
             self.pages.setdefault(channel, []).extend(pages)
         self.tally.add(other.tally)
 
+    def messages(self, channel: Channel[Any]) -> list[Message]:
+        return [message for page in self.pages.get(channel.name, ()) for message in read_page(page)]
+
     def values(self, channel: Channel[T]) -> list[T]:
-        return [channel.value(message) for page in self.pages.get(channel.name, ()) for message in read_page(page)]
+        return list(map(channel.value, self.messages(channel)))
 
 
 def page_of(message: Message) -> str:

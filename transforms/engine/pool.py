@@ -4,10 +4,9 @@ Beam's own multi-process mode takes seconds to start, deals work out before it k
 network interface and hangs when a worker dies. So a local run keeps Beam in one process and runs its tasks here.
 """
 
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from functools import cached_property
 from queue import SimpleQueue
 from typing import Any, Self
 
@@ -21,7 +20,6 @@ from fimbeam.transforms.engine.task import T, Task, Workers, call_configured, ru
 Progress = Callable[[str, int, int], None]
 """Takes a stage's activity, and its bytes done and in all."""
 _SMALL_STAGE = 8 * MIB
-_SLOW_START_SECONDS = 0.4
 
 
 class Pool(Workers):
@@ -33,8 +31,6 @@ class Pool(Workers):
     schedules = True
 
     def __init__(self, work: str, workers: int, progress: Progress, options: Mapping[str, Any]) -> None:
-        from apache_beam.utils.shared import Shared
-
         super().__init__(work)
         self.workers = workers or machine_workers()
         self._small = 0 if workers else _SMALL_STAGE
@@ -44,11 +40,17 @@ class Pool(Workers):
         self._options = dict(options)
         self._children: list[Child] = []
         self._idle: SimpleQueue[Child] = SimpleQueue()
-        self._is_first_stage = True
-        self._background = ThreadPoolExecutor(self.workers)
+        self._threads = ThreadPoolExecutor(self.workers)
+        self._begun: dict[tuple[object, ...], Future[Result]] = {}
         self._checks: list[Future[Result]] = []
-        self._handle = Shared()
-        self._handle.acquire(lambda: self)
+
+    @cached_property
+    def _handle(self) -> Any:
+        from apache_beam.utils.shared import Shared
+
+        handle = Shared()
+        handle.acquire(lambda: self)
+        return handle
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Beam pickles each DoFn even in its own process, and every copy must come back as this pool.
@@ -58,14 +60,19 @@ class Pool(Workers):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._background.shutdown(wait=False, cancel_futures=True)
+        self._stop()
         for child in self._children:
             child.close()
+
+    def begin(self, stage: Stage, tasks: list[Task], job_bytes: int) -> None:
+        if self.workers > 1 and job_bytes >= _SMALL_STAGE:
+            self._start(1 + job_bytes // _SMALL_STAGE, stage)
+            self._begun = {(stage.activity, *task): self._submit(stage, task) for task in tasks}
 
     def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
         if self._children and not stage.gives:
             # It is a check that no other stage waits for, so it can use the workers that they leave idle.
-            self._checks += [self._background.submit(self.call, run_task, stage, self.work, task) for task in tasks]
+            self._checks += [self._submit(stage, task) for task in tasks]
             return
         done, size = 0, sum(map(_size, tasks))
         self._progress(stage.activity, done, size)
@@ -87,38 +94,30 @@ class Pool(Workers):
     def _results(self, stage: Stage, tasks: list[Task]) -> Iterator[tuple[Task, Result]]:
         small = len(tasks) == 1 or sum(map(_size, tasks)) < self._small
         if self.workers == 1 or (small and not self._children):
-            with self._starting_if_slow(stage):
-                yield from ((task, run_task(stage, self.work, task)) for task in tasks)
+            yield from ((task, run_task(stage, self.work, task)) for task in tasks)
             return
-        self._start(min(self.workers, len(tasks)), stage)
-        with ThreadPoolExecutor(self.workers) as threads:
-            try:
-                futures = {threads.submit(self.call, run_task, stage, self.work, task): task for task in tasks}
-                yield from ((futures[future], future.result()) for future in as_completed(futures))
-            except BaseException:
-                threads.shutdown(wait=False, cancel_futures=True)
-                for child in self._children:
-                    child.kill()
-                raise
-
-    @contextmanager
-    def _starting_if_slow(self, stage: Stage) -> Iterator[None]:
-        """A slow first stage shows a large job, whose workers can start meanwhile."""
-        timer = threading.Timer(_SLOW_START_SECONDS, self._start, [self.workers, stage])
-        if self._is_first_stage and self.workers > 1:
-            timer.start()
+        self._start(len(tasks), stage)
         try:
-            yield
-        finally:
-            self._is_first_stage = False
-            timer.cancel()
-            if timer.is_alive():
-                timer.join()
+            futures = {self._submit(stage, task): task for task in tasks}
+            yield from ((futures[future], future.result()) for future in as_completed(futures))
+        except BaseException:
+            self._stop()
+            raise
 
-    def _start(self, count: int, stage: Stage) -> None:
-        while len(self._children) < count:
+    def _submit(self, stage: Stage, task: Task) -> Future[Result]:
+        begun = self._begun.pop((stage.activity, *task), None)
+        return begun or self._threads.submit(self.call, run_task, stage, self.work, task)
+
+    def _start(self, tasks: int, stage: Stage) -> None:
+        while len(self._children) < min(self.workers, tasks):
             self._children.append(Child(type(stage).__module__))
             self._idle.put(self._children[-1])
+
+    def _stop(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for child in self._children:
+            child.kill()
+        self._threads.shutdown()
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         if not self._children:

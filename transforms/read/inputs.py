@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
@@ -20,6 +21,8 @@ from fimbeam.transforms.read.sources import check_source
 from fimbeam.transforms.syntax.languages import language_of
 
 _CHECKED_FILES = 2000
+_ALL = sys.maxsize
+"""As the limit of a walk, it spares that the reading of what the tree declares."""
 _CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4
 _UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|arrow|feather|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
 # What lies beside a data set's shards without making the folder a source tree: its card, metadata and logs.
@@ -28,8 +31,15 @@ _COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
 _Found = tuple[Kind, File]
 
 
-def check_input(spec: str, settings: ReadSettings) -> set[str]:
-    """Raises RequestError for faults that show in the input's first few files. Gives the columns that those keep."""
+class Glimpse(NamedTuple):
+    """Of an input's first few files: the columns that they keep, and the bytes to be read."""
+
+    columns: set[str]
+    size: int
+
+
+def check_input(spec: str, settings: ReadSettings) -> Glimpse:
+    """Raises RequestError for faults that show in the input's first few files."""
     found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
     if not found:
         raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
@@ -38,7 +48,8 @@ def check_input(spec: str, settings: ReadSettings) -> set[str]:
         _refuse_other_containers(file for _, file in found)
     containers = [_container(kind, file, 0) for kind, file in found if kind != "files"]
     checked = containers[: _CHECKED_REMOTE_CONTAINERS if storage.is_remote(spec) else _CHECKED_CONTAINERS]
-    return {column for source in checked for column in check_source(source, settings)}
+    columns = {column for source in checked for column in check_source(source, settings)}
+    return Glimpse(columns, sum(file.size for kind, file in found if kind != "files" or not screen(file, settings)))
 
 
 def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -> Iterator[Source]:
@@ -59,8 +70,8 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
 
 
 def list_files(spec: str, settings: ReadSettings, skip: str) -> Iterator[File]:
-    """The files of `list_input`, more quickly: with a limit, a walk does without what the tree declares."""
-    return (file for _, file in _find(spec, settings, skip, sys.maxsize))
+    """The files of `list_input`, without what their trees declare."""
+    return (file for _, file in _find(spec, settings, skip, _ALL))
 
 
 def _refuse_other_containers(files: Iterable[File]) -> None:
@@ -120,7 +131,7 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
         yield from shards
         return
     # Git has no say in what a data set holds, since projects ignore their data.
-    shards = [] if settings.kind == "source" else _shards(trees.walk(folder, skip, False, limit), settings)
+    shards = [] if settings.kind == "source" else _shards(trees.walk(folder, skip, False, limit or _ALL), settings)
     if not shards and settings.kind == "dataset":
         raise RequestError(f'{folder} holds no JSON Lines, JSON, Parquet or archives, but read.kind is "dataset".')
     yield from shards or (("files", file) for file in trees.walk(folder, skip, settings.gitignore, limit))
