@@ -6,6 +6,7 @@
 import gc
 import importlib
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -55,26 +56,41 @@ class Child:
         return answer
 
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Exception]:
-        """`call` for each tuple of arguments, as far as a death, with errors returned. It never waits between calls."""
-        answers: list[T | Exception] = []
-        if self._connection.closed:
-            self._start()
+        """`call` for each tuple of arguments, as far as a death, with errors returned.
+
+        A message for each answer would cost a quarter of what a small file's parse does, so all come in one. After a
+        death the calls are made again, singly, to find the fatal one.
+        """
         try:
-            self._connection.send((function, calls, seconds))
-            while len(answers) < len(calls):
-                answers.append(self._connection.recv())
-        except (EOFError, OSError):
-            answers.append(ChildDied(self._process.wait()))
-            self.close()
-        except BaseException:
-            # After Ctrl-C, the answers still to come would be taken for those of the next calls.
-            self.close()
-            raise
+            return self._ask(function, calls, seconds)
+        except ChildDied as death:
+            if len(calls) == 1:
+                return [death]
+        answers: list[T | Exception] = []
+        for arguments in calls:
+            answers += self.map(function, [arguments], seconds)
+            if isinstance(answers[-1], ChildDied):
+                break
         return answers
 
     def kill(self) -> None:
         """Ends the process, from any thread. A call in progress raises `ChildDied`."""
         self._process.kill()
+
+    def _ask(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Exception]:
+        if self._connection.closed:
+            self._start()
+        try:
+            self._connection.send((function, calls, seconds))
+            return list(map(pickle.loads, self._connection.recv()))
+        except (EOFError, OSError):
+            status = self._process.wait()
+            self.close()
+            raise ChildDied(status) from None
+        except BaseException:
+            # After Ctrl-C, the answers still to come would be taken for those of the next calls.
+            self.close()
+            raise
 
     def _start(self) -> None:
         self._connection, theirs = Pipe()
@@ -114,8 +130,8 @@ def serve(descriptor: str, first_import: str) -> None:
 
 
 def _answer_all(connection: Connection, function: Callable[..., Any], calls: list[Any], seconds: float) -> None:
-    for arguments in calls:
-        connection.send(_answer(function, arguments, seconds))
+    # Each is pickled at once, since an error holds on to all that its call made.
+    connection.send([pickle.dumps(_answer(function, arguments, seconds)) for arguments in calls])
 
 
 def _answer(function: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:

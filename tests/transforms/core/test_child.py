@@ -35,3 +35,25 @@ def test_an_interrupted_call_leaves_no_answer_for_the_next():
     finally:
         signal.signal(signal.SIGUSR1, usual)
     assert child.call(str, "fresh") == "fresh"
+
+
+def halved(number):
+    return os._exit(3) if number < 0 else number // 2
+
+
+def test_many_calls_are_answered_in_order_as_far_as_the_fatal_one():
+    child = Child()
+    assert child.map(halved, [(2,), (4,), (6,)], 0) == [1, 2, 3]
+    first, error, third, death = child.map(halved, [(2,), ("x",), (6,), (-1,), (8,)], 0)
+    assert (first, type(error), third, str(death)) == (1, TypeError, 3, "exit status 3")
+
+
+def doze_once(marker, answer):
+    if not marker.exists():
+        marker.touch()
+        time.sleep(60)
+    return answer
+
+
+def test_a_death_that_does_not_recur_costs_none_of_many_calls(tmp_path):
+    assert Child().map(doze_once, [(tmp_path / "dozed", answer) for answer in "abc"], 0.5) == ["a", "b", "c"]

@@ -31,16 +31,16 @@ def outcomes(folder, *names, seconds=60):
     return [(getattr(answer, "reason", answer), count) for answer, count in zip(answers, attempts, strict=True)]
 
 
-def test_only_a_file_that_kills_two_children_is_rejected(tmp_path):
-    assert outcomes(tmp_path, "a", "killed", "crash", "b") == [("a", 1), ("killed", 2), ("parser_crash", 2), ("b", 1)]
+def test_only_a_file_that_kills_every_child_is_rejected(tmp_path):
+    assert outcomes(tmp_path, "a", "killed", "crash", "b") == [("a", 2), ("killed", 2), ("parser_crash", 2), ("b", 1)]
 
 
-def test_the_second_attempt_follows_no_other_file(tmp_path):
-    assert outcomes(tmp_path, "a", "fragile", "b") == [("a", 1), ("fragile", 2), ("b", 1)]
+def test_the_last_attempt_follows_no_other_file(tmp_path):
+    assert outcomes(tmp_path, "a", "fragile", "b") == [("a", 2), ("fragile", 3), ("b", 1)]
 
 
-def test_a_time_out_is_not_tried_again(tmp_path):
-    assert outcomes(tmp_path, "hang", seconds=1) == [("parser_timeout", 1)]
+def test_a_time_out_is_not_tried_again_once_its_file_is_known(tmp_path):
+    assert outcomes(tmp_path, "a", "hang", "b", seconds=1) == [("a", 2), ("parser_timeout", 2), ("b", 1)]
 
 
 def test_a_child_that_is_killed_while_idle_costs_no_file(tmp_path):
@@ -69,7 +69,7 @@ def test_a_child_that_cannot_start_fails_the_job_at_once(tmp_path, before_each_c
     before_each_child(f"printf x >> {tmp_path}/starts; {fault}")
     with pytest.raises(Shortage, match="The parser's process cannot run"):
         outcomes(tmp_path, *"abcdef")
-    assert (tmp_path / "starts").read_text() == "xx"
+    assert (tmp_path / "starts").read_text() == "xxx"
 
 
 def crash_without_memory(source):
