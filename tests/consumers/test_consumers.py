@@ -65,7 +65,8 @@ def test_trl_sees_whole_rows_with_their_end_tokens(root, expected):
 
 def test_the_stock_collator_loses_the_end_tokens_that_ours_keeps(root, expected):
     tokenizer = AutoTokenizer.from_pretrained("data/tokenizer")
-    tokenizer.pad_token, end, row = tokenizer.eos_token, tokenizer.eos_token_id, expected[0]
+    tokenizer.pad_token, end = tokenizer.eos_token, tokenizer.eos_token_id
+    row = max(expected, key=lambda row: row["input_ids"].count(end))
     stock = DataCollatorForLanguageModeling(tokenizer, mlm=False)([row["input_ids"]])
     assert (
         (stock["labels"] == end).sum()
