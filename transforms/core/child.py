@@ -13,7 +13,7 @@ import sys
 import threading
 import traceback
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, TypeVar
 
@@ -56,22 +56,25 @@ class Child:
         return answer
 
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float) -> list[T | Exception]:
-        """`call` for each tuple of arguments, as far as a death, with errors returned.
+        """`call` for each tuple of arguments, with errors returned."""
+        return list(self.answers(function, calls, seconds))
+
+    def answers(
+        self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: float
+    ) -> Iterator[T | Exception]:
+        """`map`, for a caller that looks into a death before any later call is made.
 
         A message for each answer would cost a quarter of what a small file's parse does, so all come in one. After a
         death the calls are made again, singly, to find the fatal one.
         """
         try:
-            return self._ask(function, calls, seconds)
+            yield from self._ask(function, calls, seconds)
         except ChildDied as death:
             if len(calls) == 1:
-                return [death]
-        answers: list[T | Exception] = []
-        for arguments in calls:
-            answers += self.map(function, [arguments], seconds)
-            if isinstance(answers[-1], ChildDied):
-                break
-        return answers
+                yield death
+            else:
+                for arguments in calls:
+                    yield from self.answers(function, [arguments], seconds)
 
     def kill(self) -> None:
         """Ends the process, from any thread. A call in progress raises `ChildDied`."""

@@ -31,11 +31,10 @@ def guarded(parse: Callable[..., T], calls: Sequence[tuple[Any, ...]], seconds: 
         _thread.child = Child()
     child: Child = _thread.child
     verdicts: list[T | Rejection] = []
-    while len(verdicts) < len(calls):
-        for answer in child.map(parse, calls[len(verdicts) :], seconds):
-            crashed = isinstance(answer, ChildDied) and not answer.timed_out
-            last = _again(child, parse, calls[len(verdicts)], seconds) if crashed else answer
-            verdicts.append(_verdict(last, seconds))
+    for call, answer in zip(calls, child.answers(parse, calls, seconds), strict=True):
+        crashed = isinstance(answer, ChildDied) and not answer.timed_out
+        last = _again(child, parse, call, seconds) if crashed else answer
+        verdicts.append(_verdict(last, seconds))
     return verdicts
 
 

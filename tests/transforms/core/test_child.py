@@ -41,11 +41,12 @@ def halved(number):
     return os._exit(3) if number < 0 else number // 2
 
 
-def test_many_calls_are_answered_in_order_as_far_as_the_fatal_one():
+def test_many_calls_are_answered_in_order_past_a_fatal_one():
     child = Child()
     assert child.map(halved, [(2,), (4,), (6,)], 0) == [1, 2, 3]
-    first, error, third, death = child.map(halved, [(2,), ("x",), (6,), (-1,), (8,)], 0)
+    first, error, third, death, last = child.map(halved, [(2,), ("x",), (6,), (-1,), (8,)], 0)
     assert (first, type(error), third, str(death)) == (1, TypeError, 3, "exit status 3")
+    assert last == 4
 
 
 def doze_once(marker, answer):
