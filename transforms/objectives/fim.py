@@ -11,19 +11,15 @@ from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
 from fimbeam.transforms.objectives.middles import check_ranges, check_sizes, masked_middles
-from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.settings import ExampleSpec, FimSettings
 from fimbeam.transforms.objectives.spans import SPANS, choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
-from fimbeam.transforms.tokenizers.presets import PRESETS
+from fimbeam.transforms.tokenizers.layouts import LAYOUTS
+from fimbeam.transforms.tokenizers.presets import PRESETS, Preset
 
-# Each sentinel's role, with the parts that follow it. The middle always comes last.
-LAYOUTS: dict[str, dict[str, tuple[str, ...]]] = {
-    "psm": {"fim_prefix": ("prefix",), "fim_suffix": ("suffix",), "fim_middle": ("middle",)},
-    "spm2": {"fim_prefix": (), "fim_suffix": ("suffix",), "fim_middle": ("prefix", "middle")},
-    "spm1": {"fim_suffix": ("suffix",), "fim_prefix": ("prefix",), "fim_middle": ("middle",)},
-    "codestral": {"fim_suffix": ("suffix",), "fim_prefix": ("prefix", "middle")},
-}
+__all__ = ["LAYOUTS", "Fim"]
+
 _CUT_TOKENS = 3
 """What two cuts usually add. Leaving room for them spares most second tries."""
 
@@ -35,10 +31,8 @@ class Fim(Causal):
         super().__init__(tokenizer, spec)
         self.settings = spec.fim
         self.preset = tokenizer.preset
-        self.spm_rate = self.preset.spm_rate if self.settings.spm_rate == "preset" else self.settings.spm_rate
+        self.spm_rate = _spm_rate(self.settings, self.preset)
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
-        if self.spm_rate < 1 and not self.preset.psm:
-            raise RequestError(f"The {self.preset.name} family always puts the suffix first. Leave fim.spm_rate unset.")
 
     @classmethod
     def columns(cls, spec: ExampleSpec) -> tuple[Column, ...]:
@@ -54,7 +48,8 @@ class Fim(Causal):
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return PRESETS["stablecode"].spellings if spec.fim.rate else super().needs(spec, tokenizer)
+        used = {role for layout in _layouts(spec.fim, tokenizer.preset) for role in LAYOUTS[layout]}
+        return {role: token for role, token in PRESETS["stablecode"].spellings.items() if role in {*used, "end"}}
 
     def examples(self, text: Text) -> Iterator[Example]:
         def room(chunk: int) -> int:
@@ -135,8 +130,7 @@ class Fim(Causal):
 
     @property
     def layouts(self) -> Mapping[str, Collection[str]]:
-        shares = {"psm": 1 - self.spm_rate, self.preset.spm_layout: self.spm_rate}
-        return {"plain": [""]} | {name: SPANS for name, share in shares.items() if share * self.settings.rate}
+        return {"plain": [""], **dict.fromkeys(_layouts(self.settings, self.preset), SPANS)}
 
     def check_columns(self, example: Example) -> None:
         super().check_columns(example)
@@ -181,6 +175,25 @@ class Fim(Causal):
         if piece.byte_start > 0 or piece.layout == "plain":
             return piece.byte_start > 0
         return (piece.middle_end if self._joins(piece.layout) else piece.middle_start) == 0
+
+
+def _spm_rate(settings: FimSettings, preset: Preset) -> float:
+    if settings.spm_rate == "preset":
+        return preset.spm_rate
+    if preset.stated and settings.spm_rate != preset.spm_rate:
+        raise RequestError(
+            f"tokenizer.layout gives every rearranged example the {preset.layout} layout, "
+            f"and fim.spm_rate is {settings.spm_rate:g}. Leave fim.spm_rate unset."
+        )
+    if settings.spm_rate < 1 and not preset.psm:
+        raise RequestError(f"The {preset.name} family always puts the suffix first. Leave fim.spm_rate unset.")
+    return settings.spm_rate
+
+
+def _layouts(settings: FimSettings, preset: Preset) -> list[str]:
+    """Those that some examples get."""
+    rate = _spm_rate(settings, preset)
+    return [name for name, share in {"psm": 1 - rate, preset.spm_layout: rate}.items() if share * settings.rate]
 
 
 def _cut_between_tokens(text: Text, piece: Piece) -> list[Ids] | None:

@@ -1,9 +1,10 @@
 """How each model family spells its control tokens and lays out fill-in-the-middle. One entry adds a family."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.tokenizers.layouts import read_layout
 
 FIM_ROLES = ("fim_prefix", "fim_suffix", "fim_middle")
 
@@ -23,6 +24,22 @@ class Preset:
     joins_middle: bool = False
     """Where the middle follows the prefix directly, the two are encoded as one text."""
     repo_template: str = ""
+    stated: bool = False
+    """Whether the recipe stated the layout, which is then the only one."""
+
+    @property
+    def layout(self) -> str:
+        """The one in which the family is prompted."""
+        return self.spm_layout if self.spm_rate == 1 else "psm"
+
+    def stating(self, layout: str) -> "Preset":
+        """With the value of `tokenizer.layout`, if it has one, in place of the family's own orders."""
+        if not layout:
+            return self
+        name = read_layout(layout)[0]
+        if name == "psm":
+            return replace(self, stated=True, spm_rate=0, psm=True)
+        return replace(self, stated=True, spm_rate=1, spm_layout=name)
 
 
 def _fim(prefix: str, suffix: str, middle: str, **others: str) -> dict[str, str]:

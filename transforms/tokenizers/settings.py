@@ -1,11 +1,14 @@
 """The recipe's tokenizer section: the keys of all families, and then each family's own."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB, Count, Positive, Share, setting
+from fimbeam.transforms.tokenizers.layouts import read_layout, stated_sentinels
 
 _Tokens = Annotated[int, Meta(ge=0, le=10_000)]
 
@@ -20,6 +23,11 @@ class TokenizerSettings:
     family: str = setting("bpe", "bpe (any Hugging Face tokenizer), wordpiece, glm, lexical or tree.")
     preset: str = setting(
         "", "The model family whose control tokens and FIM layout apply. Without one, the vocabulary decides."
+    )
+    layout: str = setting(
+        "",
+        "The one FIM layout, over the preset's: psm, spm1, spm2, codestral, "
+        'or a template that also spells the sentinels: "<PRE>{prefix}<SUF>{suffix}<MID>".',
     )
     roles: dict[str, str] = setting({}, 'Control tokens by role, over the preset\'s: { fim_prefix = "<PRE>" }.')
     add_sentinels: bool = setting(False, "Add the control tokens that the objective needs and the vocabulary lacks.")
@@ -70,6 +78,20 @@ class TokenizerSettings:
     scanner_tokens: dict[str, str] = setting(
         {}, "tree: a pattern for each of the grammar's external tokens. One without a pattern may be any text."
     )
+
+    def __post_init__(self) -> None:
+        if self.layout:
+            read_layout(self.layout)
+
+    def named_roles(self, vocabulary: Container[str]) -> dict[str, str]:
+        """The control tokens that the layout and the roles spell."""
+        sentinels = stated_sentinels(self.layout, vocabulary)
+        for role, token in sentinels.items():
+            if self.roles.get(role, token) != token:
+                raise RequestError(
+                    f"tokenizer.layout has {token} where tokenizer.roles.{role} has {self.roles[role]}. Set only one."
+                )
+        return sentinels | self.roles
 
     def padded(self, size: int) -> int:
         multiple = self.pad_multiple * self.tensor_parallel

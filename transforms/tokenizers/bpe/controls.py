@@ -51,7 +51,7 @@ class Controls(Struct, frozen=True):
     """Every control token, with a role or without, by spelling."""
 
     def fits(self, settings: TokenizerSettings) -> bool:
-        return settings.preset in ("", self.preset) and settings.roles.items() <= self.roles.items()
+        return settings.preset in ("", self.preset) and settings.named_roles(self.ids).items() <= self.roles.items()
 
     def assign(self, definition: Definition, roles: Mapping[str, str]) -> tuple[Definition, Self]:
         """Gives the roles to these spellings, adding those that the vocabulary lacks."""
@@ -67,7 +67,7 @@ class Controls(Struct, frozen=True):
     def apply(self, definition: Definition, settings: TokenizerSettings) -> tuple[Definition, Self]:
         """With the preset and the roles that the settings name."""
         preset = named_preset(settings.preset or self.preset)
-        roles = dict(settings.roles)
+        roles = settings.named_roles(definition.vocabulary)
         if preset.name != self.preset:
             present = {role: token for role, token in preset.optional.items() if token in definition.vocabulary}
             roles = present | dict(preset.spellings) | roles

@@ -53,7 +53,7 @@ class BpeTokenizer(Tokenizer):
         self._controls = controls
         self._settings = settings
         self._references: dict[bool, Reference] = {}
-        self.preset = named_preset(controls.preset)
+        self.preset = named_preset(controls.preset).stating(settings.layout)
         self.roles = {role: controls.ids[spelling] for role, spelling in controls.roles.items()}
 
     @classmethod

@@ -20,7 +20,8 @@ _HALF_A_RUN = re.compile(r"\S{128}|\s{128}")
 
 def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
     preset = named_preset(settings.preset or "starcoder2")
-    roles = {"end": "<|endoftext|>", **preset.spellings, **preset.optional, **dict(sorted(settings.roles.items()))}
+    named = sorted(settings.named_roles(preset.spellings.values()).items())
+    roles = {"end": "<|endoftext|>", **preset.spellings, **preset.optional, **dict(named)}
     controls = list(dict.fromkeys(roles.values()))
     added = list(dict.fromkeys(settings.added_tokens))
     if settings.vocab_size < (least := 256 + len(controls) + len(added)):

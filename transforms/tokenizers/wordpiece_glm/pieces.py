@@ -37,6 +37,7 @@ class PieceTokenizer(Tokenizer):
         if settings.dropout:
             raise RequestError("tokenizer.dropout does not work with GLM over a SentencePiece model. Set it to 0.")
         self._processor, self._added, self._settings = processor, added, settings
+        self.preset = self.preset.stating(settings.layout)
         ids = list(range(processor.get_piece_size()))
         pieces = dict(zip(processor.id_to_piece(ids), ids, strict=True))
         self.vocabulary = added.ids | pieces
@@ -68,7 +69,7 @@ class PieceTokenizer(Tokenizer):
         return cls(_read_model(folder / _MODEL), added, settings)._with_named_roles()
 
     def _with_named_roles(self) -> Self:
-        named = self._settings.roles
+        named = self._settings.named_roles(self._added.ids)
         missing = [string for string in named.values() if string not in self._added.ids]
         if missing and not self._settings.add_sentinels:
             raise RequestError(f"No command is {', '.join(missing)}. Check tokenizer.roles, or use --add-sentinels.")
