@@ -43,7 +43,7 @@ def draft_data_set(plan: Plan) -> Draft:
         timed_out=tally.samples.get("parser_timeout", []),
         quarantined=tally.samples.get("damaged_container", []),
         notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
-        warnings=setting_warnings(recipe, tally),
+        warnings=[*(shipment.warnings if shipment else ()), *setting_warnings(recipe, tally)],
         files=[_listed(path, shard) for path, shard in shards.items()],
     )
     small_files = {f"tokenizer/{name}": data for name, data in shipment.files.items()} if shipment else {}

@@ -9,6 +9,7 @@ from fimbeam.transforms.objectives.base import Malformed, Objective
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 
 class Causal(Objective):
@@ -48,4 +49,4 @@ class Causal(Objective):
         return ids
 
 
-_FRAMING = {"start", "end", "pad", "fim_prefix", "fim_suffix", "fim_middle", "fim_end", "file_sep", "repo_name"}
+_FRAMING = {"start", "end", "pad", *FIM_ROLES, "fim_end", "file_sep", "repo_name", "file_name"}

@@ -61,7 +61,8 @@ class Fim(Causal):
                 example = self.plain(text, start, end, chunk)
                 return self.with_mask(example, len(example.input_ids))
             piece = self.spanned(text, start, end, chunk, layout)
-            ids, middle = self.laid_out(text, piece)
+            spaced = text.framed(piece, self.space(piece)) if self.tokenizer.prefix_space else (text, piece)
+            ids, middle = self.laid_out(*spaced)
             return self.with_mask(Example(join(self.start, ids, [self.middle_end]), [piece], text.epoch), middle + 1)
 
         return chunked(text, self.limit, room, make)
@@ -80,6 +81,10 @@ class Fim(Causal):
         draws = text.draws("span", chunk)
         span = choose_span(draws.weighted(self.settings.span_weights), text, start, end, draws)
         return text.piece(start, end, chunk, layout, *span)
+
+    def space(self, piece: Piece, heading: str = "") -> str:
+        """What the family puts before the rearranged piece's prefix, which may begin with a heading."""
+        return self.tokenizer.prefix_space if heading or self._prefix_end(piece) > piece.byte_start else ""
 
     def laid_out(self, text: Text, piece: Piece) -> tuple[Ids, int]:
         """The piece from its first sentinel to its middle, and how many of those ids are the middle."""
@@ -171,10 +176,14 @@ class Fim(Causal):
         return self.preset.joins_middle and ("prefix", "middle") in LAYOUTS[layout].values()
 
     def _continues(self, piece: Piece) -> bool:
-        """Whether the piece's text was encoded without the leading space that only a file's own prefix gets."""
-        if piece.byte_start > 0 or piece.layout == "plain":
+        """Whether the piece's text was encoded without a leading space."""
+        if piece.layout == "plain":
             return piece.byte_start > 0
-        return (piece.middle_end if self._joins(piece.layout) else piece.middle_start) == 0
+        return not self.space(piece) and (piece.byte_start > 0 or self._prefix_end(piece) == 0)
+
+    def _prefix_end(self, piece: Piece) -> int:
+        """Where the text ends that is encoded with the prefix."""
+        return piece.middle_end if self._joins(piece.layout) else piece.middle_start
 
 
 def _spm_rate(settings: FimSettings, preset: Preset) -> float:

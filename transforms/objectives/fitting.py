@@ -13,6 +13,7 @@ from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import create_tokenizer, train_tokenizer
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.tokenizers.shipping import Shipment, ship
+from fimbeam.transforms.tokenizers.twins import twin_advice
 
 TOKENIZER = Channel("tokenizer", Blob)
 """A packed `Shipment`."""
@@ -26,17 +27,23 @@ def given_tokenizer(asked: TokenizerSettings, spec: ExampleSpec) -> Shipment:
         if not asked.add_sentinels:
             plain = " With --fim-rate 0 it needs no FIM sentinels." if "fim_prefix" in missing else ""
             mode = "" if spec.repo.mode == "file" else f" in {spec.repo.mode} mode"
+            advice = twin_advice(tokenizer.vocabulary, missing, tokenizer.preset.layout)
+            remedy = (
+                f"{advice} Otherwise, --add-sentinels adds new ones."
+                if advice
+                else "Pass --add-sentinels to extend its vocabulary, "
+                f"or name tokens that it has with --set tokenizer.roles.{next(iter(missing))}=TOKEN."
+            )
             raise RequestError(
                 f"The tokenizer {asked.name} has no token for {_some(missing)}, which the "
-                f"{spec.examples.objective} objective needs{mode}. Pass --add-sentinels to extend its vocabulary, "
-                f"or name tokens that it has with --set tokenizer.roles.{next(iter(missing))}=TOKEN.{plain}"
+                f"{spec.examples.objective} objective needs{mode}. {remedy}{plain}"
             )
         before, tokenizer = tokenizer.size, tokenizer.extended(missing)
         notes += (
             f"Added control tokens for {_some(missing)}: the vocabulary grew from {before:,} to {tokenizer.size:,}. "
             "Resize the model's embeddings to match.",
         )
-    return _fitted(tokenizer, settings, spec, notes)
+    return _fitted(tokenizer, settings, spec, notes, asked.layout)
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class TrainTokenizer:
             f"No --tokenizer was given, so one of {tokenizer.size:,} tokens was trained on {count:,} of the kept "
             f"files ({sizes[count - 1] / 1e6:.1f} MB). It suits a new model only."
         )
-        shipment = _fitted(tokenizer, self.settings, self.spec, (note, *tokenizer.notes))
+        shipment = _fitted(tokenizer, self.settings, self.spec, (note, *tokenizer.notes), self.settings.layout)
         output.send(TOKENIZER, inputs.key, Blob.of(shipment.pack(), output.work))
 
 
@@ -65,10 +72,15 @@ def _missing(tokenizer: Tokenizer, spec: ExampleSpec) -> dict[str, str]:
     return {role: spelling for role, spelling in needs.items() if role not in tokenizer.roles}
 
 
-def _fitted(tokenizer: Tokenizer, settings: TokenizerSettings, spec: ExampleSpec, notes: tuple[str, ...]) -> Shipment:
+def _fitted(
+    tokenizer: Tokenizer, settings: TokenizerSettings, spec: ExampleSpec, notes: tuple[str, ...], layout: str
+) -> Shipment:
+    """`layout` is the recipe's own. One that a saved tokenizer brings need not be of use."""
     # An objective refuses, as it is made, what does not suit it.
     objective_class(spec)(tokenizer, spec)
-    return ship(tokenizer, settings, notes)
+    idle = layout and "fim_prefix" not in objective_class(spec).needs(spec, tokenizer)
+    warnings = ("tokenizer.layout had no effect on the examples, since none is rearranged.",) if idle else ()
+    return ship(tokenizer, settings, notes, warnings)
 
 
 def _some(roles: dict[str, str]) -> str:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +52,18 @@ class Text:
 
     def piece(self, start: int, end: int, chunk: int, *layout: Any) -> Piece:
         return Piece(self.id, start, end, chunk, *layout)
+
+    def framed(self, piece: Piece, before: str = "", after: str = "") -> tuple["Text", Piece]:
+        """The piece between two strings as a text of its own, and the piece that covers all three.
+
+        That begins at offset 1, since at 0 a SentencePiece tokenizer would put a space before it.
+        """
+        code = self.data[piece.byte_start : piece.byte_end].decode()
+        document = replace(self.document, text=f" {before}{code}{after}", outline=b"")
+        text = Text(document, f"{self.id}/{piece.chunk}", self.epoch, self.tokenizer, self.spec)
+        shift = 1 + len(before.encode()) - piece.byte_start
+        span = (piece.span_kind, piece.middle_start + shift, piece.middle_end + shift)
+        return text, text.piece(1, text.length, piece.chunk, piece.layout, *span)
 
     def encode(self, start: int, end: int, continuation: bool = False) -> Ids:
         """The ids of this text on its own. Between its first seam and its last they are those of the whole file."""

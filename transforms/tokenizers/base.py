@@ -43,6 +43,10 @@ class Tokenizer(ABC):
     """Whether a text has the ids of its parts, where those meet at a `SEAM`."""
     notes: tuple[str, ...] = ()
     """What the user should be told once, such as that saved truncation was switched off."""
+    warnings: tuple[str, ...] = ()
+    """What was done to it as asked, and is likely a mistake."""
+    prefix_space: str = ""
+    """What goes before a FIM prefix that is not empty, where that is encoded as a continuation."""
 
     @classmethod
     @abstractmethod

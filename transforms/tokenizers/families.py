@@ -12,6 +12,7 @@ import msgspec
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.hub import download, hub_model
+from fimbeam.transforms.tokenizers.presets import named_preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
 # Named, not imported, so that a run pays only for its own family's libraries.
@@ -35,13 +36,20 @@ def family_class(family: str) -> type[Tokenizer]:
     return found
 
 
+def _family_for(settings: TokenizerSettings) -> type[Tokenizer]:
+    family = family_class(settings.family)
+    if settings.layout and not family.cuts_text:
+        raise RequestError(f"The {settings.family} family encodes whole files only. Unset tokenizer.layout.")
+    return family
+
+
 def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerSettings]:
     """The tokenizer that the settings name, and the settings that describe it.
 
     A folder that fimbeam saved brings its own settings. Those given here apply on top where they are not defaults.
     A hub name comes back with its commit as the revision.
     """
-    family = family_class(settings.family)
+    family = _family_for(settings)
     if family.hub_files and (model := hub_model(settings.name)):
         file, commit = download(model, family.hub_files)
         return family.create(replace(settings, name=str(file))), replace(settings, name=f"{model.repo}@{commit}")
@@ -52,12 +60,13 @@ def create_tokenizer(settings: TokenizerSettings) -> tuple[Tokenizer, TokenizerS
     defaults = vars(TokenizerSettings())
     given = {key: value for key, value in vars(settings).items() if value != defaults[key] or key in _NOT_INHERITED}
     merged = replace(saved, **given)
-    return family_class(merged.family).load(folder, merged), merged
+    return _family_for(merged).load(folder, merged), merged
 
 
 def check_trainable(settings: TokenizerSettings) -> None:
+    settings.named_roles(named_preset(settings.preset).spellings.values() if settings.preset else ())
+    _family_for(settings)
     if settings.family not in ("bpe", "tree"):
-        family_class(settings.family)
         raise RequestError(f"The {settings.family} family cannot be trained. Name its vocabulary with --tokenizer.")
 
 

@@ -54,6 +54,14 @@ def stated_sentinels(stated: str, vocabulary: Container[str]) -> dict[str, str]:
     return sentinels
 
 
+def check_unframed(stated: str, roles: Mapping[str, str]) -> None:
+    """A template that begins with the start token can look like one of another order."""
+    sentinels = {roles[role] for role in read_layout(stated)[1]} if stated else set()
+    for role in ("start", "end"):
+        if roles.get(role) in sentinels:
+            raise RequestError(f"Take {roles[role]} out of tokenizer.layout: fimbeam adds the {role} token itself.")
+
+
 def _token(text: str, vocabulary: Container[str]) -> str:
     # Code Llama's sentinels begin with SentencePiece's space, so its template reads "<PRE> {prefix} <SUF>...".
     if text not in vocabulary and (spaced := "▁" + text.strip(" ")) in vocabulary:

@@ -24,6 +24,10 @@ class Preset:
     joins_middle: bool = False
     """Where the middle follows the prefix directly, the two are encoded as one text."""
     repo_template: str = ""
+    marks: tuple[str, ...] = ()
+    """Tokens without a role that tell it from a family with the same spellings."""
+    spaces_prefix: bool = False
+    """Its prompts put SentencePiece's leading space before every prefix, wherever in its file that begins."""
     stated: bool = False
     """Whether the recipe stated the layout, which is then the only one."""
 
@@ -60,9 +64,25 @@ PRESETS = {
             {"pad": "<fim_pad>"},
             repo_template="starcoder2",
         ),
+        Preset(
+            "mellum",
+            _STARCODER,
+            {"pad": "<fim_pad>"},
+            spm_rate=1,
+            spm_layout="spm1",
+            repo_template="mellum",
+            marks=("<system>", "<think>"),
+        ),
         Preset("starcoder", _STARCODER, {"pad": "<fim_pad>"}, repo_template="starcoder"),
         Preset("granite", _STARCODER, {"pad": "<fim_pad>"}, repo_template="starcoder"),
         Preset("stablecode", _BIGCODE, {"pad": "<fim_pad>"}),
+        Preset(
+            "granite-3.3",
+            _BIGCODE | {"end": "<|end_of_text|>"},
+            {"pad": "<fim_pad>", "repo_name": "<reponame>", "file_name": "<filename>", "stars": "<gh_stars>"},
+            spm_rate=0,
+            repo_template="deepseek",
+        ),
         Preset(
             "santacoder",
             _fim("<fim-prefix>", "<fim-suffix>", "<fim-middle>", end="<|endoftext|>"),
@@ -73,6 +93,7 @@ PRESETS = {
             _fim("▁<PRE>", "▁<SUF>", "▁<MID>", start="<s>", end="</s>", fim_end="▁<EOT>"),
             {"unknown": "<unk>"},
             joins_middle=True,
+            spaces_prefix=True,
         ),
         Preset(
             "deepseek",
@@ -101,6 +122,13 @@ PRESETS = {
             repo_template="qwen",
         ),
         Preset(
+            "granite-4",
+            _fim(*_BARS, end="<|end_of_text|>"),
+            {"pad": "<|fim_pad|>"},
+            spm_rate=0,
+            repo_template="deepseek",
+        ),
+        Preset(
             "codestral",
             {"fim_prefix": "[PREFIX]", "fim_suffix": "[SUFFIX]", "start": "<s>", "end": "</s>"},
             {"fim_middle": "[MIDDLE]", "unknown": "<unk>"},
@@ -108,6 +136,7 @@ PRESETS = {
             spm_layout="codestral",
             psm=False,
             joins_middle=True,
+            spaces_prefix=True,
         ),
         Preset(
             "seed-coder",
@@ -122,6 +151,20 @@ PRESETS = {
             spm_rate=1,
             spm_layout="spm1",
         ),
+        Preset(
+            "glm-4.5",
+            _fim("<|code_prefix|>", "<|code_suffix|>", "<|code_middle|>", end="<|endoftext|>"),
+            {},
+            spm_rate=0,
+            repo_template="deepseek",
+        ),
+        Preset(
+            "falcon-h1-tiny",
+            _fim("<|prefix|>", "<|suffix|>", "<|middle|>"),
+            {},
+            spm_rate=0,
+            repo_template="deepseek",
+        ),
     ]
 }
 
@@ -130,7 +173,7 @@ GENERIC = Preset("generic", {}, {})
 
 
 def detect(vocabulary: Container[str]) -> Preset:
-    fits = (preset for preset in PRESETS.values() if all(token in vocabulary for token in preset.spellings.values()))
+    fits = (it for it in PRESETS.values() if all(token in vocabulary for token in (*it.spellings.values(), *it.marks)))
     return next(fits, GENERIC)
 
 

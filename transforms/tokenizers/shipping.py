@@ -24,6 +24,7 @@ class Shipment:
     files: dict[str, bytes]
     commit: str = ""
     """The hub's, if it came from there. A model gets new commits while its tokenizer stays the same."""
+    warnings: tuple[str, ...] = ()
 
     @property
     def published_facts(self) -> TokenizerFacts:
@@ -37,7 +38,9 @@ class Shipment:
         return msgspec.msgpack.decode(packed.read(), type=Shipment)
 
 
-def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ...]) -> Shipment:
+def ship(
+    tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ...], warnings: tuple[str, ...] = ()
+) -> Shipment:
     facts = TokenizerFacts(
         family=tokenizer.family,
         preset=tokenizer.preset.name,
@@ -49,7 +52,8 @@ def ship(tokenizer: Tokenizer, settings: TokenizerSettings, notes: tuple[str, ..
         loses=tokenizer.loses,
     )
     model = hub_model(settings.name)
-    return Shipment(facts, notes, tokenizer_files(tokenizer, settings), model.revision if model else "")
+    files = tokenizer_files(tokenizer, settings)
+    return Shipment(facts, notes, files, model.revision if model else "", (*tokenizer.warnings, *warnings))
 
 
 def tokenizer_files(tokenizer: Tokenizer, settings: TokenizerSettings) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ def named_tokenizer(settings: TokenizerSettings, name: str | None) -> tuple[Toke
     if not name:
         raise RequestError("Name a tokenizer with --tokenizer: a hub name, a folder or a file.")
     tokenizer, settings = create_tokenizer(replace(settings, name=name))
-    for note in tokenizer.notes:
+    for note in (*tokenizer.notes, *tokenizer.warnings):
         warn(f"{name}: {note}")
     return tokenizer, settings
 

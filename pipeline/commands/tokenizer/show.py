@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
         ["", *names],
         ["family", *(it.family for it in tokenizers)],
         ["preset", *(it.preset.name for it in tokenizers)],
+        ["layout", *(it.preset.layout if "fim_prefix" in it.roles else "-" for it in tokenizers)],
         ["engine", *(it.engine for it in tokenizers)],
         ["size", *(f"{it.size:,}" for it in tokenizers)],
         ["padded size", *(f"{own.padded(it.size):,}" for it, own in zip(tokenizers, settings, strict=True))],

@@ -54,7 +54,8 @@ def shown(make, example):
     ],
 )
 def test_each_family_has_its_own_layout(maker, cut_at, tmp_path, preset, spm_rate, expected):
-    controls = sorted({*PRESETS[preset].spellings.values(), *PRESETS[preset].optional.values()})
+    family = PRESETS[preset]
+    controls = sorted({*family.spellings.values(), *family.optional.values(), *family.marks})
     settings = {"fim.rate": 1, "fim.spans": "char", "fim.spm_rate": spm_rate}
     make = maker(settings, byte_tokenizer(tmp_path / "tokenizer.json", controls))
     cut_at(5, 12)

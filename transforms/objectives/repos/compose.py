@@ -4,7 +4,7 @@ Each file is a stretch of ids that is encoded on its own, heading and all, so le
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,13 @@ class Stretch(NamedTuple):
     finished: bool
     """It ends in a middle or at its file's end. Anything else must be last, and with nothing to say stop."""
     middle: int = 0
+    first: "Stretch | None" = None
+    """The same with a leading space, for when it opens a prefix that holds several files."""
+
+    @property
+    def size(self) -> int:
+        """The room that it takes, whether or not it comes first."""
+        return max(len(self.ids), self.first.size if self.first else 0)
 
 
 @dataclass
@@ -59,8 +66,9 @@ class Composer:
         published = template.fim_share if settings.mode == "repository" else 1
         self.fim_share = published if settings.fim_share == "preset" else settings.fim_share
         self.metadata_rate = template.metadata_rate if settings.metadata_rate == "preset" else settings.metadata_rate
-        separator = [fim.tokenizer.role("file_sep")] if template.separator else []
+        separator = [fim.tokenizer.role(template.separator_role)] if template.separator else []
         self.before, self.after = (separator, []) if template.separator == "before" else ([], separator)
+        self._holds_everything = template.prefix_holds == "everything"
         self._name_tokens = (fim.limit - _RESERVED) // 3
 
     def together(self, texts: Iterable[Text]) -> Iterator[Example]:
@@ -85,9 +93,9 @@ class Composer:
             for place, other in imported:
                 if other.cut(0, draft.room) == other.length:
                     stretch = self._plain(draft, other, other.piece(0, other.length, 0, CONTEXT), last=False)
-                    if len(stretch.ids) <= draft.room:
+                    if stretch.size <= draft.room:
                         chosen[place] = stretch
-                        draft.room -= len(stretch.ids)
+                        draft.room -= stretch.size
             start, chunk = draft.stretches[0].piece.byte_end, chunk + 1
             draft.stretches[:0] = map(chosen.__getitem__, sorted(chosen))
             yield self._example(draft)
@@ -103,7 +111,7 @@ class Composer:
         draft = Draft(opening, heading, rearranges, fim.limit - len(fim.start) - len(opening) - (not self.after), text)
         if not (stretch := self._fitted(draft, text, start, chunk, draft.room)):
             raise Unfit(text.id, start, fim.limit)
-        draft.stretches, draft.room = [stretch], draft.room - len(stretch.ids)
+        draft.stretches, draft.room = [stretch], draft.room - stretch.size
         return draft
 
     def _append(self, draft: Draft, text: Text) -> bool:
@@ -113,7 +121,7 @@ class Composer:
         last = followed = draft.stretches[-1]
         if self.template.rearranges == "last":
             followed = self._plain(draft, draft.last, Piece(*last.piece[:4], LEADING), last=False)
-        room = draft.room + len(last.ids) - len(followed.ids)
+        room = draft.room + last.size - followed.size
         may_cut = room >= self.fim.limit * _WIDEST_GAP
         if not may_cut and text.cut(0, room) < text.length:
             return False
@@ -121,7 +129,7 @@ class Composer:
         if not stretch or (not may_cut and stretch.piece.byte_end < text.length):
             return False
         draft.stretches[-1:] = followed, stretch
-        draft.room, draft.last = room - len(stretch.ids), text
+        draft.room, draft.last = room - stretch.size, text
         return True
 
     def _fitted(self, draft: Draft, text: Text, start: int, chunk: int, room: int) -> Stretch | None:
@@ -136,33 +144,42 @@ class Composer:
                 stretch = self._rearranged(draft, text, self.fim.spanned(text, start, end, chunk, layout))
             else:
                 stretch = self._plain(draft, text, text.piece(start, end, chunk), last=True)
-            if (excess := len(stretch.ids) - room) <= 0:
+            if (excess := stretch.size - room) <= 0:
                 return stretch
             if tokens <= 1:
                 return None
             tokens = max(1, min(tokens, end - start) - excess)
 
     def _plain(self, draft: Draft, text: Text, piece: Piece, last: bool) -> Stretch:
-        heading, code = self._heading(draft, text), text.data[piece.byte_start : piece.byte_end].decode()
-        whole = _framed(text, piece, heading + code + ("" if last else self.template.between))
-        finished = piece.byte_end == text.length
-        ids = join(self.before, whole.encode(1, whole.length), self.after if finished else [])
-        return Stretch(piece, ids, bool(heading), finished)
+        heading, finished = self._heading(draft, text), piece.byte_end == text.length
+
+        def behind(space: str) -> Stretch:
+            whole, _ = text.framed(piece, space + heading, "" if last else self.template.between)
+            ids = join(self.before, whole.encode(1, whole.length), self.after if finished else [])
+            return Stretch(piece, ids, bool(heading), finished)
+
+        space = "" if last else self.fim.tokenizer.prefix_space
+        return behind("")._replace(first=behind(space) if space and self._holds_everything else None)
 
     def _rearranged(self, draft: Draft, text: Text, piece: Piece) -> Stretch:
-        heading, code = self._heading(draft, text), text.data[piece.byte_start : piece.byte_end].decode()
+        heading = self._heading(draft, text)
         outside, inside = (heading, "") if self.template.prefix_holds == "code" else ("", heading)
-        whole = _framed(text, piece, inside + code)
-        shift = whole.length - piece.byte_end
-        span = (piece.span_kind, piece.middle_start + shift, piece.middle_end + shift)
-        ids, learnt = self.fim.laid_out(whole, whole.piece(1, whole.length, piece.chunk, piece.layout, *span))
-        return Stretch(piece, join(self.before, self._encode(outside), ids, self.after), bool(heading), True, learnt)
+
+        def behind(space: str) -> Stretch:
+            ids, learnt = self.fim.laid_out(*text.framed(piece, space + inside))
+            ids = join(self.before, self._encode(outside), ids, self.after)
+            return Stretch(piece, ids, bool(heading), True, learnt)
+
+        space = self.fim.space(piece, inside)
+        return behind("")._replace(first=behind(space)) if space and self._holds_everything else behind(space)
 
     def _example(self, draft: Draft) -> Example:
+        rearranged = draft.stretches[-1].piece.layout in LAYOUTS
+        if rearranged and not len(draft.opening) and (first := draft.stretches[0].first):
+            draft.stretches[0] = first
         fim, (*earlier, last) = self.fim, draft.stretches
-        rearranged = last.piece.layout in LAYOUTS
         # The start of the last stretch that stands before all else: its sentinels, as far as its prefix.
-        outer = prefix_start(fim, last.ids, last.piece) if self.template.prefix_holds == "everything" else 0
+        outer = prefix_start(fim, last.ids, last.piece) if self._holds_everything else 0
         head = join(fim.start, last.ids[:outer], draft.opening)
         ending = [fim.middle_end if rearranged else fim.end] if last.finished and not self.after else []
         runs = [head, *(stretch.ids for stretch in earlier), last.ids[outer:]]
@@ -199,9 +216,3 @@ def prefix_start(fim: Fim, ids: Ids, piece: Piece) -> int:
     """Where the prefix begins in a rearranged piece's ids; 0 for any other piece."""
     roles = [role for role, parts in LAYOUTS.get(piece.layout, {}).items() if "prefix" in parts]
     return int(np.argmax(ids == fim.tokenizer.role(roles[0]))) + 1 if roles else 0
-
-
-def _framed(text: Text, piece: Piece, content: str) -> Text:
-    """The content from offset 1, since at 0 a SentencePiece tokenizer would put a space before it."""
-    document = replace(text.document, text=f" {content}", outline=b"")
-    return Text(document, f"{text.id}/{piece.chunk}", text.epoch, text.tokenizer, text.spec)

@@ -15,7 +15,7 @@ from fimbeam.transforms.objectives.repos.compose import Composer, prefix_start
 from fimbeam.transforms.objectives.repos.templates import template_for
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, join
-from fimbeam.transforms.tokenizers.base import Tokenizer
+from fimbeam.transforms.tokenizers.base import Offsets, Tokenizer
 from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 _COLUMNS = (Column("piece_offsets", "int32", "piece"), Column("piece_headings", "int8", "piece"))
@@ -68,7 +68,11 @@ class RepoFim(Fim):
             between = self.template.between if count < len(example.pieces) else ""
             if not text.endswith(between) or (headed and "\n" not in text):
                 raise Malformed("a line end of its template is missing")
-            texts.append((text.partition("\n")[2] if headed else text).removesuffix(between))
+            text = text.partition("\n")[2] if headed else text
+            # Where the prefix holds the heading, its space has gone with that.
+            if not headed or self.template.prefix_holds == "code":
+                text = text.removeprefix(self._space_before(example, count - 1))
+            texts.append(text.removesuffix(between))
         return texts
 
     def segments(self, example: Example) -> list[Segment]:
@@ -101,6 +105,21 @@ class RepoFim(Fim):
     def context_end(self, example: Example) -> int:
         return int(example.extras["piece_offsets"][-1]) if example.pieces[0].layout == CONTEXT else 0
 
+    def _space_before(self, example: Example, place: int) -> str:
+        """The space that the family put before a piece's code, if that begins a prefix."""
+        piece, last = example.pieces[place], example.pieces[-1]
+        if not self.tokenizer.prefix_space:
+            return ""
+        if self.template.prefix_holds != "everything":
+            return self.space(piece) if piece.layout in LAYOUTS else ""
+        if place or last.layout not in LAYOUTS or len(self._fields(example.input_ids)):
+            return ""
+        return self.space(last) if len(example.pieces) == 1 else self.tokenizer.prefix_space
+
+    def _fields(self, ids: Ids) -> Offsets:
+        """Where the template's own control tokens stand."""
+        return np.flatnonzero(np.isin(ids, list(map(self.tokenizer.role, self.template.spellings))))
+
     def _stretches(self, example: Example) -> list[Ids]:
         """Each piece's ids, without the control tokens that stand between files."""
         ids, last, before, after = example.input_ids, example.pieces[-1], self.composer.before, self.composer.after
@@ -123,7 +142,7 @@ class RepoFim(Fim):
 
     def _opening_end(self, ids: Ids, piece: Piece) -> int:
         """Where the opening stands inside a piece, it follows the prefix's sentinel and ends with a control token."""
-        fields = np.flatnonzero(np.isin(ids, list(map(self.tokenizer.role, self.template.spellings))))
+        fields = self._fields(ids)
         return int(fields[-1]) + 1 if len(fields) else prefix_start(self, ids, piece)
 
     def _in_order(self, piece: Piece, ids: Ids) -> Ids:

@@ -43,7 +43,8 @@ class Template:
     between: str = ""
     """Text after each file but the last."""
     separator: Literal["before", "after", ""] = ""
-    """On which side of each file `file_sep` stands. After a file, it takes the end token's place."""
+    """On which side of each file a token stands. After a file, it takes the end token's place."""
+    separator_role: str = "file_sep"
     prefix_holds: Literal["code", "heading", "everything"] = "code"
     rearranges: Literal["any", "last"] = "any"
     """Which files of an example may be rearranged."""
@@ -93,6 +94,13 @@ TEMPLATES = {
         ),
         Template(name="deepseek", heading=_path_comment, between="\n", prefix_holds="everything", rearranges="last"),
         Template(name="codegemma", spellings={"file_sep": "<|file_separator|>"}, separator="after"),
+        Template(
+            name="mellum",
+            spellings={"file_name": "<filename>"},
+            separator="before",
+            separator_role="file_name",
+            rearranges="last",
+        ),
         MetadataHeader(
             name="starcoder",
             spellings={"repo_name": "<reponame>", "file_name": "<filename>", "stars": "<gh_stars>"},

@@ -11,8 +11,10 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.bpe.definition import Added, Definition, steps
 from fimbeam.transforms.tokenizers.bpe.source import Config
 from fimbeam.transforms.tokenizers.bpe.surface import BYTE_PIECE
+from fimbeam.transforms.tokenizers.layouts import check_unframed
 from fimbeam.transforms.tokenizers.presets import GENERIC, named_preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.twins import end_token, twin_advice
 
 CONFIG_KEYS = {
     "start": "bos_token",
@@ -41,7 +43,7 @@ _HTML = re.compile(
 )
 
 
-class Controls(Struct, frozen=True):
+class Controls(Struct, frozen=True, omit_defaults=True):
     """All that is known of a tokenizer beside its definition."""
 
     preset: str
@@ -49,6 +51,8 @@ class Controls(Struct, frozen=True):
     """The spelling for each role."""
     ids: dict[str, int]
     """Every control token, with a role or without, by spelling."""
+    spaces_prefix: bool = False
+    """Whether the data set that it was saved with follows `Preset.spaces_prefix`, as those of early releases do not."""
 
     def fits(self, settings: TokenizerSettings) -> bool:
         return settings.preset in ("", self.preset) and settings.named_roles(self.ids).items() <= self.roles.items()
@@ -67,17 +71,27 @@ class Controls(Struct, frozen=True):
     def apply(self, definition: Definition, settings: TokenizerSettings) -> tuple[Definition, Self]:
         """With the preset and the roles that the settings name."""
         preset = named_preset(settings.preset or self.preset)
-        roles = settings.named_roles(definition.vocabulary)
+        vocabulary = definition.vocabulary
+        roles = settings.named_roles(vocabulary)
         if preset.name != self.preset:
-            present = {role: token for role, token in preset.optional.items() if token in definition.vocabulary}
-            roles = present | dict(preset.spellings) | roles
-        missing = [f"{token} ({role})" for role, token in roles.items() if token not in definition.vocabulary]
+            present = {role: token for role, token in preset.optional.items() if token in vocabulary}
+            # The model knows its own end token, and would not know a twin in the preset's spelling.
+            own = {
+                role: self.roles[role]
+                for role, token in preset.spellings.items()
+                if role in ("start", "end") and role in self.roles and token not in vocabulary
+            }
+            roles = present | dict(preset.spellings) | own | roles
+        check_unframed(settings.layout, self.roles | roles)
+        missing = {role: f"{token} ({role})" for role, token in roles.items() if token not in vocabulary}
         if missing and not settings.add_sentinels:
+            advice = twin_advice(vocabulary, missing, preset.stating(settings.layout).layout)
             raise RequestError(
-                f"The tokenizer's vocabulary has no entry {', '.join(missing)}. Check tokenizer.preset and the "
-                "spellings in tokenizer.roles, or add the tokens with --add-sentinels."
+                f"The tokenizer's vocabulary has no entry {', '.join(missing.values())}. Check tokenizer.preset and "
+                "the spellings in tokenizer.layout and tokenizer.roles, or add the tokens with --add-sentinels. "
+                f"{advice}".strip()
             )
-        return replace(self, preset=preset.name).assign(definition, roles)
+        return replace(self, preset=preset.name, spaces_prefix=preset.spaces_prefix).assign(definition, roles)
 
 
 def find_controls(definition: Definition, config: Config) -> Controls:
@@ -90,6 +104,8 @@ def find_controls(definition: Definition, config: Config) -> Controls:
         spelling = _spelling(config.get(key)) or next(usual, "")
         if len(spelling) > 1 and spelling in vocabulary:
             roles[role] = spelling
+    if "end" not in roles and (end := end_token(token.content for token in definition.added_tokens)):
+        roles["end"] = end
     listed = [*(config.get("additional_special_tokens") or ()), *(config.get("extra_special_tokens") or ())]
     steering = [token.content for token in definition.added_tokens if _steers(token)]
     spellings = [*roles.values(), *map(_spelling, listed), *steering]

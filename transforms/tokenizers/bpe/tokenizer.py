@@ -28,6 +28,7 @@ from fimbeam.transforms.tokenizers.bpe.surface import Surface, has_surface
 from fimbeam.transforms.tokenizers.files import VOCABULARIES
 from fimbeam.transforms.tokenizers.presets import detect, named_preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.twins import twin_warnings
 
 _AUDITED_SEAMS = 16
 
@@ -63,7 +64,7 @@ class BpeTokenizer(Tokenizer):
         else:
             definition, config = read_tokenizer(settings.name)
             chosen = dataclasses.replace(settings, preset=settings.preset or detect(definition.vocabulary).name)
-            tokenizer = cls(*find_controls(definition, config).apply(definition, chosen), settings)
+            tokenizer = cls.configured(definition, find_controls(definition, config), chosen)
             tokenizer._notes += config.get(NOTES, ())
         # This loads the reference, so that one which it refuses is refused before a job starts.
         tokenizer.notes  # noqa: B018
@@ -72,16 +73,28 @@ class BpeTokenizer(Tokenizer):
     @classmethod
     def load(cls, folder: Path, settings: TokenizerSettings) -> Self:
         definition, controls = read_folder(folder)
-        if not controls.fits(settings):
-            definition, controls = controls.apply(definition, settings)
-        return cls(definition, controls, settings)
+        return (cls if controls.fits(settings) else cls.configured)(definition, controls, settings)
+
+    @classmethod
+    def configured(cls, definition: Definition, controls: Controls, settings: TokenizerSettings) -> Self:
+        """With the preset, the layout and the roles that the settings name."""
+        tokenizer = cls(*controls.apply(definition, settings), settings)
+        tokenizer.warnings = twin_warnings(definition.vocabulary, tokenizer._controls.roles, tokenizer.preset.layout)
+        if tokenizer.size > definition.size:
+            tokenizer._notes.append(
+                f"Added the control tokens that the settings name: the vocabulary grew from {definition.size:,} to "
+                f"{tokenizer.size:,}. Resize the model's embeddings to match."
+            )
+        return tokenizer
 
     def save(self, folder: Path) -> None:
-        write_folder(folder, self._definition, self._controls)
+        # A build encodes with the copy that it saves, so an early release's tokenizer gives today's examples.
+        write_folder(folder, self._definition, replace(self._controls, spaces_prefix=self.preset.spaces_prefix))
 
     def extended(self, spellings: Mapping[str, str]) -> Self:
         extended = type(self)(*self._controls.assign(self._definition, spellings), self._settings)
         extended._notes = self._notes
+        extended.warnings = self.warnings + twin_warnings(self.vocabulary, spellings, self.preset.layout)
         return extended
 
     def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
@@ -144,6 +157,11 @@ class BpeTokenizer(Tokenizer):
     def has_seams(self) -> bool:  # type: ignore[override]
         # The fast engine takes only the common ways of splitting text into words.
         return bool(self._surface and self._engine and not self._settings.dropout and not self._surface.spans_seams())
+
+    @cached_property
+    def prefix_space(self) -> str:  # type: ignore[override]
+        # Asking for the leading space would not do: Metaspace adds none to a text that is indented.
+        return " " if self._controls.spaces_prefix and self._text.continued is not self._text else ""
 
     @cached_property
     def loses(self) -> str:  # type: ignore[override]

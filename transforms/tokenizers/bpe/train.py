@@ -10,6 +10,7 @@ from fimbeam.transforms.tokenizers.bpe.reference import learn
 from fimbeam.transforms.tokenizers.bpe.splitting import DIGITS, byte_level, byte_level_bpe
 from fimbeam.transforms.tokenizers.bpe.surface import unspell
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
+from fimbeam.transforms.tokenizers.layouts import check_unframed
 from fimbeam.transforms.tokenizers.presets import named_preset
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 
@@ -22,6 +23,7 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
     preset = named_preset(settings.preset or "starcoder2")
     named = sorted(settings.named_roles(preset.spellings.values()).items())
     roles = {"end": "<|endoftext|>", **preset.spellings, **preset.optional, **dict(named)}
+    check_unframed(settings.layout, roles)
     controls = list(dict.fromkeys(roles.values()))
     added = list(dict.fromkeys(settings.added_tokens))
     if settings.vocab_size < (least := 256 + len(controls) + len(added)):
@@ -40,7 +42,7 @@ def train(texts: Sequence[str], settings: TokenizerSettings) -> BpeTokenizer:
                 "or the way in which a byte-level vocabulary spells other bytes."
             )
     learnt = learnt.with_added([*learnt.added_tokens, *(Added(0, token) for token in added)])
-    return BpeTokenizer(*Controls(preset.name, {}, {}).assign(learnt, roles), settings)
+    return BpeTokenizer(*Controls(preset.name, {}, {}, preset.spaces_prefix).assign(learnt, roles), settings)
 
 
 def _without_long_words(text: str) -> list[str]:

@@ -55,6 +55,8 @@ class GlmTokenizer(Tokenizer):
     engine = _of_text("engine")
     loses = _of_text("loses")
     has_seams = _of_text("has_seams")
+    warnings = _of_text("warnings")
+    prefix_space = _of_text("prefix_space")
 
     def __init__(self, text: Tokenizer, numbering: _Numbering, settings: TokenizerSettings) -> None:
         if unknown := [role for role in settings.command_strip if role not in numbering.strings]:
@@ -176,10 +178,10 @@ def _create_text(settings: TokenizerSettings) -> tuple[Kind, Tokenizer]:
     roles = commands(kind, settings) | (ROBERTA_TOKENS if kind == "roberta" else {})
     # The vocabulary's own control tokens lose their roles, and still never match text.
     definition, controls = Controls(GENERIC.name, {}, find_controls(definition, config).ids).assign(definition, roles)
-    return kind, BpeTokenizer(*controls.apply(definition, settings), settings)
+    return kind, BpeTokenizer.configured(definition, controls, settings)
 
 
 def _over_wordpiece(settings: TokenizerSettings) -> Tokenizer:
     definition = read_wordpiece(settings.name, settings.casing, _LONGEST_WORD)
     definition, controls = Controls(GENERIC.name, {}, {}).assign(definition, commands("wordpiece", settings))
-    return WordPieceTokenizer(*controls.apply(definition, settings), settings)
+    return WordPieceTokenizer.configured(definition, controls, settings)

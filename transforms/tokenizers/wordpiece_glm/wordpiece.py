@@ -30,7 +30,7 @@ class WordPieceTokenizer(BpeTokenizer):
         definition = read_wordpiece(settings.name, settings.casing, _LONGEST_WORD)
         roles = BERT_ROLES | {"start": "[BOS]", "end": "[EOS]"} | _extra_ids(settings)
         definition, controls = Controls(GENERIC.name, {}, {}).assign(definition, roles)
-        return cls(*controls.apply(definition, settings), settings)
+        return cls.configured(definition, controls, settings)
 
     @classmethod
     def load(cls, folder: Path, settings: TokenizerSettings) -> Self:

@@ -79,7 +79,7 @@ def objective(tmp_path_factory):
     @cache
     def tokenizer(family, kind):
         preset = PRESETS[family]
-        controls = list(dict.fromkeys([*preset.spellings.values(), *preset.optional.values()]))
+        controls = list(dict.fromkeys([*preset.spellings.values(), *preset.optional.values(), *preset.marks]))
         path = tmp_path_factory.mktemp(family) / "tokenizer.json"
         name = str(shared_data("tokenizers", PUBLISHED[family])) if kind is None else kind(path, controls)
         return create_tokenizer(Recipe().updated({"tokenizer.name": name}).tokenizer)[0]
