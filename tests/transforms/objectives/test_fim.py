@@ -39,6 +39,11 @@ def shown(make, example):
         ("stablecode", 0, "<fim_prefix>{p}<fim_suffix>{s}<fim_middle>{m}<|endoftext|>"),
         ("santacoder", 0, "<fim-prefix>{p}<fim-suffix>{s}<fim-middle>{m}<|endoftext|>"),
         ("qwen", "preset", "<|fim_prefix|>{p}<|fim_suffix|>{s}<|fim_middle|>{m}<|endoftext|>"),
+        ("mellum", "preset", "<fim_suffix>{s}<fim_prefix>{p}<fim_middle>{m}<|endoftext|>"),
+        ("granite-3.3", "preset", "<fim_prefix>{p}<fim_suffix>{s}<fim_middle>{m}<|end_of_text|>"),
+        ("granite-4", "preset", "<|fim_prefix|>{p}<|fim_suffix|>{s}<|fim_middle|>{m}<|end_of_text|>"),
+        ("glm-4.5", "preset", "<|code_prefix|>{p}<|code_suffix|>{s}<|code_middle|>{m}<|endoftext|>"),
+        ("falcon-h1-tiny", "preset", "<|prefix|>{p}<|suffix|>{s}<|middle|>{m}<|endoftext|>"),
         ("codegemma", 0, "<bos><|fim_prefix|>{p}<|fim_suffix|>{s}<|fim_middle|>{m}<|file_separator|>"),
         ("codestral", "preset", "<s>[SUFFIX]{s}[PREFIX]{p}{m}</s>"),
         (
@@ -62,6 +67,30 @@ def test_each_family_has_its_own_layout(maker, cut_at, tmp_path, preset, spm_rat
     (example,) = make(TEXT)
     assert shown(make, example) == expected.format(p="lo = ", m="min(xs)", s="\nhi = 9")
     assert make.text_of([example]) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("layout", "expected", "spm_rate"),
+    [
+        ("psm", "<fim_prefix>{p}<fim_suffix>{s}<fim_middle>{m}", 0),
+        ("spm1", "<fim_suffix>{s}<fim_prefix>{p}<fim_middle>{m}", 1),
+        ("spm2", "<fim_prefix><fim_suffix>{s}<fim_middle>{p}{m}", 1),
+        ("codestral", "<fim_suffix>{s}<fim_prefix>{p}{m}", 1),
+    ],
+)
+def test_a_stated_layout_is_the_only_one(maker, cut_at, layout, expected, spm_rate):
+    settings = {"fim.rate": 1, "fim.spans": "char", "tokenizer.layout": layout}
+    cut_at(5, 12)
+    for make in (maker(settings), maker(settings | {"fim.spm_rate": spm_rate})):
+        found = {shown(make, example) for example in make(TEXT, copies=20)}
+        assert found == {expected.format(p="lo = ", m="min(xs)", s="\nhi = 9") + "<|endoftext|>"}
+    with pytest.raises(RequestError, match=f"the {layout} layout, and fim.spm_rate is 0.5"):
+        maker(settings | {"fim.spm_rate": 0.5})
+
+
+def test_a_layout_needs_only_its_own_sentinels(maker, tmp_path):
+    tokenizer = byte_tokenizer(tmp_path / "t.json", ["</s>", "<p>", "<q>"])
+    assert maker({"tokenizer.layout": "<q>{suffix}<p>{prefix}"}, tokenizer).tokenizer.size == 500
 
 
 def test_codestral_matches_its_published_prompt(maker, cut_at, tmp_path):

@@ -49,6 +49,12 @@ LAID_OUT = [
         "src/main.go\n<|fim_prefix|>{m[0]}<|fim_suffix|>{m[2]}<|fim_middle|>{m[1]}<|file_separator|>",
     ),
     ("codegemma", PLAIN, "<bos>util.py\n{u}<|file_separator|>src/main.go\n{m}<|file_separator|>"),
+    (
+        "mellum",
+        FIM | {"fim.spm_rate": "preset"},
+        "<filename>util.py\n{u}<filename>src/main.go\n"
+        "<fim_suffix>{m[2]}<fim_prefix>{m[0]}<fim_middle>{m[1]}<|endoftext|>",
+    ),
     ("deepseek", PLAIN, BOS + "# util.py\n{u}\n// src/main.go\n{m}" + EOS),
     (
         "deepseek",
@@ -142,8 +148,11 @@ AWKWARD = st.lists(
 )
 
 
-@pytest.mark.parametrize("kind", [byte_tokenizer, sentencepiece_tokenizer])
-@pytest.mark.parametrize("family", TEMPLATES)
+@pytest.mark.parametrize(
+    ("family", "template", "kind"),
+    [(name, name, kind) for name in TEMPLATES for kind in (byte_tokenizer, sentencepiece_tokenizer)]
+    + [("codellama", name, sentencepiece_tokenizer) for name in TEMPLATES],
+)
 @settings(max_examples=25)
 @given(
     files=st.lists(st.tuples(AWKWARD.map("".join), AWKWARD.map("".join).filter(bool)), min_size=1, max_size=5),
@@ -152,10 +161,10 @@ AWKWARD = st.lists(
     cross_file=st.booleans(),
     spans=st.sampled_from(["char", "token", "lines"]),
 )
-def test_any_files_fit_and_come_back(objective, kind, family, files, repo, length, cross_file, spans):
-    mode = "cross_file" if cross_file and family != "starcoder" else "repository"
+def test_any_files_fit_and_come_back(objective, kind, family, template, files, repo, length, cross_file, spans):
+    mode = "cross_file" if cross_file and template != "starcoder" else "repository"
     changes = {"examples.sequence_length": length, "repo.mode": mode, "repo.metadata_rate": 0.7, "fim.spans": spans}
-    objective = objective(family, changes | {"fim.spm_rate": 0.5, "fim.rate": 0.7}, kind)
+    objective = objective(family, changes | {"fim.spm_rate": 0.5, "fim.rate": 0.7, "repo.template": template}, kind)
     documents = list({it.id: it for it in (Document(repo, path, text) for path, text in files)}.values())
     examples, tokens, rejects = made(objective, documents)
     assert not rejects
