@@ -4,9 +4,11 @@ from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.earlier import EARLIER
 from fimbeam.transforms.dedup.wiring import deduplicate
 from fimbeam.transforms.engine.phase import Phase
+from fimbeam.transforms.objectives.completion.planning import WeighFiles
+from fimbeam.transforms.objectives.completion.wiring import draw_holes
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
-from fimbeam.transforms.objectives.repos.ordering import PLACES
+from fimbeam.transforms.objectives.repos.ordering import FILES, PLACES
 from fimbeam.transforms.objectives.repos.wiring import encode_repos, order_repos
 from fimbeam.transforms.read.curate import Curate, Unpack
 from fimbeam.transforms.read.listing import INPUTS, ListAgain, ListInputs, SplitContainers
@@ -37,21 +39,24 @@ def choose(job: Phase, plan: Plan) -> None:
     if plan.deduplicates:
         parts = deduplicate(job, parts, earlier, plan.recipe.dedup, plan.parts_route, plan.compared_files)
     parts, sample = job.run(plan.assign(), parts)
-    places = [order_repos(job, parts, plan.spec, plan.parts_route, plan.staged_files)] if plan.groups_repos else []
+    places = [order_repos(job, parts, plan.spec, plan.parts_route, plan.repos_route)] if plan.groups_repos else []
+    files = job.run(WeighFiles(plan.repos_route), parts) if plan.draws_holes else []
     tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
-    job.save(parts, *places, *tokenizer)
+    job.save(parts, *places, *files, *tokenizer)
 
 
 def encode(job: Phase, plan: Plan) -> None:
-    parts, places = job.load(PARTS, PLACES)
+    parts, places, files = job.load(PARTS, PLACES, FILES)
     routes, examples = plan.shard_routes(), []
     if plan.tokenizer:
-        stage = Encode(plan.spec, plan.tokenizer, routes)
-        if plan.groups_repos:
+        stage = Encode(plan.spec, plan.tokenizer, routes, plan.recipe.output.writes_text)
+        if plan.draws_holes:
+            parts, *examples = draw_holes(job, parts, files, stage, plan.parts_route, plan.repos_route, plan.holes)
+        elif plan.groups_repos:
             parts, *examples = encode_repos(job, parts, places, stage, plan.parts_route, plan.grouped_bytes)
         else:
             parts, *examples = job.run(stage, parts)
-    [records] = job.run(MakeRecords(routes), parts)
+    [records] = job.run(MakeRecords(routes, sampled=plan.draws_holes), parts)
     rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
     [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
     job.save(shards)

@@ -4,13 +4,14 @@ import uuid
 
 from fimbeam.pipeline.request import Request
 from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing, splitting
-from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
 from fimbeam.transforms.engine import Blob, Key, Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
+from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.fitting import TOKENIZER
 from fimbeam.transforms.read.listing import INPUTS, Listing, send_inputs
 from fimbeam.transforms.read.seal import Seal
@@ -21,12 +22,15 @@ from fimbeam.transforms.write.cut import ShardLimit
 from fimbeam.transforms.write.shards import RowFormat
 
 _PARTS_PER_TASK = 8
+_FILES_PER_TASK = 20_000
 _RECORDS_PER_SHARD = 50_000
 _TABLE_BYTES = 24 * MIB
 _COLUMN_BYTES = 8
 """A user's column has a value in every record of a table, even where most have none."""
 _GROWTH = 4
 """The bytes of a row for each byte of its text: one id. Code has a third of that with a tokenizer that suits it."""
+_HOLE_BYTES = 8 * KIB
+"""What a hole counts as. Its prompt has less text than this, but each token has a label and a mask too."""
 _SAMPLE_MARGIN = 1.5
 """Duplicates and held-out files are drawn for the tokenizer's sample too, and then left out of it."""
 
@@ -39,6 +43,7 @@ class Plan:
         self.spec = recipe.example_spec
         self.trains = bool(recipe.output.row_formats) and not recipe.tokenizer.name
         self.groups_repos = bool(recipe.output.row_formats) and recipe.repo.mode != "file"
+        self.draws_holes = bool(recipe.output.row_formats) and recipe.examples.objective == "completion"
         self.seal = Seal()
         self.listing = Listing(recipe.read, output, self.seal, run=uuid.uuid4().hex)
         self.ledger = _first_ledger(request, self.seal, work)
@@ -83,6 +88,14 @@ class Plan:
         return self._route("parts", self.tally.get("staged", "parts"), _PARTS_PER_TASK)
 
     @property
+    def repos_route(self) -> Route:
+        return Route("repos", self.staged_files // _FILES_PER_TASK + 1, self.recipe.run.fan_out)
+
+    @property
+    def holes(self) -> Totals:
+        return Totals.of(self.recipe.examples.count, self.tally)
+
+    @property
     def user_columns(self) -> dict[str, str]:
         return {name: column_type(kinds) for name, kinds in self.tally.under("columns").items()}
 
@@ -96,7 +109,7 @@ class Plan:
     def shard_routes(self) -> dict[str, Route]:
         shard_bytes, kept = self.recipe.output.shard_bytes, self.tally.get("planned", "files")
         amounts = {
-            **{split: (self.tally.get("planned", split), shard_bytes) for split in SPLITS},
+            **{split: (self._text_bytes(split), shard_bytes) for split in SPLITS},
             "index": (kept, _RECORDS_PER_SHARD),
             "skipped": (kept, _RECORDS_PER_SHARD),
             "scrubbed": (self.tally.get("staged", "replacements"), _RECORDS_PER_SHARD),
@@ -112,7 +125,7 @@ class Plan:
         record_bytes = _COLUMN_BYTES * len(self.user_columns)
         limits = dict.fromkeys(routes, ShardLimit(2 * _TABLE_BYTES, _TABLE_BYTES, record_bytes))
         example_bytes = packer_for(self.recipe, 0).least_example_bytes if self.tokenizer else 0
-        texts = {split: (planned.get(split, 0), example_bytes) for split in SPLITS}
+        texts = {split: (self._text_bytes(split), example_bytes) for split in SPLITS}
         if "documents" in routes:
             texts["documents"] = (planned.get("bytes", 0), record_bytes)
         for name, (text_bytes, row_bytes) in texts.items():
@@ -124,7 +137,14 @@ class Plan:
             return None
         facts = Shipment.read(tokenizer).facts
         packer = packer_for(self.recipe, facts["pad_id"])
-        return RowFormat(packer, packer.length, tuple(self.recipe.output.row_formats), facts["size"])
+        output = self.recipe.output
+        return RowFormat(packer, packer.length, tuple(output.row_formats), facts["size"], output.separate_provenance)
+
+    def _text_bytes(self, split: str) -> int:
+        """Behind the split's examples."""
+        if not self.draws_holes:
+            return self.tally.get("planned", split)
+        return quota.holes * _HOLE_BYTES if (quota := self.holes.quotas.get(split)) else 0
 
     def _route(self, name: str, amount: int, per_bucket: int) -> Route:
         return Route(name, max(1, amount // per_bucket), self.recipe.run.fan_out)

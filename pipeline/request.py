@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import xxhash
 
+from fimbeam.pipeline.row_settings import check_row_settings
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.normal import without_surrogates
@@ -15,11 +16,9 @@ from fimbeam.transforms.dedup.earlier import Earlier, earlier_data_sets
 from fimbeam.transforms.filter.grammar.judge import check_grammars
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.filter.rules.repos import compile_repos
-from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.read.inputs import check_input
 from fimbeam.transforms.recipe import Recipe
-from fimbeam.transforms.tokenizers.families import check_trainable, family_class
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.user_steps.step import UserStep, checked_step
 
@@ -51,6 +50,8 @@ class Request:
             for key in defaults.keys() - written.get(section, {}).keys():
                 if recipe[section][key] == defaults[key]:
                     del recipe[section][key]
+            if not recipe[section]:
+                del recipe[section]
         described = ("folder", "manifest_sha256", "documents")
         request = {
             "inputs": self.inputs,
@@ -87,7 +88,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     if recipe.run.runs("grammar"):
         check_grammars()
     if recipe.output.row_formats:
-        _check_rows(recipe)
+        check_row_settings(recipe)
     return Request(
         inputs=paths,
         recipe=recipe,
@@ -103,8 +104,9 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
 
 def with_tokenizer(request: Request) -> Request:
     recipe = request.recipe
-    given = recipe.output.row_formats and recipe.tokenizer.name
-    return replace(request, tokenizer=given_tokenizer(recipe.tokenizer, recipe.example_spec)) if given else request
+    if not (recipe.output.row_formats and recipe.tokenizer.name):
+        return request
+    return replace(request, tokenizer=given_tokenizer(recipe.tokenizer, recipe.example_spec, recipe.output.writes_text))
 
 
 def _check_columns(recipe: Recipe, columns: set[str]) -> None:
@@ -115,22 +117,6 @@ def _check_columns(recipe: Recipe, columns: set[str]) -> None:
         raise RequestError(
             f"select.min_scores names {min(missing)!r}, which no file would have. "
             "Name the column in read.keep_columns, or add a step that scores it."
-        )
-
-
-def _check_rows(recipe: Recipe) -> None:
-    objective, name = objective_class(recipe.example_spec), recipe.examples.objective
-    if not recipe.tokenizer.name:
-        check_trainable(recipe.tokenizer)
-        objective.check(recipe.example_spec, family_class(recipe.tokenizer.family))
-    if not objective.packs and recipe.pack.mode == "concatenate":
-        raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
-    # What there is one of for each piece is provenance, which Megatron's files have beside them.
-    columns = [column for column in objective.columns(recipe.example_spec) if column.per != "piece"]
-    if "megatron" in recipe.output.formats and columns:
-        raise RequestError(
-            f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "
-            "Use --format parquet or tfrecord."
         )
 
 

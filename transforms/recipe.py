@@ -57,6 +57,7 @@ class Recipe:
     tokenizer: TokenizerSettings = field(default_factory=TokenizerSettings)
     examples: objectives.ExampleSettings = field(default_factory=objectives.ExampleSettings)
     fim: objectives.FimSettings = field(default_factory=objectives.FimSettings)
+    completion: objectives.CompletionSettings = field(default_factory=objectives.CompletionSettings)
     repo: objectives.RepoSettings = field(default_factory=objectives.RepoSettings)
     glm: objectives.GlmSettings = field(default_factory=objectives.GlmSettings)
     span_corruption: objectives.SpanCorruptionSettings = field(default_factory=objectives.SpanCorruptionSettings)

@@ -2,7 +2,7 @@
 
 from fimbeam.transforms.dataset.manifest import RowFacts
 from fimbeam.transforms.dataset.megatron import id_type
-from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS
+from fimbeam.transforms.dataset.rows import COLUMNS, EXAMPLE_OFFSETS, TRAINING_COLUMNS
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.pack.rows import Packer
 from fimbeam.transforms.recipe import Recipe
@@ -22,7 +22,8 @@ def packer_for(recipe: Recipe, pad_id: int) -> Packer:
 def row_facts(recipe: Recipe, vocabulary_size: int) -> RowFacts:
     """What the manifest says of the rows."""
     packer, formats = packer_for(recipe, pad_id=0), recipe.output.formats
-    features = {column.name: "string" if column.type == "string" else "int64" for column in packer.columns}
+    stored = [it for it in packer.columns if it.name in TRAINING_COLUMNS or not recipe.output.separate_provenance]
+    features = {column.name: "string" if column.type == "string" else "int64" for column in stored}
     return RowFacts(
         packing=packer.mode,
         loses=objective_class(recipe.example_spec).loses,

@@ -20,8 +20,10 @@ FLAGS = {
     ),
     "--add-sentinels": ("tokenizer.add_sentinels", "", "add the control tokens that the tokenizer lacks"),
     "--sequence-length": ("examples.sequence_length", "4096", "the most tokens in a row"),
-    "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, documents"),
+    "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, jsonl, documents"),
     "--objective": ("examples.objective", "fim", f"one of {', '.join(OBJECTIVES)}"),
+    "--examples": ("examples.count", "N", "how many training examples completion draws; the default suits the input"),
+    "--editor": ("completion.editor", "plain", "whose prompt completion imitates: llama.cpp, continue, tabby, plain"),
     "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),
     "--seed": ("run.seed", "0", "the number from which every random choice follows"),
     "--validation": ("mix.validation", "0", "the share held out"),
@@ -79,6 +81,8 @@ def _build(arguments: argparse.Namespace) -> None:
     recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, *_ in FLAGS.values()})
     if arguments.workers is not None and arguments.workers < 1:
         raise RequestError("--workers must be 1 or more.")
+    if getattr(arguments, "examples.count") is not None and not recipe.examples.count:
+        raise RequestError("--examples must be 1 or more.")
     options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
     if arguments.dry_run:
         from fimbeam.pipeline.dry_run.estimate import estimate

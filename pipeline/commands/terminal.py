@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.report.concerns import concerns
+from fimbeam.pipeline.report.holes import hole_figures
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate, total
@@ -111,7 +112,10 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield f"masked, {kind}", f"{masking['masked'] / masking['tokens']:.1%}"
     for reason, count in counts["skipped"].items():
         yield "skipped functions", f"{count:,} {reason}"
-    yield "fill of the rows", f"{fill(manifest):.1%}"
+    if "holes" in counts:
+        yield from ((figure.label, figure.value) for figure in hole_figures(manifest))
+    else:
+        yield "fill of the rows", f"{fill(manifest):.1%}"
 
 
 def _megatron_paths(manifest: Manifest, folder: str) -> Iterator[str]:

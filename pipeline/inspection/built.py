@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.dataset.formats import open_shard, suffixes
+from fimbeam.transforms.dataset.formats import open_shard, rows_folder, suffixes
 from fimbeam.transforms.dataset.manifest import NAME, DamagedManifest, Manifest, files_in, read_manifest
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.dataset.shard import Shard
@@ -58,7 +58,7 @@ class Built:
 
     def shards(self, split: str) -> Iterator[list[Shard]]:
         """Each shard of rows in all its formats, the quickest to read first."""
-        listed, known = set(self.names(split)), tuple(suffixes())
+        listed, known = set(self.names(rows_folder(self.manifest, split))), tuple(suffixes())
         for stem in sorted({name.rpartition(".")[0] for name in listed if name.endswith(known)}):
             names = (stem + suffix for suffix in known)
             yield [open_shard(self.folder, name, self.manifest) for name in names if name in listed]

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name, reading
@@ -94,6 +93,6 @@ def find_rows(built: Built, split: str, start: int, ids: set[str] | None, span: 
 def _pieces(built: Built, shard: Shard) -> Iterator[list[list[str]]]:
     """Each row's documents, layouts and span kinds. From Parquet, they come without its ids being read."""
     columns, stem = ("document_ids", "layouts", "span_kinds"), shard.name.rpartition(".")[0]
-    listed = chain(built.names(stem.partition("/")[0]), built.names("provenance"))
-    table = next((name for name in listed if name.removeprefix("provenance/") == f"{stem}.parquet"), "")
+    listed = {file["path"] for file in built.manifest["files"]}
+    table = next(filter(listed.__contains__, (f"provenance/{stem}.parquet", f"{stem}.parquet")), "")
     return ([row[name] for name in columns] for row in (built.records_in(table, columns) if table else shard))

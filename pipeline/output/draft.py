@@ -14,6 +14,7 @@ from fimbeam.transforms.core.versions import versions
 from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
+from fimbeam.transforms.objectives.completion.profile import hole_counts
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.shipping import Shipment
@@ -59,7 +60,7 @@ def counts_of(tally: Tally) -> Counts:
             rejected[reason] += files
             counts = languages.setdefault(language, {"bytes": 0, "files": 0, "tokens": 0})
             counts.setdefault("rejected", {})[reason] = files
-    return Counts(
+    totals = Counts(
         read=tally.get("read"),
         kept=sum(split["files"] for split in splits.values()),
         unparsed=tally.get("unparsed"),
@@ -73,6 +74,9 @@ def counts_of(tally: Tally) -> Counts:
         skipped=tally.under("skipped"),
         histograms={name: list(bins.values()) for name, bins in tally.under("histograms").items()},
     )
+    if holes := hole_counts(tally):
+        totals["holes"] = holes
+    return totals
 
 
 def _funnel(plan: Plan) -> dict[str, int]:

@@ -2,9 +2,9 @@
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import fields
 
 from fimbeam.pipeline.output.published import published_recipe
+from fimbeam.pipeline.row_settings import changed_keys
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.matched import exclusions_naming_repos, unmatched
 from fimbeam.transforms.recipe import Recipe
@@ -16,7 +16,12 @@ _OBJECTIVES = ("fim", "glm", "span-corruption", "mlm", "pairs")
 
 
 def setting_warnings(recipe: Recipe, tally: Tally) -> list[str]:
-    return [*selection_warnings(recipe, tally), *_idle_settings(recipe, tally), *_diluted_loss(tally)]
+    return [
+        *selection_warnings(recipe, tally),
+        *_idle_settings(recipe, tally),
+        *_diluted_loss(tally),
+        *_few_holes(recipe, tally),
+    ]
 
 
 def selection_warnings(recipe: Recipe, tally: Tally) -> Iterator[str]:
@@ -36,11 +41,9 @@ def selection_warnings(recipe: Recipe, tally: Tally) -> Iterator[str]:
 
 def _idle_settings(recipe: Recipe, tally: Tally) -> Iterator[str]:
     """They are no error, since one recipe may serve both the build that curates and the one that tokenizes."""
-    defaults = Recipe()
+    changed = changed_keys(recipe)
     for section, why in _idle_sections(recipe, tally):
-        given, default = getattr(recipe, section), getattr(defaults, section)
-        keys = [key.name for key in fields(given) if getattr(given, key.name) != getattr(default, key.name)]
-        if names := [name for key in keys if (name := f"{section}.{key}") != "dedup.against"]:
+        if names := [name for name in changed if name.startswith(f"{section}.") and name != "dedup.against"]:
             yield f"{', '.join(names)} had no effect {why}."
 
 
@@ -62,6 +65,14 @@ def _diluted_loss(tally: Tally) -> Iterator[str]:
         yield (
             f"fim.completion_mask puts {plain / (plain + middles):.0%} of the loss on plain examples, which it covers "
             "whole. To train on middles alone, pass --fim-rate 1."
+        )
+
+
+def _few_holes(recipe: Recipe, tally: Tally) -> Iterator[str]:
+    if (made := tally.get("splits", "train", "examples")) < recipe.examples.count and recipe.output.row_formats:
+        yield (
+            f"--examples asks for {recipe.examples.count:,}, and the training code has only {made:,} distinct holes "
+            "to give. None is repeated. Add code, or train for more epochs."
         )
 
 

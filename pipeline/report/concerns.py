@@ -52,6 +52,8 @@ def _rows(manifest: Manifest) -> Iterator[str]:
     if by_syntax and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
         share = counts["unparsed"] / counts["kept"]
         yield f"{share:.0%} of the kept files have no syntax tree, so their middles are lines and not syntax."
+    if left_out := recipe.output.writes_text and total(manifest, "examples") - total(manifest, "lines"):
+        yield f"The JSON Lines leave out the examples whose text spells a control token ({left_out:,})."
     if recipe.pack.pad and total(manifest, "rows") >= _FEWEST and fill(manifest) < 0.5:
         yield f"{1 - fill(manifest):.0%} of the rows' ids are padding. Lower --sequence-length, or do not pad."
 

@@ -9,6 +9,7 @@ import jinja2
 
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.report.concerns import concerns, language_name
+from fimbeam.pipeline.report.holes import hole_figures
 from fimbeam.pipeline.report.rejects import sample_rejects
 from fimbeam.pipeline.report.samples import samples
 from fimbeam.transforms.core.errors import printable
@@ -48,6 +49,7 @@ def report(folder: str, manifest: Manifest, tokenizer: Blob | None = None) -> st
         fill=fill(manifest),
         fim_rate=fim_rate(manifest),
         concerns=concerns(manifest),
+        holes=list(hole_figures(manifest)),
         funnel=list(funnel(manifest)),
         languages=_languages(manifest),
         rejects=sample_rejects(built),

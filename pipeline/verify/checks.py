@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.pipeline.verify.findings import Findings
+from fimbeam.pipeline.verify.lines import check_lines
 from fimbeam.pipeline.verify.manifest import check_manifest, check_tokenizer
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
 from fimbeam.pipeline.verify.rows import check_rows
@@ -32,6 +33,8 @@ def verify(built: Built) -> Findings:
         check_documents(built, coverage, findings)
     if manifest["rows"]:
         check_rows(built, coverage, findings)
+    if built.recipe.output.writes_text and not findings.faults:
+        check_lines(built, findings)
     if not findings.faults:
         findings.notes += _passed(built)
     return findings
@@ -65,4 +68,7 @@ def _passed(built: Built) -> Iterator[str]:
         formats = ", ".join(built.recipe.output.row_formats)
         yield f"{total(manifest, 'rows'):,} rows ({formats}) hold {total(manifest, 'tokens'):,} well-formed tokens."
         exactly = built.objective.tokenizer.cuts_text and not built.objective.loses
-        yield "The examples cover every kept file" + (", without gap or overlap." if exactly else ".")
+        if built.objective.samples:
+            yield "Every file has the examples that the index gives it, and no training example has held-out context."
+        else:
+            yield "The examples cover every kept file" + (", without gap or overlap." if exactly else ".")

@@ -41,6 +41,11 @@ class Coverage:
     def split_of(self, name: str) -> str:
         return self._documents[name].split if name in self._documents else ""
 
+    def expect_samples(self, name: str, split: str, size: int, examples: int) -> None:
+        """An objective that samples owes a document its examples, numbered from 0, and no more."""
+        document = self._documents.setdefault(name, _Document(split, size, epochs=1, seen=True))
+        document.owed += sum(map(hash64, range(examples)))
+
     def expect(self, name: str, split: str, size: int, copies: int) -> None:
         """Without deduplication, one document may be in the index several times."""
         document = self._documents.setdefault(name, _Document(split, size))
@@ -49,7 +54,9 @@ class Coverage:
 
     def add(self, example: Example, split: str, objective: Objective) -> None:
         for piece in example.pieces:
-            if self.split_of(piece.document_id) != split:
+            # A held-out example may have a training file as its context, and never the other way round.
+            allowed = (split, "train") if objective.samples and piece.layout == CONTEXT else (split,)
+            if self.split_of(piece.document_id) not in allowed:
                 raise Malformed(f"its document {piece.document_id} is not among the index's {split} files")
             size = self._documents[piece.document_id].size
             if not 0 <= piece.byte_start < piece.byte_end <= size:
@@ -63,11 +70,12 @@ class Coverage:
             if not 0 <= example.epoch < document.epochs:
                 raise Malformed(f"its document has no epoch {example.epoch}")
             document.seen = True
-            document.owed -= _weight(example.epoch, piece, document.size)
+            document.owed -= hash64(piece.chunk) if objective.samples else _weight(example.epoch, piece, document.size)
 
     def wrong(self, objective: Objective) -> list[str]:
         """The documents that are not covered as the objective promises."""
-        return [name for name, it in self._documents.items() if not it.seen or (it.owed and not objective.loses)]
+        counted = objective.samples or not objective.loses
+        return [name for name, it in self._documents.items() if not it.seen or (it.owed and counted)]
 
     def explain(self, name: str, stretches: Iterable[Stretch]) -> Iterator[tuple[str, str]]:
         """Each gap or overlap in a document, with the shard of the piece beside it."""

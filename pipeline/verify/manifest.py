@@ -10,7 +10,7 @@ import msgspec
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms import storage
-from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.formats import JSONL, format_class
 from fimbeam.transforms.dataset.manifest import NAME, SPLITS
 from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.families import DESCRIPTION
@@ -69,7 +69,7 @@ def _contradictions(built: Built) -> Iterator[str]:
 def _unlisted(built: Built) -> Iterator[str]:
     """Every split has every shard in every format of the recipe, and in no other."""
     formats = built.recipe.output.formats
-    suffixes = {format_class(name).suffix for name in built.recipe.output.row_formats}
+    suffixes = {f".{name}" if name == JSONL else format_class(name).suffix for name in built.recipe.output.row_formats}
     suffixes |= {".idx"} if "megatron" in formats else set()
     for split in SPLITS:
         listed = set(built.names(split))

@@ -9,14 +9,17 @@ from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms.core.document import document_id
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dataset.manifest import NAME, files_in
+from fimbeam.transforms.objectives.base import objective_class
 
 _SHARED = ("id", "repo", "path", "language", "split", "size")
 
 
 def check_index(built: Built, coverage: Coverage, findings: Findings) -> None:
     found: Counter[str] = Counter()
-    for _, record in _records(built, "index", ("id", "language", "split", "size", "copies", "tokens"), findings):
-        coverage.expect(record["id"], record["split"], record["size"], record["copies"])
+    samples = built.manifest["rows"] and objective_class(built.recipe.example_spec).samples
+    expect, times = (coverage.expect_samples, "examples") if samples else (coverage.expect, "copies")
+    for _, record in _records(built, "index", ("id", "language", "split", "size", times, "tokens"), findings):
+        expect(record["id"], record["split"], record["size"], record[times])
         language = record["language"] or "unknown"
         for group in (record["split"], language):
             found[f"{group} files"] += 1

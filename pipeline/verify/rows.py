@@ -123,6 +123,9 @@ def _explain_coverage(built: Built, coverage: Coverage, findings: Findings) -> N
     objective = built.objective
     if not (wrong := coverage.wrong(objective)):
         return
+    if objective.samples:
+        findings.fault("index/", f"{len(wrong):,} files do not have the examples that it gives them")
+        return
     documents, stretches = built.documents(wrong[:SHOWN]), defaultdict(list)
     for split in built.manifest["counts"]["splits"]:
         for shard, *_ in built.shards(split):

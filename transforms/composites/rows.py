@@ -12,10 +12,11 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.composites.records import Location, in_batches
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.formats import JSONL, format_class
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Output, Route, Slice
 from fimbeam.transforms.engine.job import Element, Flow, Job, RunStage, to_element, to_message
 from fimbeam.transforms.engine.task import Workers
+from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.recipe import Recipe
@@ -36,6 +37,8 @@ class MakeExamples(beam.PTransform):
         super().__init__()
         if not recipe.tokenizer.name:
             raise RequestError("MakeExamples needs tokenizer.name. `fimbeam tokenizer train` makes a tokenizer.")
+        if objective_class(recipe.example_spec).samples:
+            raise RequestError(f"The {recipe.examples.objective} objective draws from the whole input. Use `build`.")
         if recipe.repo.mode != "file":
             raise RequestError("MakeExamples takes one file at a time. Leave repo.mode unset, or use `build`.")
         self.work = os.fspath(work)
@@ -122,6 +125,8 @@ class WriteRows(beam.PTransform):
         super().__init__()
         self.folder = os.fspath(folder)
         self.formats = (recipe or Recipe()).output.row_formats
+        if JSONL in self.formats:
+            raise RequestError("WriteRows writes rows of ids, and jsonl holds text. Use `build`, or another format.")
 
     def expand(self, shards: Any) -> Any:
         return shards | beam.FlatMap(_write, self.folder, self.formats)

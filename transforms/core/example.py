@@ -37,3 +37,10 @@ class Example:
     """A list of values for each of the objective's own columns."""
     masked: tuple[int, int] = (0, 0)
     """For the manifest's achieved rate: how many tokens a masking objective hid, and of how many. No row holds it."""
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """What its line of JSON says beside the text of its ids. No row holds this either."""
+
+    @property
+    def id(self) -> str:
+        piece = self.pieces[-1]
+        return f"{piece.document_id}-{piece.chunk}-{self.epoch}"

@@ -46,6 +46,8 @@ class Counts(TypedDict):
     masking: dict[str, dict[str, int]]
     skipped: dict[str, int]
     histograms: dict[str, list[int]]
+    holes: NotRequired[dict[str, int]]
+    """What the training examples of the completion objective are like."""
 
 
 class TokenizerFacts(TypedDict):

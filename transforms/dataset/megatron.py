@@ -28,7 +28,7 @@ class MegatronShard(Shard):
     def __len__(self) -> int:
         return len(self._index[1])
 
-    def row(self, index: int) -> Row:
+    def stored_row(self, index: int) -> Row:
         kind, lengths, starts = self._index
         data = storage.read(self.path, int(starts[index]), int(lengths[index]) * kind.itemsize)
         return self._rest.row(index) | {"input_ids": np.frombuffer(data, kind).astype(np.int32)}

@@ -27,7 +27,7 @@ class ParquetShard(Shard):
     def __len__(self) -> int:
         return int(self._starts[-1])
 
-    def row(self, index: int) -> Row:
+    def stored_row(self, index: int) -> Row:
         number = int(self._starts.searchsorted(index, "right")) - 1
         held, group = self._group
         if held != number:

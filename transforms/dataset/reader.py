@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.dataset.formats import open_shard, suffixes
+from fimbeam.transforms.dataset.formats import open_shard, rows_folder, suffixes
 from fimbeam.transforms.dataset.manifest import files_in, read_manifest
 from fimbeam.transforms.dataset.shard import Row, Shard
 
@@ -20,7 +20,7 @@ class Dataset:
     def __init__(self, folder: str | os.PathLike[str], split: str = "train") -> None:
         self.folder = os.fspath(folder)
         self.manifest = read_manifest(self.folder)
-        in_split = files_in(self.manifest, split)
+        in_split = files_in(self.manifest, rows_folder(self.manifest, split))
         by_format = ([file for file in in_split if file["path"].endswith(suffix)] for suffix in suffixes())
         if not self.manifest["rows"]:
             raise RequestError(f"{self.folder} holds documents and no rows. Give it to `fimbeam build` as an input.")

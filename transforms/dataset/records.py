@@ -50,9 +50,10 @@ def marked(table: pa.Table, folder: str) -> pa.Table:
 def with_user_columns(table: pa.Table, rows: list[Mapping[str, Value]], types: Mapping[str, str]) -> pa.Table:
     """The table with a column for each of the types. Its metadata says which they are, and what they were named."""
     names: dict[str, str] = {}
+    reserved = {*INDEX, *DOCUMENTS, *table.column_names}
     for name, alias in types.items():
         stored = name
-        while stored in (*INDEX, *DOCUMENTS) or (stored != name and stored in (*types, *names)):
+        while stored in reserved or (stored != name and stored in (*types, *names)):
             stored = f"user_{stored}"
         values = [_converted(row.get(name), alias) for row in rows]
         table = table.append_column(stored, pa.array(values, alias))

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms.core.example import Example, Piece
+from fimbeam.transforms.engine.route import HASH
 
 
 class Column(NamedTuple):
@@ -34,6 +35,10 @@ COLUMNS = (
 LABEL_COLUMNS = (Column("labels", "int32", "label"), Column("label_lengths", "int32", "example"))
 EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
 """Only where examples are cut: how many tokens of each lie in earlier rows."""
+TRAINING_COLUMNS = ("input_ids", "attention_mask", "labels")
+"""All that some trainers accept."""
+LINE = "line"
+"""On the way to a shard, the column of each example's line of JSON. It is empty for one that has no text form."""
 _COUNTED_BY = {"token": "seq_lengths", "piece": "piece_counts", "label": "label_lengths"}
 
 
@@ -72,6 +77,11 @@ def examples_in(row: Mapping[str, Any], extras: Sequence[Column]) -> Iterator[Ex
         pieces = [Piece(*piece) for piece in zip(*(values[f"{name}s"] for name in Piece._fields), strict=True)]
         own = {column.name: values[column.name] for column in extras}
         yield Example(np.asarray(values["input_ids"], np.int32), pieces, int(values["epochs"][0]), own)
+
+
+def shuffled_order(examples: pa.Table) -> Any:
+    """Of the examples that have reached a shard, whatever order they came in."""
+    return np.lexsort([examples["tie"].to_numpy(), examples[HASH].to_numpy()])
 
 
 def flat(lists: pa.ChunkedArray) -> tuple[Any, pa.Array]:

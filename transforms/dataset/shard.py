@@ -17,6 +17,8 @@ class Shard(ABC):
 
     suffix: ClassVar[str]
     """Of the file that stands for it."""
+    provenance: "Shard | None" = None
+    """Has the rows' other columns, where the recipe keeps them apart."""
 
     @staticmethod
     @abstractmethod
@@ -34,7 +36,10 @@ class Shard(ABC):
         """The rows that the file itself says it has."""
 
     @abstractmethod
-    def row(self, index: int) -> Row: ...
+    def stored_row(self, index: int) -> Row: ...
+
+    def row(self, index: int) -> Row:
+        return self.stored_row(index) | (self.provenance.row(index) if self.provenance is not None else {})
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.row, range(len(self)))

@@ -27,10 +27,11 @@ class TfRecordShard(Shard):
     def __len__(self) -> int:
         return len(self._starts) - 1
 
-    def row(self, index: int) -> Row:
+    def stored_row(self, index: int) -> Row:
         start, end = self._starts[index : index + 2]
         features = parse_record(storage.read(self.path, start, end - start))
-        types = {name: column["type"] for name, column in self.manifest["rows"]["columns"].items()}
+        facts = self.manifest["rows"]
+        types = {name: facts["columns"][name]["type"] for name in facts["tfrecord_features"]}
         return {
             name: features[name] if kind == "string" else features[name].astype(kind) for name, kind in types.items()
         }

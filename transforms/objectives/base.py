@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
@@ -22,7 +22,7 @@ class Segment(NamedTuple):
     """A stretch of an example, for people to read."""
 
     kind: str
-    """`control`, `text`, `prefix`, `middle` or `suffix`."""
+    """`control`, `text`, `prefix`, `middle`, `suffix`, `context` or `cursor`."""
     text: str
 
 
@@ -33,6 +33,10 @@ class Objective(ABC):
     """What of a used file is in no example; empty if all of it is."""
     has_middles: ClassVar[bool] = True
     """False where `middle_starts` and `middle_ends` are always 0."""
+    samples: ClassVar[bool] = False
+    """Whether it draws `examples.count` examples from the whole input, so that a file may be in none."""
+    has_text_form: ClassVar[bool] = False
+    """Whether its examples can be written as JSON Lines."""
     own_columns: ClassVar[tuple[Column, ...]] = ()
     spellings: ClassVar[Mapping[str, str]] = {"end": "<|endoftext|>"}
     """What `columns` and `needs` give, where that depends on neither the recipe nor the tokenizer."""
@@ -56,6 +60,10 @@ class Objective(ABC):
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
         """The roles that it needs of this tokenizer, each with how to spell it if it must be added."""
         return cls.spellings
+
+    def warnings(self) -> Iterable[str]:
+        """About settings that it cannot follow as they stand."""
+        return ()
 
     @abstractmethod
     def examples(self, text: Text) -> Iterator[Example]:
@@ -81,6 +89,10 @@ class Objective(ABC):
             for piece, text in zip(example.pieces, self.texts(example), strict=True):
                 if (found := len(text.encode())) != (stated := piece.byte_end - piece.byte_start):
                     raise Malformed(f"its ids spell {found:,} bytes, and its range has {stated:,}")
+
+    def sides(self, example: Example) -> dict[str, Ids]:
+        """The ids behind each text of its line of JSON."""
+        return {"text": example.input_ids}
 
     def masked_tokens(self, example: Example) -> int | None:
         """Only for an objective that masks: how many tokens of the text are hidden."""

@@ -14,6 +14,7 @@ from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 class Causal(Objective):
     has_middles = False
+    has_text_form = True
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)

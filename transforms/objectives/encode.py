@@ -12,6 +12,7 @@ from fimbeam.transforms.objectives.base import Objective, objective_class
 from fimbeam.transforms.objectives.sender import ExampleSender
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import open_text
+from fimbeam.transforms.objectives.text_form import TextForm, about
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Decisions, Drop, Part, documents_of
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
@@ -38,6 +39,7 @@ def examples_of(
     for epoch in reversed(range(copies)):
         text = open_text(document, name, epoch, objective.tokenizer, objective.spec)
         for example in objective.examples(text):
+            example.about = about(document)
             yield example
     if not example:
         raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")
@@ -51,6 +53,7 @@ class Encode:
     """Its description. A worker builds it on first use, and keeps it."""
     routes: dict[str, Route]
     """By split."""
+    writes_text: bool = False
     takes, gives, activity = (PARTS,), (PARTS, EXAMPLES), "encode"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
@@ -59,9 +62,12 @@ class Encode:
             self._encode(part, decisions, output)
             output.send(PARTS, part.key, part.with_decisions(decisions, output))
 
+    def sender(self, objective: Objective, output: Output) -> ExampleSender:
+        return ExampleSender(self.spec, self.routes, output, TextForm(objective) if self.writes_text else None)
+
     def _encode(self, part: Part, decisions: Decisions, output: Output) -> None:
         objective = load_objective(self.spec, self.tokenizer)
-        sender = ExampleSender(self.spec, self.routes, output)
+        sender = self.sender(objective, output)
         with output.tally.timing("read"):
             table = part.table()
         documents, names = documents_of(table), table["id"].to_pylist()

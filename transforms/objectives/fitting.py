@@ -1,6 +1,6 @@
 """Makes the run's tokenizer, given or trained, and fits it to the objective."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow.compute as pc
 
@@ -8,6 +8,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Output
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.text_form import text_warnings
 from fimbeam.transforms.staging.part import SAMPLE
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.families import create_tokenizer, train_tokenizer
@@ -19,13 +20,14 @@ TOKENIZER = Channel("tokenizer", Blob)
 """A packed `Shipment`."""
 
 
-def given_tokenizer(asked: TokenizerSettings, spec: ExampleSpec) -> Shipment:
+def given_tokenizer(asked: TokenizerSettings, spec: ExampleSpec, writes_text: bool = False) -> Shipment:
     tokenizer, settings = create_tokenizer(asked)
     objective_class(spec).check(spec, type(tokenizer))
     notes = tokenizer.notes
     if missing := _missing(tokenizer, spec):
         if not asked.add_sentinels:
-            plain = " With --fim-rate 0 it needs no FIM sentinels." if "fim_prefix" in missing else ""
+            is_optional = "fim_prefix" in missing and spec.examples.objective == "fim"
+            plain = " With --fim-rate 0 it needs no FIM sentinels." if is_optional else ""
             mode = "" if spec.repo.mode == "file" else f" in {spec.repo.mode} mode"
             advice = twin_advice(tokenizer.vocabulary, missing, tokenizer.preset.layout)
             remedy = (
@@ -43,7 +45,11 @@ def given_tokenizer(asked: TokenizerSettings, spec: ExampleSpec) -> Shipment:
             f"Added control tokens for {_some(missing)}: the vocabulary grew from {before:,} to {tokenizer.size:,}. "
             "Resize the model's embeddings to match.",
         )
-    return _fitted(tokenizer, settings, spec, notes, asked.layout)
+    shipment = _fitted(tokenizer, settings, spec, notes, asked.layout)
+    if writes_text:
+        misreading = text_warnings(objective_class(spec)(tokenizer, spec), shipment.files)
+        shipment = replace(shipment, warnings=(*shipment.warnings, *misreading))
+    return shipment
 
 
 @dataclass(frozen=True)
@@ -77,10 +83,10 @@ def _fitted(
 ) -> Shipment:
     """`layout` is the recipe's own. One that a saved tokenizer brings need not be of use."""
     # An objective refuses, as it is made, what does not suit it.
-    objective_class(spec)(tokenizer, spec)
-    idle = layout and "fim_prefix" not in objective_class(spec).needs(spec, tokenizer)
+    objective = objective_class(spec)(tokenizer, spec)
+    idle = layout and "fim_prefix" not in objective.needs(spec, tokenizer)
     warnings = ("tokenizer.layout had no effect on the examples, since none is rearranged.",) if idle else ()
-    return ship(tokenizer, settings, notes, warnings)
+    return ship(tokenizer, settings, notes, (*warnings, *objective.warnings()))
 
 
 def _some(roles: dict[str, str]) -> str:

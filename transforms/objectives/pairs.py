@@ -31,6 +31,7 @@ class Function(NamedTuple):
 class Pairs(Objective):
     packs = False
     loses = "of a whole file, all but its documented functions; their indentation, and their doc comments' markers"
+    has_text_form = True
     own_columns = LABEL_COLUMNS
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
@@ -63,6 +64,9 @@ class Pairs(Objective):
     @property
     def layouts(self) -> Mapping[str, Collection[str]]:
         return {"pair": [""]}
+
+    def sides(self, example: Example) -> dict[str, Ids]:
+        return {"prompt": example.input_ids[1:-1], "completion": self.restore(example)[0]}
 
     def texts(self, example: Example) -> list[str]:
         return [self.tokenizer.decode(self.restore(example)[0].tolist())]

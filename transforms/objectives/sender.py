@@ -11,10 +11,11 @@ import xxhash
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.dataset.rows import example_table
+from fimbeam.transforms.dataset.rows import LINE, example_table
 from fimbeam.transforms.engine import HASH, Output, Route, Tally
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.text_form import TextForm
 from fimbeam.transforms.staging.part import EXAMPLES
 
 _HELD_BYTES = 16 * MIB
@@ -23,8 +24,11 @@ _PIECE_BYTES = 800
 
 
 class ExampleSender:
-    def __init__(self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output) -> None:
+    def __init__(
+        self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output, text_form: TextForm | None = None
+    ) -> None:
         self._spec = spec
+        self._text_form = text_form
         self._routes = routes
         self._output = output
         self._held: dict[str, list[Example]] = defaultdict(list)
@@ -59,10 +63,10 @@ class ExampleSender:
 
     def _send(self, split: str, examples: Sequence[Example], output: Output) -> None:
         _count(examples, output.tally)
-        output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec))
+        output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec, self._text_form))
 
 
-def placed_table(examples: Sequence[Example], spec: ExampleSpec) -> pa.Table:
+def placed_table(examples: Sequence[Example], spec: ExampleSpec, text_form: TextForm | None = None) -> pa.Table:
     """The examples, each with its place in the global shuffle and what breaks a tie there."""
     lasts = ((example.pieces[-1], example.epoch) for example in examples)
     drawn = (hash64(spec.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
@@ -70,6 +74,8 @@ def placed_table(examples: Sequence[Example], spec: ExampleSpec) -> pa.Table:
     places, examples = zip(*sorted(zip(drawn, examples, strict=True), key=itemgetter(0)), strict=True)
     ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
     table = example_table(examples, objective_class(spec).columns(spec))
+    if text_form:
+        table = table.append_column(LINE, pa.array(map(text_form.line, examples), pa.binary()))
     return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))
 
 

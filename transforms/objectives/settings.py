@@ -1,16 +1,17 @@
 """The recipe's sections on examples."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.core.settings import Share, Weight, setting
+from fimbeam.transforms.core.settings import Positive, Share, Weight, setting
 
 # Named, not imported, since the recipe needs only the names. A module and a line here add an objective.
 OBJECTIVES = {
     "fim": "fim:Fim",
+    "completion": "completion.objective:Completion",
     "causal": "causal:Causal",
     "glm": "glm:Glm",
     "span-corruption": "span_corruption:SpanCorruption",
@@ -22,12 +23,19 @@ SpanKind = Literal["char", "token", "line", "lines", "line_rest", "node", "sibli
 _SYNTAX_SPANS = ("node", "siblings", "function")
 
 
+def _weights(given: str | dict[Any, float]) -> dict[str, float]:
+    return {given: 1} if isinstance(given, str) else given
+
+
 @dataclass(frozen=True, kw_only=True)
 class ExampleSettings:
     """What the model is asked to predict."""
 
     objective: str = setting("fim", f"One of {', '.join(OBJECTIVES)}.")
     sequence_length: Annotated[int, Meta(ge=16, le=1 << 24)] = setting(4096, "The most tokens in a row.")
+    count: Annotated[int, Meta(ge=0, le=10**12)] = setting(
+        0, "How many training examples completion draws. 0 is one for every five lines of code, up to 100,000."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +63,44 @@ class FimSettings:
 
     @property
     def span_weights(self) -> dict[str, float]:
-        return {self.spans: 1} if isinstance(self.spans, str) else self.spans
+        return _weights(self.spans)
+
+
+HoleKind = Literal["line", "statement", "arguments", "block", "empty"]
+Cursor = Literal["indent", "dot", "bracket", "equals", "comma", "keyword", "name"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompletionSettings:
+    """The completion objective: what an editor asks for."""
+
+    editor: Literal["plain", "llama.cpp", "continue", "tabby"] = setting(
+        "plain", "Whose prompt to imitate: llama.cpp, continue, tabby, or plain, the model's own published form."
+    )
+    kinds: HoleKind | dict[HoleKind, Weight] = setting(
+        {"line": 0.52, "statement": 0.15, "arguments": 0.15, "block": 0.12, "empty": 0.06},
+        f"Where a hole ends: one kind, or weights by kind. The kinds: {', '.join(get_args(HoleKind))}.",
+    )
+    cursors: Cursor | dict[Cursor, Weight] = setting(
+        {"indent": 0.25, "dot": 0.18, "bracket": 0.08, "equals": 0.13, "comma": 0.07, "keyword": 0.1, "name": 0.19},
+        f"Where a hole starts: one place, or weights by place. The places: {', '.join(get_args(Cursor))}.",
+    )
+    middle_tokens: Positive = setting(128, "The most tokens in a middle. It never takes over half of a row.")
+    untyped_rate: Share = setting(0.5, "The share of the holes after which the rest of the block is not written yet.")
+    context_rate: Share = setting(0.9, "The share of the examples that are given snippets from other files.")
+
+    def __post_init__(self) -> None:
+        for key, weights in (("kinds", self.kind_weights), ("cursors", self.cursor_weights)):
+            if not any(weights.values()):
+                raise RequestError(f"completion.{key} needs an entry with a weight above 0.")
+
+    @property
+    def kind_weights(self) -> dict[str, float]:
+        return _weights(self.kinds)
+
+    @property
+    def cursor_weights(self) -> dict[str, float]:
+        return _weights(self.cursors)
 
 
 MaskRate = Annotated[float, Meta(gt=0, le=0.5)]
@@ -80,7 +125,7 @@ class GlmSettings:
 
     @property
     def mode_weights(self) -> dict[str, float]:
-        return {self.modes: 1} if isinstance(self.modes, str) else {**self.modes}  # type: ignore[dict-item]
+        return _weights(self.modes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,8 +166,9 @@ class RepoSettings:
     order: Literal["dependencies", "path", "random"] = setting(
         "dependencies", "The order of a repo's files. With dependencies, a file follows what it imports."
     )
-    template: Literal["preset", "starcoder2", "qwen", "deepseek", "codegemma", "starcoder"] = setting(
-        "preset", 'starcoder2, qwen, deepseek, codegemma or starcoder; "preset" is the tokenizer\'s own, or starcoder2.'
+    template: Literal["preset", "starcoder2", "qwen", "deepseek", "codegemma", "mellum", "starcoder"] = setting(
+        "preset",
+        'starcoder2, qwen, deepseek, codegemma, mellum or starcoder; "preset" is the tokenizer\'s own, or starcoder2.',
     )
     metadata_rate: Share | Literal["preset"] = setting(
         "preset", 'The share of the examples that name the repo and paths; "preset" is the template\'s published one.'
@@ -149,9 +195,10 @@ class ExampleSpec:
     span_corruption: SpanCorruptionSettings
     mlm: MlmSettings
     pairs: PairSettings
+    completion: CompletionSettings = field(default_factory=CompletionSettings)
 
     @property
     def uses_syntax(self) -> bool:
         """Whether examples are made from outlines, which add a quarter to a parse."""
         objective = self.examples.objective
-        return objective == "pairs" or (objective == "fim" and self.fim.uses_syntax)
+        return objective in ("pairs", "completion") or (objective == "fim" and self.fim.uses_syntax)

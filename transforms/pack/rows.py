@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, flat
-from fimbeam.transforms.engine import HASH
+from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, flat, shuffled_order
 from fimbeam.transforms.pack.fit import best_fit
 
 _LONG_LIST_BYTES = 400
@@ -96,6 +95,5 @@ class Packer:
         return self.length * sum(np.dtype(column.type).itemsize for column in self.columns if column.per == "token")
 
     def __call__(self, examples: pa.Table) -> pa.Table:
-        order = np.lexsort([examples["tie"].to_numpy(), examples[HASH].to_numpy()])
-        rows = pack(examples, order, self.columns, self.mode, self.length)
+        rows = pack(examples, shuffled_order(examples), self.columns, self.mode, self.length)
         return rows if self.pad_id is None else padded(rows, self.columns, self.length, self.pad_id)

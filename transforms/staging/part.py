@@ -26,6 +26,13 @@ class Drop(NamedTuple):
     detail: str
 
 
+class Sampled(NamedTuple):
+    """How much of a document an objective that samples has used."""
+
+    examples: int = 0
+    middle_bytes: int = 0
+
+
 @dataclass
 class Decisions:
     """By a document's row in its part."""
@@ -36,6 +43,7 @@ class Decisions:
     tokens: dict[int, int] = field(default_factory=dict)
     skipped: list[Reject] = field(default_factory=list)
     """Pieces of kept documents that are in no example."""
+    sampled: dict[int, Sampled] = field(default_factory=dict)
 
     @property
     def kept(self) -> list[int]:

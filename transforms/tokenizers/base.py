@@ -97,6 +97,11 @@ class Tokenizer(ABC):
     def audit(self, text: str) -> None:  # noqa: B027
         """Raises `JobError` if a fast engine and the reference disagree on the text."""
 
+    @property
+    def controls(self) -> Mapping[str, int]:
+        """Every control token, with a role or without, by spelling."""
+        return {self.tokens[index]: index for index in self.roles.values()}
+
     @cached_property
     def tokens(self) -> Mapping[int, str]:
         """The vocabulary's inverse."""

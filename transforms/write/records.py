@@ -9,7 +9,7 @@ from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.dataset.records import DOCUMENTS, FINGERPRINTS, INDEX
 from fimbeam.transforms.dataset.signals import SIGNALS, signals
 from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slice, Tally
-from fimbeam.transforms.staging.part import PARTS, Decisions, Part, count_rejects, reject_table
+from fimbeam.transforms.staging.part import PARTS, Decisions, Part, Sampled, count_rejects, reject_table
 
 RECORDS = Channel("records", Slice)
 
@@ -18,6 +18,8 @@ RECORDS = Channel("records", Slice)
 class MakeRecords:
     routes: dict[str, Route]
     """By the data set's folders."""
+    sampled: bool = False
+    """Whether the index says how much of each file was used."""
     takes, gives, activity = (PARTS,), (RECORDS,), "write"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
@@ -39,6 +41,8 @@ class MakeRecords:
             "skipped": reject_table(decisions.skipped),
             "scrubbed": part.replacements.table(),
         }
+        if self.sampled:
+            records["index"] = _with_samples(records["index"], decisions)
         if "documents" in self.routes:
             records["documents"] = _with_signals(kept).select([*DOCUMENTS, "columns"])
         return records
@@ -55,6 +59,13 @@ def _kept(part: Part, files: pa.Table, decisions: Decisions) -> pa.Table:
     rows = decisions.kept
     tokens = pa.array([decisions.tokens.get(row, 0) for row in rows], pa.int64())
     return files.take(pa.array(rows, pa.int64())).append_column("tokens", tokens)
+
+
+def _with_samples(index: pa.Table, decisions: Decisions) -> pa.Table:
+    samples = [decisions.sampled.get(row, Sampled()) for row in decisions.kept]
+    for name in Sampled._fields:
+        index = index.append_column(name, pa.array([getattr(sample, name) for sample in samples], pa.int64()))
+    return index
 
 
 def _with_signals(documents: pa.Table) -> pa.Table:

@@ -1,7 +1,7 @@
 """The last stage: the slices of each key become one shard, sorted inside, whatever order they came in."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from fimbeam.transforms import storage
-from fimbeam.transforms.dataset.formats import format_class
+from fimbeam.transforms.dataset.formats import JSONL, format_class
 from fimbeam.transforms.dataset.parquet import parquet_file
 from fimbeam.transforms.dataset.records import marked, with_user_columns
-from fimbeam.transforms.dataset.rows import flat
+from fimbeam.transforms.dataset.rows import LINE, TRAINING_COLUMNS, flat, shuffled_order
 from fimbeam.transforms.engine import HASH, Channel, Inputs, Key, Output, Tally
 from fimbeam.transforms.staging.part import EXAMPLES, user_columns
 from fimbeam.transforms.write.records import RECORDS
@@ -46,6 +46,7 @@ class RowFormat:
     length: int
     formats: tuple[str, ...]
     vocabulary_size: int
+    separate_provenance: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,17 +74,34 @@ class WriteShards:
 
 
 def _write_rows(form: RowFormat, inputs: Inputs, output: Output) -> None:
-    split = inputs.key.name
+    split, examples = inputs.key.name, inputs.table(EXAMPLES)
+    if JSONL in form.formats:
+        _write_lines(examples, inputs.key, output)
     with output.tally.timing("pack"):
-        rows = form.pack(inputs.table(EXAMPLES))
+        rows = form.pack(examples)
+    del examples
     tokens = _count_rows(rows, split, form.length, output.tally)
-    for name in form.formats:
-        for suffix, data in format_class(name).files(rows, form.vocabulary_size).items():
+    formats = [name for name in form.formats if name != JSONL]
+    stored = rows.select(_stored_columns(rows, formats, form.separate_provenance))
+    for name in formats:
+        for suffix, data in format_class(name).files(stored, form.vocabulary_size).items():
             _store(inputs.key, suffix, data, len(rows), tokens, output)
-    if form.formats == ("megatron",):
-        # Megatron's files hold ids alone, and the rest of a row must be somewhere.
-        rest = parquet_file(rows.drop_columns("input_ids"))
-        _store(inputs.key._replace(name=f"provenance/{split}"), ".parquet", rest, len(rows), 0, output)
+    if (rest := rows.drop_columns(stored.column_names)).num_columns:
+        provenance = inputs.key._replace(name=f"provenance/{split}")
+        _store(provenance, ".parquet", parquet_file(rest), len(rows), 0 if formats else tokens, output)
+
+
+def _stored_columns(rows: pa.Table, formats: list[str], separate_provenance: bool) -> Sequence[str]:
+    """Those that the split's own files hold. The rest of a row must be somewhere, and goes to `provenance/`."""
+    if formats in ([], ["megatron"]):
+        return ["input_ids"] if formats else []
+    return TRAINING_COLUMNS if separate_provenance else rows.column_names
+
+
+def _write_lines(examples: pa.Table, shard: Key, output: Output) -> None:
+    lines = list(filter(None, examples[LINE].take(shuffled_order(examples)).to_pylist()))
+    output.tally.count("splits", shard.name, "lines", amount=len(lines))
+    _store(shard, f".{JSONL}", b"".join(lines), len(lines), 0, output)
 
 
 def _count_rows(rows: pa.Table, split: str, length: int, tally: Tally) -> int:

@@ -15,15 +15,15 @@ from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.repos.groups import Member, send_group
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.repos.ordering import PLACES
-from fimbeam.transforms.objectives.sender import ExampleSender
-from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Drop, Part, documents_of
+from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Drop, Part, Sampled, documents_of
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 MEMBERS = Channel("members", Slice)
 OUTCOMES = Channel("outcomes", Slice)
-_OUTCOMES = pa.schema(
+OUTCOME = pa.schema(
     {HASH: "uint64", "part": "string", "row": "int32", "tokens": "int64", "reason": "string", "detail": "string"}
 )
+"""What came of a file. An objective that samples adds the columns of `Sampled`."""
 _HELD_BYTES = 32 * MIB
 """A part's files may each be context in many groups."""
 
@@ -63,7 +63,7 @@ class EncodeGroups:
     def __call__(self, inputs: Inputs, output: Output) -> None:
         files = inputs.table(MEMBERS).sort_by([("group", "ascending"), ("place", "ascending")])
         objective = RepoFim(shipped_tokenizer(self.encode.tokenizer), self.encode.spec)
-        sender = ExampleSender(self.encode.spec, self.encode.routes, output)
+        sender = self.encode.sender(objective, output)
         facts = files.select(["id", "copies", "place", "context"]).to_pydict().values()
         members = map(Member, range(len(files)), documents_of(files), *facts)
         groups, parts, rows = files.select(["group", "part", "row"]).to_pydict().values()
@@ -75,7 +75,7 @@ class EncodeGroups:
             outcomes |= {row: (0, rejection.reason, rejection.detail) for row, rejection in made.rejections.items()}
         sender.flush()
         records = [(hash64(parts[at]), parts[at], rows[at], *outcome) for at, outcome in outcomes.items()]
-        output.scatter(OUTCOMES, self.parts, pa.table(list(zip(*records, strict=True)), schema=_OUTCOMES))
+        output.scatter(OUTCOMES, self.parts, pa.table(list(zip(*records, strict=True)), schema=OUTCOME))
 
 
 @dataclass(frozen=True)
@@ -90,5 +90,7 @@ class NoteOutcomes:
                 own.drops[row] = Drop("encode", outcome["reason"], outcome["detail"])
             else:
                 own.tokens[row] = outcome["tokens"]
+            if "examples" in outcome:
+                own.sampled[row] = Sampled(*map(outcome.get, Sampled._fields))
         for part in inputs[PARTS]:
             output.send(PARTS, part.key, part.with_decisions(decisions[part.name], output))

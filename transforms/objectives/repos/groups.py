@@ -12,6 +12,7 @@ from fimbeam.transforms.objectives.encode import audit
 from fimbeam.transforms.objectives.repos.compose import Unfit
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.text import Text
+from fimbeam.transforms.objectives.text_form import about
 
 
 class Member(NamedTuple):
@@ -64,8 +65,9 @@ def _epoch(
     else:
         imports = ((texts[it.place], [(place, texts[place]) for place in it.context or ()]) for it in own)
         examples = (example for pair in imports for example in objective.composer.after_imports(*pair))
-    rows = (member.row for member in own)
+    rows, documents = (member.row for member in own), {member.id: member.document for member in own}
     for example in examples:
+        example.about = about(documents[example.pieces[-1].document_id])
         for chunk, tokens in _shares(example):
             if chunk == 0:
                 row = next(rows)

@@ -16,7 +16,7 @@ from fimbeam.transforms.syntax.imports.links import scan_imports
 
 FILES = Channel("files", Slice)
 PLACES = Channel("places", Slice)
-_PLACES = pa.schema(
+PLACE = pa.schema(
     {
         HASH: pa.uint64(),
         "part": pa.string(),
@@ -29,7 +29,7 @@ _PLACES = pa.schema(
 """A file in a group. `context` has the places of what may precede it, and is null where it is only context itself."""
 _HELD_PLACES = 50_000
 # All that can tell two files apart, so that their order never follows from where they were staged.
-_ORDER = ("repo", "path", "id", "split", "language", "stars", "copies")
+_ORDER = (HASH, "repo", "path", "id", "split", "language", "stars", "copies")
 
 
 @dataclass(frozen=True)
@@ -42,28 +42,30 @@ class ListRepoFiles:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         for part in inputs[PARTS]:
-            output.scatter(FILES, self.repos, self._files(part))
+            output.scatter(FILES, self.repos, repo_files(part, self.reads_imports))
 
-    def _files(self, part: Part) -> pa.Table:
-        decisions = part.decisions()
-        rows = pa.array(decisions.kept, pa.int32())
-        keys = part.keys.table().take(rows)
-        imports = [""] * len(rows)
-        if self.reads_imports:
-            texts = part.texts.table()["text"].take(rows).to_pylist()
-            imports = list(map(scan_imports, texts, keys["language"].to_pylist()))
-        homes = zip(keys["repo"].to_pylist(), keys["id"].to_pylist(), strict=True)
-        return pa.table(
-            {
-                **{name: keys[name] for name in ("repo", "id", "path", "language", "size", "stars")},
-                "split": pa.array(decisions.splits, pa.string()).take(rows),
-                "copies": pa.array(decisions.copies, pa.int32()).take(rows),
-                "imports": pa.array(imports, pa.string()),
-                "part": pa.repeat(part.name, len(rows)),
-                "row": rows,
-                HASH: pa.array([hash64(repo or name) for repo, name in homes], pa.uint64()),
-            }
-        )
+
+def repo_files(part: Part, reads_imports: bool) -> pa.Table:
+    """The facts of its kept files, each with the hash of its repo."""
+    decisions = part.decisions()
+    rows = pa.array(decisions.kept, pa.int32())
+    keys = part.keys.table().take(rows)
+    imports = [""] * len(rows)
+    if reads_imports:
+        texts = part.texts.table()["text"].take(rows).to_pylist()
+        imports = list(map(scan_imports, texts, keys["language"].to_pylist()))
+    homes = zip(keys["repo"].to_pylist(), keys["id"].to_pylist(), strict=True)
+    return pa.table(
+        {
+            **{name: keys[name] for name in ("repo", "id", "path", "language", "size", "stars")},
+            "split": pa.array(decisions.splits, pa.string()).take(rows),
+            "copies": pa.array(decisions.copies, pa.int32()).take(rows),
+            "imports": pa.array(imports, pa.string()),
+            "part": pa.repeat(part.name, len(rows)),
+            "row": rows,
+            HASH: pa.array([hash64(repo or name) for repo, name in homes], pa.uint64()),
+        }
+    )
 
 
 @dataclass(frozen=True)
@@ -76,14 +78,10 @@ class GroupRepoFiles:
     takes, gives, activity = (FILES,), (PLACES,), "order"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        files = inputs.table(FILES).sort_by([(name, "ascending") for name in _ORDER])
-        places = self._places(files, output)
-        while batch := list(islice(places, _HELD_PLACES)):
-            output.scatter(PLACES, self.parts, pa.table(list(zip(*batch, strict=True)), schema=_PLACES))
+        send_places(self._places(in_order(inputs.table(FILES)), output), PLACE, self.parts, output)
 
     def _places(self, files: pa.Table, output: Output) -> Iterator[tuple[Any, ...]]:
-        for table in _repos(files):
-            listing = Listing(table["repo"][0].as_py(), *(table[name].to_pylist() for name in Listing._fields[1:]))
+        for listing, table in each_repo(files):
             parts, rows = table["part"], table["row"].to_pylist()
             for count, group in enumerate(groups_of(listing, self.spec, self.group_bytes)):
                 name = f"{listing.id[0]}/{count}"
@@ -94,11 +92,21 @@ class GroupRepoFiles:
                     yield hash64(part), part, rows[number], name, place, context
 
 
-def _repos(files: pa.Table) -> Iterator[pa.Table]:
-    """A file with no repo is one of its own."""
+def send_places(places: Iterator[tuple[Any, ...]], schema: pa.Schema, parts: Route, output: Output) -> None:
+    while batch := list(islice(places, _HELD_PLACES)):
+        output.scatter(PLACES, parts, pa.table(list(zip(*batch, strict=True)), schema=schema))
+
+
+def in_order(files: pa.Table) -> pa.Table:
+    return files.sort_by([(name, "ascending") for name in _ORDER])
+
+
+def each_repo(files: pa.Table) -> Iterator[tuple[Listing, pa.Table]]:
+    """Its listing and its rows, of files that are `in_order`. A file with no repo is one of its own."""
     start = 0
     names = zip(files["repo"].to_pylist(), files["id"].to_pylist(), strict=True)
     for _, members in groupby(names, lambda pair: (pair[0], "" if pair[0] else pair[1])):
         count = sum(1 for _ in members)
-        yield files.slice(start, count)
+        table = files.slice(start, count)
+        yield Listing(table["repo"][0].as_py(), *(table[name].to_pylist() for name in Listing._fields[1:])), table
         start += count

@@ -3,19 +3,18 @@
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.engine import Route
 from fimbeam.transforms.engine.job import Flow, Job
+from fimbeam.transforms.engine.stage import Stage
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.repos.encoding import EncodeGroups, NoteOutcomes, SendToGroups
 from fimbeam.transforms.objectives.repos.order import group_bytes
 from fimbeam.transforms.objectives.repos.ordering import GroupRepoFiles, ListRepoFiles
 from fimbeam.transforms.objectives.settings import ExampleSpec
 
-_BUCKET_FILES = 20_000
 _BUCKET_BYTES = 8 * MIB
 
 
-def order_repos(job: Job, parts: Flow, spec: ExampleSpec, on: Route, files: int) -> Flow:
+def order_repos(job: Job, parts: Flow, spec: ExampleSpec, on: Route, repos: Route) -> Flow:
     """The places of the parts' files in their groups, sent `on` the parts' route."""
-    repos = Route("repos", files // _BUCKET_FILES + 1, on.fan_out)
     [listed] = job.run(ListRepoFiles(spec.repo.reads_imports, repos), parts)
     [places] = job.run(GroupRepoFiles(spec, group_bytes(spec), on), listed, by=[repos])
     return places
@@ -24,8 +23,13 @@ def order_repos(job: Job, parts: Flow, spec: ExampleSpec, on: Route, files: int)
 def encode_repos(job: Job, parts: Flow, places: Flow, encode: Encode, on: Route, size: int) -> list[Flow]:
     """Gives what `encode` would, a group at a time. The groups hold `size` bytes in all."""
     groups = Route("groups", size // _BUCKET_BYTES + 1, on.fan_out)
+    return encode_groups(job, parts, places, EncodeGroups(encode, on), on, groups)
+
+
+def encode_groups(job: Job, parts: Flow, places: Flow, stage: Stage, on: Route, groups: Route) -> list[Flow]:
+    """The parts, and the examples that the stage makes of each group's members."""
     parts = job.route(parts, on)
     [members] = job.run(SendToGroups(groups), parts, places, by=[on])
-    outcomes, examples = job.run(EncodeGroups(encode, on), members, by=[groups])
+    outcomes, examples = job.run(stage, members, by=[groups])
     [parts] = job.run(NoteOutcomes(), parts, outcomes, by=[on])
     return [parts, examples]

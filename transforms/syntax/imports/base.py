@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from posixpath import commonpath
+from typing import ClassVar
 
 Sources = Callable[[], Iterable[tuple[str, list[str]]]]
 """Gives the path and the scanned imports of each of a repo's files in one language."""
@@ -49,6 +50,9 @@ class Tree:
 
 class Language(ABC):
     """One is made for each repo that has files in the language."""
+
+    reexports: ClassVar[tuple[str, ...]] = ()
+    """What a file's path or text has if it hands on names that it imports."""
 
     def __init__(self, tree: Tree, sources: Sources) -> None:
         self.tree = tree

@@ -15,6 +15,8 @@ _COMPILED_FROM = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": ("
 
 
 class JavaScript(Language):
+    reexports = ("export *", "export {", "export type {", "index.")
+
     @staticmethod
     def scan(text: str) -> list[str]:
         return [*(f"./{path}" for path in _REFERENCE.findall(text)), *_SPECIFIER.findall(text)]

@@ -33,6 +33,11 @@ def scan_imports(text: str, language: str) -> str:
     return "\n".join(dict.fromkeys(line for line in lines if len(line.partition(" ")[0]) <= LONGEST_PATH))
 
 
+def reexports(path: str, text: str, language: str) -> bool:
+    """Whether it may hand on names that it imports."""
+    return language in LANGUAGES and any(sign in path or sign in text for sign in LANGUAGES[language].reexports)
+
+
 class Links:
     """What each file of one repo imports. Files are known by their number in the lists."""
 

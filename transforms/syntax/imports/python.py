@@ -14,6 +14,8 @@ _FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
 class Python(Language):
+    reexports = ("__init__.py", "__all__", "import *", "F401")
+
     def __init__(self, tree: Tree, sources: Sources) -> None:
         super().__init__(tree, sources)
         self._modules: dict[str, list[str]] = {}

@@ -16,6 +16,8 @@ _DEEPEST = 16
 
 
 class Rust(Language):
+    reexports = ("pub use ", ") use ")
+
     @staticmethod
     def scan(text: str) -> Iterator[str]:
         for indent, tree, module in _ITEM.findall(text):

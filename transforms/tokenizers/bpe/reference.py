@@ -64,6 +64,12 @@ class Reference:
         return np.array([self._moved.get(index, index) for index in ids] if self._moved else ids, np.int32)
 
 
+def as_trainers_encode(tokenizer_json: bytes, texts: Sequence[str]) -> list[list[int]]:
+    """With a start token if the file asks for one, and with every control token that the text spells."""
+    tokenizer = tokenizers.Tokenizer.from_buffer(tokenizer_json)
+    return [tokenizer.encode(text).ids for text in texts]
+
+
 def matching(pattern: str, characters: str) -> list[int]:
     """The positions of the characters that match a pattern for one character."""
     others = tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "removed", invert=True)

@@ -141,6 +141,10 @@ class BpeTokenizer(Tokenizer):
                 "Run again with --set tokenizer.engine=reference."
             )
 
+    @property
+    def controls(self) -> Mapping[str, int]:
+        return self._controls.ids
+
     @cached_property
     def vocabulary(self) -> Mapping[str, int]:  # type: ignore[override]
         return self._definition.vocabulary

@@ -1,0 +1,69 @@
+"""Refuses settings that do not suit the objective, before the job starts."""
+
+from dataclasses import fields
+
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.tokenizers.families import check_trainable, family_class
+
+_NOT_FOR_COMPLETION = {
+    "fim.": "Its holes follow the completion section, and tokenizer.layout states their order.",
+    "repo.": "Its context follows --editor.",
+    "mix.epochs": "It draws no hole twice, so raise --examples instead.",
+    "tokenizer.dropout": "Its prompts have the ids that an editor's request gets.",
+}
+_FOR_COMPLETION_ALONE = ("completion.", "examples.count", "output.separate_provenance")
+
+
+def check_row_settings(recipe: Recipe) -> None:
+    objective, name = objective_class(recipe.example_spec), recipe.examples.objective
+    _check_scope(recipe)
+    if not recipe.tokenizer.name:
+        check_trainable(recipe.tokenizer)
+        objective.check(recipe.example_spec, family_class(recipe.tokenizer.family))
+    if not objective.packs and recipe.pack.mode == "concatenate":
+        raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
+    _check_formats(recipe)
+
+
+def changed_keys(recipe: Recipe) -> list[str]:
+    """Those of its sections that do not have their defaults."""
+    defaults = Recipe()
+    return [
+        f"{section}.{key.name}"
+        for section in defaults.to_dict()
+        for key in fields(getattr(defaults, section))
+        if getattr(getattr(recipe, section), key.name) != getattr(getattr(defaults, section), key.name)
+    ]
+
+
+def _check_scope(recipe: Recipe) -> None:
+    name = recipe.examples.objective
+    for key in changed_keys(recipe):
+        if name != "completion" and key.startswith(_FOR_COMPLETION_ALONE):
+            raise RequestError(f"{key} does not apply to the {name} objective. Add --objective completion, or drop it.")
+        for start, instead in _NOT_FOR_COMPLETION.items():
+            if name == "completion" and key.startswith(start):
+                raise RequestError(f"{key} does not apply to the completion objective. {instead}")
+
+
+def _check_formats(recipe: Recipe) -> None:
+    objective, output = objective_class(recipe.example_spec), recipe.output
+    # What there is one of for each piece is provenance, which Megatron's files have beside them.
+    columns = [column for column in objective.columns(recipe.example_spec) if column.per != "piece"]
+    if "megatron" in output.formats and columns:
+        raise RequestError(
+            f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "
+            "Use --format parquet or tfrecord."
+        )
+    if output.writes_text and not objective.has_text_form:
+        raise RequestError(f"The {recipe.examples.objective} objective masks tokens, so it has no text for jsonl.")
+    if output.writes_text and any(column.name == "completion_mask" for column in columns):
+        raise RequestError(
+            "jsonl has no place for fim.completion_mask. Use --format parquet, or --objective completion."
+        )
+    if len(output.row_formats) == 1 and output.writes_text:
+        idle = ("pack.", "output.separate_provenance", "tokenizer.dropout")
+        if key := next((key for key in changed_keys(recipe) if key.startswith(idle)), ""):
+            raise RequestError(f"{key} applies to rows of ids, and jsonl holds text. Drop it, or add --format parquet.")

@@ -1,0 +1,1 @@
+"""Autocomplete: holes where a person pauses, in the prompts that editors send."""

@@ -1,0 +1,55 @@
+"""A file that gives holes or context, and how much of it is code."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.syntax.lines import PROSE, Lines
+
+CODE_LINE = 32
+"""What a line of code weighs. A line of comments, imports, strings or a licence weighs 1, and so is seldom drawn."""
+_PROSE_LINE = 6
+_LONGEST_LINE = 400
+"""In bytes. Nobody types a longer one."""
+_LICENSE_FILE = re.compile(r"(?i)(?:^|/)(?:un)?(?:licen[cs]e|copying|notice)[^/]*+$")
+
+
+class Source:
+    def __init__(self, document: Document, name: str) -> None:
+        self.document = document
+        self.id = name
+        self.data = document.text.encode()
+        self.lines = Lines(self.data, document.language)
+
+    @cached_property
+    def is_license(self) -> bool:
+        return self.document.language in PROSE and bool(_LICENSE_FILE.search(self.document.path))
+
+    @cached_property
+    def weights(self) -> NDArray[np.int64]:
+        """For each line, its share of the holes."""
+        lines = self.lines
+        full = 1 if self.is_license else _PROSE_LINE if lines.language in PROSE else CODE_LINE
+        return np.where(lines.has_code, full, lines.has_words) * (np.diff(lines.bounds) <= _LONGEST_LINE)
+
+
+class Snippet(NamedTuple):
+    """Whole lines of another file, without the last line end."""
+
+    source: Source
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def of(cls, source: Source, first_line: int, last_line: int) -> "Snippet":
+        start, end = source.lines.starts[first_line], source.lines.end(last_line)
+        return cls(source, start, end, source.data[start:end].decode())
+
+    @property
+    def path(self) -> str:
+        return self.source.document.path

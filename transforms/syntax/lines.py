@@ -1,0 +1,139 @@
+"""A file as lines of code. Brackets and indentation tell where its statements and blocks end."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fimbeam.transforms.syntax.blanking import blanked
+
+PROSE = ("markdown", "restructuredtext", "asciidoc", "text", "org", "rdoc", "tex", "")
+IS_WORD = bytes(chr(byte).isalnum() or byte == ord("_") or byte > 127 for byte in range(256))
+"""For `translate`: 1 for each byte that can be in a name."""
+
+_OPENERS, _CLOSERS = b"([{", b")]}"
+_DEPTH_CHANGE = bytes(1 if byte in _OPENERS else 255 if byte in _CLOSERS else 0 for byte in range(256))
+_BRACKET = re.compile(rb"[][(){}]")
+_INDENT = re.compile(rb"[ \t]*+(?=\S)")
+_GOES_ON = re.compile(rb"[ \t]*+(?:[{.]|(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|where)\b)")
+_ENDS_BLOCK = re.compile(rb"[ \t]*+(?:end|fi|done|esac|until|then|do)\b(?! ?[=:(.\[{])")
+_UNFINISHED = tuple(bytes([sign]) for sign in b",([\\=+-*/&|.")
+
+
+class Lines:
+    """Lines are numbered from 0, and offsets count bytes."""
+
+    def __init__(self, data: bytes, language: str) -> None:
+        self.data = data
+        self.language = language
+        self.code = data if language in PROSE else blanked(data, language)
+        self.bounds = np.flatnonzero(np.frombuffer(b"\n" + data.removesuffix(b"\n") + b"\n", np.uint8) == 10)
+        """Where each line starts, and where one more would."""
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """`bounds`, for look-ups one at a time."""
+        starts: list[int] = self.bounds.tolist()
+        return starts
+
+    @cached_property
+    def has_code(self) -> NDArray[np.bool_]:
+        """For each line, whether it has a word outside comments, imports and strings."""
+        return self._sums(self.code, IS_WORD) > 0
+
+    @cached_property
+    def has_words(self) -> NDArray[np.bool_]:
+        return self._sums(self.data, IS_WORD) > 0
+
+    @cached_property
+    def depths(self) -> list[int]:
+        """The brackets that are open at each of the bounds."""
+        return [0, *self._sums(self.code, _DEPTH_CHANGE).cumsum().tolist()]
+
+    def end(self, line: int) -> int:
+        """Before its line end."""
+        return self.starts[line + 1] - 1
+
+    def indent(self, line: int) -> int | None:
+        """None for a line that has no code, or that goes on with a string."""
+        start = self.starts[line]
+        match = _INDENT.match(self.code, start)
+        return match.end() - start if match and (not start or self.code[start - 1] == 10) else None
+
+    def statement_end(self, line: int, reach: int) -> int | None:
+        """The last line of the statement that begins on this one, if one does and it has at most `reach` lines."""
+        if (own := self.indent(line)) is None or not self._begins_statement(line):
+            return None
+        for following, indent in self._following(line, reach):
+            if indent <= own and self.depths[following] <= self.depths[line]:
+                if indent == own and self._continues(following):
+                    continue
+                last = self._last_before(following, line)
+                return None if last is None or self._is_unfinished(last) else last
+        return None
+
+    def block_end(self, line: int, reach: int) -> int | None:
+        """The last line of the block that this one is in, without what closes it. The outermost block is the file."""
+        if (own := self.indent(line)) is None:
+            return None
+        for following, indent in self._following(line, reach):
+            if indent < own and self.depths[following] <= self.depths[line]:
+                return self._last_before(following, line)
+        return None
+
+    def closing_bracket(self, line: int, offset: int, reach: int) -> int | None:
+        """Where the innermost round or square bracket closes that the line has opened before the offset."""
+        opened = []
+        for bracket in _BRACKET.findall(self.code, self.starts[line], offset):
+            if bracket in _OPENERS:
+                opened.append(bracket)
+            elif opened:
+                opened.pop()
+        if not opened or opened[-1] == b"{":
+            return None
+        depth = 1
+        for match in _BRACKET.finditer(self.code, offset, offset + reach):
+            depth += 1 if match[0] in _OPENERS else -1
+            if not depth:
+                return match.start()
+        return None
+
+    def _following(self, line: int, reach: int) -> Iterator[tuple[int, int]]:
+        """The next lines of code with their indents. The file's end counts as one that is further left than any."""
+        count = len(self)
+        for following in range(line + 1, min(line + reach, count) + 1):
+            if (indent := self.indent(following) if following < count else -1) is not None:
+                yield following, indent
+
+    def _last_before(self, following: int, first: int) -> int | None:
+        if self.depths[following] != self.depths[first]:
+            return None
+        return next(line for line in range(following - 1, first - 1, -1) if self._code_of(line))
+
+    def _begins_statement(self, line: int) -> bool:
+        before = next((other for other in range(line - 1, max(line - 9, -1), -1) if self._code_of(other)), None)
+        closes = self._code_of(line)[:1] in _CLOSERS
+        return not (closes or self._continues(line) or (before is not None and self._is_unfinished(before)))
+
+    def _continues(self, line: int) -> bool:
+        start = self.starts[line]
+        return bool(_GOES_ON.match(self.code, start) or _ENDS_BLOCK.match(self.code, start))
+
+    def _is_unfinished(self, line: int) -> bool:
+        code = self._code_of(line)
+        is_decorator = code.startswith((b"@", b"#["))
+        return code.endswith(_UNFINISHED) and not code.endswith((b"++", b"--")) and not is_decorator
+
+    def _code_of(self, line: int) -> bytes:
+        return self.code[self.starts[line] : self.starts[line + 1]].strip()
+
+    def _sums(self, text: bytes, values: bytes) -> NDArray[np.int32]:
+        sums: NDArray[np.int32] = np.add.reduceat(
+            np.frombuffer((text + b"\n").translate(values), np.int8), self.bounds[:-1], dtype=np.int32
+        )
+        return sums
