@@ -8,6 +8,14 @@ ROWS = [
     {"input_ids": [5, END, 6, 7, END], "seq_lengths": [2, 3]},
     {"input_ids": [8, END, END, END, END], "seq_lengths": [2]},
 ]
+PROMPTED = [
+    {"input_ids": [5, 6, END], "attention_mask": [1, 1, 1], "labels": [-100, -100, END], "seq_lengths": [3]},
+    {"input_ids": [7, 8, 0], "attention_mask": [1, 1, 0], "labels": [7, 8, -100], "seq_lengths": [2]},
+]
+
+
+def listed(batch):
+    return {name: np.asarray(value).tolist() for name, value in batch.items()}
 
 
 def sees(batch, row=0):
@@ -34,6 +42,43 @@ def test_the_completion_mask_limits_the_labels():
     assert collate([ROWS[0] | {"completion_mask": [1, 0, 0, 1, 1]}])["labels"].tolist() == [[-100, -100, -100, 7, END]]
 
 
+def test_a_flat_batch_is_one_row_without_padding():
+    assert listed(collate(ROWS, attention="flat")) == {
+        "input_ids": [[5, END, 6, 7, END, 8, END]],
+        "labels": [[-100, END, -100, 7, END, -100, END]],
+        "position_ids": [[0, 1, 0, 1, 2, 0, 1]],
+        "seq_idx": [[0, 0, 1, 1, 1, 2, 2]],
+        "cu_seq_lens_q": [0, 2, 5, 7],
+        "cu_seq_lens_k": [0, 2, 5, 7],
+        "max_length_q": 3,
+        "max_length_k": 3,
+    }
+    assert collate(ROWS, attention="flat", time_first=True)["seq_idx"].shape == (7, 1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_the_mask_is_finite_in_its_dtype(dtype):
+    mask = collate(ROWS, dtype=dtype)["attention_mask"]
+    assert mask.dtype == dtype and np.unique(mask).tolist() == [np.finfo(dtype).min, 0]
+
+
+def test_single_prompted_rows_keep_their_labels_and_their_mask():
+    assert listed(collate(PROMPTED)) == {
+        "input_ids": [[5, 6, END], [7, 8, 0]],
+        "labels": [[-100, -100, END], [-100, 8, -100]],
+        "position_ids": [[0, 1, 2], [0, 1, 0]],
+        "attention_mask": [[1, 1, 1], [1, 1, 0]],
+    }
+
+
+def test_packed_prompted_rows_are_causal():
+    packed = {name: PROMPTED[0][name] + PROMPTED[1][name] for name in PROMPTED[0]}
+    batch = collate([packed])
+    assert batch["labels"].tolist() == [[-100, -100, END, -100, 8]]
+    assert sees(batch) == ["x....", "xx...", "xxx..", "...x.", "...xx"]
+    assert listed(collate([packed], attention="flat")) == listed(collate(PROMPTED, attention="flat"))
+
+
 def test_masked_language_rows_see_both_ways():
     batch = collate([ROWS[0] | {"labels": [-100, 3, -100, -100, 4]}])
     assert batch["labels"].tolist() == [[-100, 3, -100, -100, 4]]
@@ -55,7 +100,7 @@ def test_encoder_decoder_rows_pad_each_side_by_itself():
         {"input_ids": np.array([1, 2]), "seq_lengths": [2], "labels": [3], "label_lengths": [1]},
         {"input_ids": np.array([1]), "seq_lengths": [1], "labels": [3, 4, 5], "label_lengths": [3]},
     ]
-    assert {name: array.tolist() for name, array in collate(rows).items()} == {
+    assert listed(collate(rows)) == {
         "input_ids": [[1, 2], [1, 0]],
         "attention_mask": [[1, 1], [1, 0]],
         "labels": [[3, -100, -100], [3, 4, 5]],
@@ -69,3 +114,17 @@ def test_encoder_decoder_rows_pad_each_side_by_itself():
 def test_a_row_that_a_trainer_damaged_names_the_setting(row, advice):
     with pytest.raises(ValueError, match=advice):
         collate([row])
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "advice"),
+    [
+        ({}, {"attention": "flash"}, '"flat"'),
+        ({}, {"dtype": "bfloat16"}, 'tensors="pt"'),
+        ({"labels": [3] * 5}, {"attention": "flat"}, "both ways"),
+        ({"separators": [1, 1]}, {"attention": "flat"}, "both ways"),
+    ],
+)
+def test_a_batch_that_cannot_be_made_is_refused(columns, options, advice):
+    with pytest.raises(ValueError, match=advice):
+        collate([ROWS[0] | columns], **options)
