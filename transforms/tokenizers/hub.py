@@ -119,12 +119,14 @@ def _absence_mark(model: Model, file: str) -> Path:
 def _proves_absence(error: Exception) -> bool:
     """The hub says what it is that it lacks. A mirror may give a bare 404."""
     response = _response(error)
-    return bool(response) and response.status_code == 404 and _code(response) in ("", "EntryNotFound")
+    return response is not None and response.status_code == 404 and _code(response) in ("", "EntryNotFound")
 
 
 def _response(error: Exception) -> Any:
     """The hub's answer, if it gave one. A download reports most answers as the cause of a miss in the cache."""
-    return getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+    # Before version 1, the client's response is false if its status is an error.
+    response = getattr(error, "response", None)
+    return getattr(error.__cause__, "response", None) if response is None else response
 
 
 def _code(response: Any) -> str:
@@ -132,18 +134,18 @@ def _code(response: Any) -> str:
 
 
 def _explained(fault: Exception, model: Model, lacking: str) -> Exception:
-    from huggingface_hub import constants
+    from huggingface_hub import constants, errors
 
     response = _response(fault)
-    status = response.status_code if response else 0
-    if isinstance(fault, ValueError) and not response:
+    status = 0 if response is None else response.status_code
+    if isinstance(fault, errors.HFValidationError):
         return RequestError(f"There is no tokenizer at {model.repo}, and it is no hub name. Check the path.")
     if constants.HF_HUB_OFFLINE:
         return RequestError(
             f"{model.repo} is not a file or folder, HF_HUB_OFFLINE is set, and the cache lacks its {lacking}. "
             "Run once with the hub in reach, or name a folder that holds the tokenizer."
         )
-    if response and _code(response) == "RevisionNotFound":
+    if status and _code(response) == "RevisionNotFound":
         return RequestError(f"{model.repo} has no revision {model.revision}. Give a branch, a tag or a commit.")
     if 400 <= status < 500 and status not in (408, 429):
         return RequestError(
