@@ -87,7 +87,7 @@ class CompletionSettings:
     )
     middle_tokens: Positive = setting(128, "The most tokens in a middle. It never takes over half of a row.")
     untyped_rate: Share = setting(0.5, "The share of the holes after which the rest of the block is not written yet.")
-    context_rate: Share = setting(0.9, "The share of the examples that are given snippets from other files.")
+    context_rate: Share = setting(0.95, "The share of the examples that are given snippets from other files.")
 
     def __post_init__(self) -> None:
         for key, weights in (("kinds", self.kind_weights), ("cursors", self.cursor_weights)):

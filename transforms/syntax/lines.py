@@ -31,6 +31,7 @@ class Lines:
         self.code = data if language in PROSE else blanked(data, language)
         self.bounds = np.flatnonzero(np.frombuffer(b"\n" + data.removesuffix(b"\n") + b"\n", np.uint8) == 10)
         """Where each line starts, and where one more would."""
+        self.lengths = self.bounds[1:] - self.bounds[:-1]
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -1,10 +1,10 @@
 """The names that a file defines for others: those that its lines introduce outside the bodies of functions."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimbeam.transforms.syntax.lines import Lines
 from fimbeam.transforms.syntax.outline import Outline
@@ -20,29 +20,25 @@ _DEFINED = re.compile(
 _DEFINED_IN_GO = re.compile(rb"\t*+(?:func (?:\([^)\n]*+\) )?|type |var |const )?(\w++)(?![.:])")
 
 
-class Symbol(NamedTuple):
-    offset: int
-    """Of its name."""
-    first_line: int
-    last_line: int
-    """Its definition is among these few lines, which have no body, comment or blank line between them."""
+def symbols(lines: Lines, outline: Outline) -> NDArray[np.int64]:
+    """For each name its offset, and the first and last line of the passage that defines it.
+
+    A passage is a few lines that have no body, comment or blank line between them.
+    """
+    numbers = np.flatnonzero(_outside_bodies(lines, outline))
+    pattern = _DEFINED_IN_GO if lines.language == "go" else _DEFINED
+    matches = map(partial(pattern.match, lines.code), lines.bounds[numbers].tolist())
+    offsets = np.array([match.start(match.lastindex or 0) if match else -1 for match in matches], np.int64)
+    # Lines that follow each other lie equally far from their places in the list.
+    runs = numbers - np.arange(len(numbers))
+    run_firsts, run_lasts = numbers[runs.searchsorted(runs)], numbers[runs.searchsorted(runs, "right") - 1]
+    firsts = numbers - (numbers - run_firsts) % _PASSAGE_LINES
+    return np.column_stack([offsets, firsts, np.minimum(firsts + _PASSAGE_LINES - 1, run_lasts)])[offsets >= 0]
 
 
-def symbols(lines: Lines, outline: Outline) -> Iterator[Symbol]:
-    defined = (_DEFINED_IN_GO if lines.language == "go" else _DEFINED).match
-    code, starts = lines.code, lines.starts
-    for first, last in _passages(lines, outline):
-        for line in range(first, last + 1):
-            if match := defined(code, starts[line]):
-                yield Symbol(match.start(match.lastindex or 0), first, last)
-
-
-def _passages(lines: Lines, outline: Outline) -> Iterator[tuple[int, int]]:
-    shown = lines.has_code & (np.diff(lines.bounds) <= _LONGEST_LINE)
+def _outside_bodies(lines: Lines, outline: Outline) -> NDArray[np.bool_]:
+    outside = lines.has_code & (lines.lengths <= _LONGEST_LINE)
     places = lines.bounds.searchsorted(outline.functions[:, [0, 2, 3]] - [0, 0, 1], "right") - 1
     for head, body_start, body_end in places.tolist():
-        shown[max(head + 1, body_start) : body_end + 1] = False
-    runs = np.flatnonzero(np.diff(shown, prepend=False, append=False)).reshape(-1, 2)
-    for start, end in runs.tolist():
-        for first in range(start, end, _PASSAGE_LINES):
-            yield first, min(first + _PASSAGE_LINES, end) - 1
+        outside[max(head + 1, body_start) : body_end + 1] = False
+    return outside

@@ -1,20 +1,21 @@
 """Where the names of a group of files are defined."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fimbeam.transforms.objectives.completion.source import Source
-from fimbeam.transforms.objectives.completion.words import Words
+from fimbeam.transforms.objectives.completion.words import Postings, Words
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import Outline
-from fimbeam.transforms.syntax.symbols import Symbol, symbols
+from fimbeam.transforms.syntax.symbols import symbols
 
 _SHORTEST_NAME = 3
 _COMPLETIONS = 200
+_NONE = np.zeros((0, 3), np.int64)
 
 
 class Definitions:
@@ -22,19 +23,26 @@ class Definitions:
 
     def __init__(self, sources: Sequence[Source], words: Words) -> None:
         self._words = words
-        self.files: dict[int, dict[int, Symbol]] = defaultdict(dict)
-        """For each name, its first definition in each file that has one."""
-        for file, source in enumerate(sources):
-            if source.document.language in GRAMMARS:
-                found = list(symbols(source.lines, Outline.unpack(source.document.outline)))
-                places = words.ends.searchsorted(words.offsets[file] + [it.offset for it in found], "right")
-                lengths = words.ends[places] - words.starts[places]
-                for name, length, symbol in zip(words.ids[places].tolist(), lengths.tolist(), found, strict=True):
-                    if length >= _SHORTEST_NAME:
-                        self.files[name].setdefault(file, symbol)
-        self.is_defined = np.zeros(len(words.spellings), np.bool_)
-        self.is_defined[list(self.files)] = True
+        tables = list(map(_symbols_of, sources))
+        files = np.arange(len(sources)).repeat(list(map(len, tables)))
+        table = np.concatenate(tables)
+        places = words.before(files, table[:, 0])
+        named = words.ends[places] - words.starts[places] >= _SHORTEST_NAME
+        self._names = words.ids[places[named]]
+        self._passages = np.column_stack([files, table[:, 1:]])[named]
+        self._first_of_file = files[named].searchsorted(np.arange(len(sources) + 1))
+        self._by_name = Postings.of(self._names, np.arange(len(self._names)), len(words.spellings))
+        self.is_defined = np.diff(self._by_name.bounds) > 0
         self.uses = np.bincount(words.ids[words.are_names], minlength=len(words.spellings))
+
+    def of(self, name: int) -> list[list[int]]:
+        """Each `Passage` that defines it."""
+        bounds, numbers = self._by_name
+        passages: list[list[int]] = self._passages[numbers[bounds.item(name) : bounds.item(name + 1)]].tolist()
+        return passages
+
+    def names_of(self, file: int) -> Any:
+        return self._names[self._first_of_file[file] : self._first_of_file[file + 1]]
 
     def beginning_with(self, letters: bytes) -> list[int]:
         spellings, names = self._alphabetical
@@ -46,3 +54,8 @@ class Definitions:
         names = np.flatnonzero(self.is_defined)
         pairs = sorted(zip(self._words.spellings.take(names).to_pylist(), names.tolist(), strict=True))
         return [spelling for spelling, _ in pairs], [name for _, name in pairs]
+
+
+def _symbols_of(source: Source) -> Any:
+    document = source.document
+    return symbols(source.lines, Outline.unpack(document.outline)) if document.language in GRAMMARS else _NONE

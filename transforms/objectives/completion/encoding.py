@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.engine import Inputs, Output, Route
-from fimbeam.transforms.objectives.completion.context import Context, Library
+from fimbeam.transforms.objectives.completion.context import Context
+from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.objective import Completion
 from fimbeam.transforms.objectives.completion.profile import Profile
 from fimbeam.transforms.objectives.completion.source import Source

@@ -12,7 +12,8 @@ from fimbeam.transforms.core.example import CONTEXT, Example, Ids, Piece
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
-from fimbeam.transforms.objectives.completion.context import Context, Library
+from fimbeam.transforms.objectives.completion.context import Context
+from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.editors import EDITORS
 from fimbeam.transforms.objectives.completion.editors.base import Window
 from fimbeam.transforms.objectives.completion.holes import CURSORS, Hole, Holes

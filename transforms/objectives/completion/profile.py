@@ -1,6 +1,7 @@
 """Counts what the holes are like, for the index, the summary and the report."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from itertools import accumulate
 
 from fimbeam.transforms.core.example import Example
@@ -8,6 +9,10 @@ from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.objectives.completion.context import Context
 from fimbeam.transforms.objectives.completion.objective import Drawn
 from fimbeam.transforms.staging.part import Sampled
+from fimbeam.transforms.objectives.completion.source import Snippet
+from fimbeam.transforms.syntax.lines import IS_WORD
+
+_SPACED = bytes(byte if is_word else 32 for byte, is_word in enumerate(IS_WORD))
 
 
 class Profile:
@@ -48,8 +53,12 @@ class Profile:
             "not_code": source.is_license or not source.lines.has_code[hole.line],
             "with_context": bool(drawn.snippets),
             "names_needed": len(needed),
-            "names_shown": len(needed & self._context.words_of(drawn.snippets)) if needed else 0,
+            "names_shown": len(needed & _words_of(drawn.snippets)) if needed else 0,
         }
+
+
+def _words_of(snippets: Iterable[Snippet]) -> set[bytes]:
+    return set(" ".join(snippet.text for snippet in snippets).encode().translate(_SPACED).split())
 
 
 def hole_counts(tally: Tally) -> dict[str, int]:

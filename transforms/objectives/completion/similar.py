@@ -1,55 +1,66 @@
-"""Finds code that is like what lies before the cursor: passages that share its rarer words."""
+"""Finds where other files go on from code like that before the cursor.
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+Each pair of neighbouring words before the cursor is looked up. A line that has the pair votes for the line as far
+below it as the cursor is below the pair. Rare pairs count most, and so do those nearest to the cursor.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fimbeam.transforms.objectives.completion.source import Snippet, Source
-from fimbeam.transforms.objectives.completion.words import Postings, Words
+from fimbeam.transforms.objectives.completion.words import Postings, Words, starts_run
 
+_PAIRS = 16
+_NEARNESS = 1 / (np.arange(_PAIRS, 0, -1) + 3)
+_COMMONEST = 200
+"""A pair on more lines than this says little, and is slow to look up."""
 _STEP = 3
-"""A passage starts at every third line."""
-_MATCHED, _SHOWN = 2, 4
-"""In steps. More is shown than is matched, since what follows the match is the likely suggestion."""
-_COMMONEST = 300
-"""A word in more passages than this says little, and is slow to look up."""
-_QUERY_WORDS = 32
-_NEARNESS = 1 / (np.arange(_QUERY_WORDS, 0, -1) + 6)
-_CANDIDATES = 24
-_LONGEST = 800
+"""Votes for so many lines are counted together."""
+_ABOVE, _BELOW = 1, 11
+_CANDIDATES = 20
+_ODD = 0x9E3779B1
+
+
+class Passage(NamedTuple):
+    file: int
+    first_line: int
+    last_line: int
 
 
 class Similar:
-    def __init__(self, sources: Sequence[Source], words: Words) -> None:
-        self._sources = sources
+    def __init__(self, words: Words) -> None:
         self._words = words
-        lines = np.diff(words.first_lines)
-        steps = -(-lines // _STEP) + _MATCHED
-        self._first_passages = np.append(0, steps.cumsum())
-        self._files = np.arange(len(sources)).repeat(steps)
-        in_file = np.arange(lines.sum()) - words.first_lines[:-1].repeat(lines)
-        passages = (in_file // _STEP + self._first_passages[:-1].repeat(lines)).repeat(np.diff(words.by_line))
-        self._postings = Postings.of(words.ids, passages, len(words.spellings))
-        self._counts = np.diff(self._postings.bounds)
-        self._rarity = np.log1p(len(self._files) / np.maximum(self._counts, 1))
+        self._lines = np.arange(len(words.files)).repeat(np.diff(words.by_line))
+        terms = 1 << len(words.ids).bit_length()
+        self._pairs = (np.roll(words.ids, 1).astype(np.int64) * _ODD + words.ids) & (terms - 1)
+        self._postings = Postings.of(self._pairs, self._lines, terms)
 
-    def to(self, before: slice, barred: Any) -> Iterator[Snippet]:
-        """The best first. `before` has the words before the cursor, and `barred` a flag for each file."""
-        query = self._words.ids[before][-_QUERY_WORDS:]
-        weights = self._rarity[query] * _NEARNESS[_QUERY_WORDS - len(query) :]
-        telling = self._counts[query] <= _COMMONEST
-        passages, counts = self._postings.gather(query[telling])
-        allowed = ~barred[self._files[passages]]
-        passages, weights = passages[allowed], weights[telling].repeat(counts)[allowed]
-        if not len(passages):
+    def to(self, before: range, line: int, barred: Any) -> Iterator[Passage]:
+        """The best first. `before` has the file's words up to the cursor, and `barred` a flag for each file."""
+        words, (bounds, _) = self._words, self._postings
+        query = slice(max(before.start + 1, before.stop - _PAIRS), before.stop)
+        pairs = self._pairs[query]
+        counts = bounds[pairs + 1] - bounds[pairs]
+        # A pair that is on one line alone is on the query's own.
+        telling = np.flatnonzero((counts > 1) & (counts <= _COMMONEST))
+        if not len(telling):
             return
-        scores = np.bincount(passages, weights, len(self._files))
-        found = np.unique(passages)
-        totals = scores[found] + scores[found - 1] * 0.7
-        for passage in found[np.argsort(-totals, kind="stable")[:_CANDIDATES]].tolist():
-            file = self._files[passage]
-            source, first = self._sources[file], (passage - int(self._first_passages[file]) - 1) * _STEP
-            snippet = Snippet.of(source, max(first, 0), min(first + _SHOWN * _STEP, len(source.lines)) - 1)
-            if len(snippet.text) <= _LONGEST:
-                yield snippet
+        found, counts = self._postings.gather(pairs[telling])
+        weights = np.log1p(len(words.files) / counts) * _NEARNESS[telling + (_PAIRS - len(pairs))]
+        voted = np.minimum(found + (line - self._lines[query][telling]).repeat(counts), len(words.files) - 1)
+        allowed = ~barred[words.files[voted]]
+        for best in _most_voted(voted[allowed], weights.repeat(counts)[allowed]):
+            file = words.files.item(best)
+            start, end = words.first_lines.item(file), words.first_lines.item(file + 1)
+            yield Passage(file, max(best - _ABOVE, start) - start, min(best + _BELOW, end - 1) - start)
+
+
+def _most_voted(lines: Any, weights: Any) -> list[int]:
+    """The first voted line of each of the best steps."""
+    order = lines.argsort(kind="stable")
+    lines = lines[order]
+    firsts = np.flatnonzero(starts_run(lines // _STEP))
+    votes = np.add.reduceat(weights[order], firsts)
+    best: list[int] = lines[firsts[(-votes).argsort(kind="stable")[:_CANDIDATES]]].tolist()
+    return best

@@ -34,7 +34,7 @@ class Source:
         """For each line, its share of the holes."""
         lines = self.lines
         full = 1 if self.is_license else _PROSE_LINE if lines.language in PROSE else CODE_LINE
-        return np.where(lines.has_code, full, lines.has_words) * (np.diff(lines.bounds) <= _LONGEST_LINE)
+        return np.where(lines.has_code, full, lines.has_words) * (lines.lengths <= _LONGEST_LINE)
 
 
 class Snippet(NamedTuple):
@@ -47,7 +47,7 @@ class Snippet(NamedTuple):
 
     @classmethod
     def of(cls, source: Source, first_line: int, last_line: int) -> "Snippet":
-        start, end = source.lines.starts[first_line], source.lines.end(last_line)
+        start, end = source.lines.bounds.item(first_line), source.lines.bounds.item(last_line + 1) - 1
         return cls(source, start, end, source.data[start:end].decode())
 
     @property

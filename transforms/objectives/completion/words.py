@@ -34,12 +34,24 @@ class Words:
         """For each file, the number of its first line among all."""
         self.by_line = self.starts.searchsorted(np.concatenate([*lines, [len(data)]]))
         """For each line, its first word."""
+        self.files = np.arange(len(sources)).repeat(np.diff(self.first_lines))
+        """For each line, its file."""
 
-    def between(self, file: int, start: int, end: int) -> slice:
-        """The words that lie wholly in a stretch of a file. One that the cursor cuts is on neither side of it."""
-        offset = self.offsets[file]
-        first = int(self.starts.searchsorted(offset + start))
-        return slice(first, max(first, int(self.ends.searchsorted(offset + end, "right"))))
+    def before(self, file: int, offsets: Any) -> Any:
+        """How many words end by each offset in a file. One that the cursor cuts is not before it."""
+        return self.ends.searchsorted(self.offsets[file] + offsets, "right")
+
+    def on_lines(self, file: int, first: int, last: int) -> list[int]:
+        line = self.first_lines.item(file)
+        ids: list[int] = self.ids[self.by_line.item(line + first) : self.by_line.item(line + last + 1)].tolist()
+        return ids
+
+
+def starts_run(values: Any) -> Any:
+    """Which of the values differ from the one before."""
+    flags = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=flags[1:])
+    return flags
 
 
 class Postings(NamedTuple):
@@ -51,7 +63,7 @@ class Postings(NamedTuple):
     @classmethod
     def of(cls, terms: Any, places: Any, count: int) -> "Postings":
         pairs = np.sort(terms.astype(np.int64) << 32 | places)
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        pairs = pairs[starts_run(pairs)]
         return cls(np.append(0, np.bincount(pairs >> 32, minlength=count).cumsum()), pairs & 0xFFFFFFFF)
 
     def gather(self, terms: Any) -> tuple[Any, Any]:

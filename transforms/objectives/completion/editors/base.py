@@ -67,7 +67,10 @@ class Editor(ABC):
     def framed(self, head: Iterable[Part], prefix: str, suffix: str) -> Ids:
         """A prompt that reaches the model as one text. Only the prefix gets SentencePiece's leading space."""
         parts = ([part] if isinstance(part, int) else self.encode(part, True) for part in head)
-        return join(self.start, *parts, *self.filled(self._encode(prefix, False), self._encode(suffix, True)))
+        return join(self.start, *parts, *self.filled(self.prefix_ids(prefix), self._encode(suffix, True)))
+
+    def prefix_ids(self, prefix: str) -> Ids:
+        return self._encode(prefix and self.tokenizer.prefix_space + prefix, True)
 
     def _encode(self, text: str, continuation: bool) -> Ids:
         return self.tokenizer.encode(text, continuation=continuation)

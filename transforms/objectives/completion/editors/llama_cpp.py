@@ -33,7 +33,7 @@ class LlamaCpp(Editor):
         super().__init__(tokenizer)
         if self.layout not in ("psm", "spm1"):
             raise RequestError(
-                f"llama.cpp builds the psm and spm1 layouts, and this model needs {self.layout}. Choose another --editor."
+                f"llama.cpp builds psm and spm1 prompts, and this model needs {self.layout}. Choose another --editor."
             )
         vocabulary = tokenizer.vocabulary
         self._repo_name = next((vocabulary[name] for name in _REPO_NAMES if name in vocabulary), None)

@@ -55,7 +55,10 @@ class Tabby(Editor):
             if (size := len(text.encode())) > left:
                 kept.append(self.encode(_tail(text, left), False))
                 break
-            kept.append(self.encode(text, name != "prefix") if name in texts else [self.tokenizer.role(name)])
+            if name in texts:
+                kept.append(self.prefix_ids(text) if name == "prefix" else self.encode(text, True))
+            else:
+                kept.append([self.tokenizer.role(name)])
             left -= size
         return join(self.start, *reversed(kept))
 
