@@ -9,7 +9,7 @@ export AWS_EC2_METADATA_DISABLED := true
 # Every worker would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint test-cases test-newest test-consumers benchmark
+.PHONY: install demo test lint test-cases test-newest test-oldest test-consumers benchmark
 
 install: $(VENV)/installed
 
@@ -46,6 +46,7 @@ lint: install
 include cluster/cluster.mk
 
 NEWEST := $(FIMBEAM_TOOLS)/python3.14
+OLDEST := $(FIMBEAM_TOOLS)/oldest
 CONSUMERS := $(FIMBEAM_TOOLS)/consumers
 PLAIN := $(FIMBEAM_TOOLS)/plain
 PEER := $(FIMBEAM_TOOLS)/datatrove
@@ -55,6 +56,20 @@ $(NEWEST)/bin/python:
 
 test-newest: $(NEWEST)/bin/python
 	$(MAKE) test BASE_PYTHON=$< VENV=$(NEWEST)-venv
+
+$(OLDEST)/installed: requirements-oldest.txt setup.py
+	$(BASE_PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python -m pip install --quiet --no-deps --no-compile --requirement $<
+	$(OLDEST)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+# The tests that lean most on libraries. Pillow is left out, since some trainers need an older one than Beam allows.
+OLDEST_TESTS ?= tests/test_golden.py tests/pipeline/test_dataset.py tests/pipeline/test_collation.py \
+	tests/transforms/dataset tests/transforms/read/test_documents.py tests/transforms/read/test_rows.py \
+	tests/transforms/tokenizers/bpe tests/transforms/tokenizers/lexical tests/transforms/tokenizers/wordpiece_glm
+
+test-oldest: $(OLDEST)/installed
+	$(OLDEST)/bin/python -m pytest --numprocesses 2 --dist worksteal $(OLDEST_TESTS)
 
 $(CONSUMERS)/installed: tests/consumers/requirements.txt setup.py
 	micromamba create --yes --quiet --prefix $(CONSUMERS) --channel conda-forge python=3.12 pytorch-cpu pip

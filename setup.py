@@ -25,6 +25,8 @@ GRAMMARS = [
     "tree-sitter-zig>=1.1.2,<1.2",
 ]
 
+TESTING = ["datasets>=3.4.1", "hypothesis>=6.140", "psutil>=7", "pytest>=9", "pytest-xdist>=3.8", "setuptools>=70.1"]
+
 setup(
     name="fimbeam",
     version="1.2.0",
@@ -34,20 +36,21 @@ setup(
     package_dir={"fimbeam": "."},
     packages=[f"fimbeam.{name}" for name in find_packages(include=["pipeline*", "transforms*"])],
     package_data={"": ["py.typed", "*.jinja", "*.json", "*.json.gz", "*.LICENSE"]},
+    # Fine-tuning tools pin Hugging Face's libraries, so keep those floors low. `make test-oldest` tests every floor.
     install_requires=[
         "ahocorasick-rs>=1.0.3,<2",
         "apache-beam>=2.78,<3",
-        "beautifulsoup4>=4.13,<5",
+        "beautifulsoup4>=4.13.5,<5",
         "chardet>=7,<8",
         "cryptography>=50",
         "gigatoken>=0.10,<0.11",
         "google-crc32c>=1.5,<2",
         "google-re2>=1.1.20251105,<2",
-        "huggingface-hub>=1",
+        "huggingface-hub>=0.34",
         "identify>=2.6.20,<3",
         "jinja2>=3.1,<4",
         "licenseclassifier>=2026.10.0",
-        "msgspec>=0.19,<1",
+        "msgspec>=0.21,<1",
         "numpy>=2,<3",
         "pathspec>=1,<2",
         "proclimits>=0.2,<0.3",
@@ -56,8 +59,8 @@ setup(
         "regex>=2025.11",
         "rich>=14",
         "sentencepiece>=0.2.3,<0.3",
-        "tokenizers>=0.23,<0.24",
-        "transformers>=5.27,<6",
+        "tokenizers>=0.22,<0.24",
+        "transformers>=4.56,<6",
         "tree-sitter>=0.27,<0.28",
         "xxhash>=3.5",
         *GRAMMARS,
@@ -65,18 +68,8 @@ setup(
     extras_require={
         "gcp": ["apache-beam[gcp]"],
         "aws": ["apache-beam[aws]"],
-        "dev": [
-            "datasets",
-            "gcp-storage-emulator",
-            "hypothesis",
-            "import-linter",
-            "mypy",
-            "psutil",
-            "pytest",
-            "pytest-xdist",
-            "ruff",
-            "setuptools>=70.1",
-        ],
+        "test": TESTING,
+        "dev": [*TESTING, "gcp-storage-emulator", "gguf", "import-linter", "mypy", "ruff"],
     },
     entry_points={"console_scripts": ["fimbeam = fimbeam.pipeline.cli:console"]},
 )

@@ -1,11 +1,15 @@
 """fimbeam installed outside its checkout, as users install it."""
 
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from tests.built import rebuilt
 from tests.manual import ROOT
@@ -51,3 +55,17 @@ def test_an_installed_copy_builds_on_two_workers_beside_a_users_own_modules(tmp_
         [site / "bin/fimbeam", "build", *repos, "-o", "out", "--workers", "2"], cwd=home, env=environment, check=True
     )
     assert rebuilt(home / "out") == corpus(8)
+
+
+@pytest.mark.parametrize("file", ["requirements.txt", "requirements-oldest.txt"])
+def test_the_pins_meet_the_requirements_and_the_oldest_are_at_their_floors(monkeypatch, file):
+    declared = {}
+    monkeypatch.setattr("setuptools.setup", declared.update)
+    runpy.run_path(str(ROOT / "setup.py"))
+    pins = dict(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / file).read_text(), re.MULTILINE))
+    for required in map(Requirement, declared["install_requires"] + declared["extras_require"]["test"]):
+        pinned = Version(pins[required.name])
+        assert pinned in required.specifier, required
+        if "oldest" in file:
+            [floor] = (Version(it.version).release for it in required.specifier if it.operator == ">=")
+            assert pinned.release[: len(floor)] == floor, required
