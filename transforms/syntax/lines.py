@@ -1,8 +1,10 @@
 """A file as lines of code. Brackets and indentation tell where its statements and blocks end."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,16 +66,14 @@ class Lines:
         """None for a line that has no code, or that goes on with a string."""
         start = self.starts[line]
         match = _INDENT.match(self.code, start)
-        return match.end() - start if match and (not start or self.code[start - 1] == 10) else None
+        return match.end() - start if match and self.code[start - 1 : start] in (b"", b"\n") else None
 
     def statement_end(self, line: int, reach: int) -> int | None:
         """The last line of the statement that begins on this one, if one does and it has at most `reach` lines."""
         if (own := self.indent(line)) is None or not self._begins_statement(line):
             return None
-        for following, indent in self._following(line, reach):
-            if indent <= own and self.depths[following] <= self.depths[line]:
-                if indent == own and self._continues(following):
-                    continue
+        for following in self._lines_left_of(own + 1, line, reach):
+            if self.indent(following) != own or not self._continues(following):
                 last = self._last_before(following, line)
                 return None if last is None or self._is_unfinished(last) else last
         return None
@@ -82,10 +82,8 @@ class Lines:
         """The last line of the block that this one is in, without what closes it. The outermost block is the file."""
         if (own := self.indent(line)) is None:
             return None
-        for following, indent in self._following(line, reach):
-            if indent < own and self.depths[following] <= self.depths[line]:
-                return self._last_before(following, line)
-        return None
+        following = next(self._lines_left_of(own, line, reach), None)
+        return None if following is None else self._last_before(following, line)
 
     def closing_bracket(self, line: int, offset: int, reach: int) -> int | None:
         """Where the innermost round or square bracket closes that the line has opened before the offset."""
@@ -104,12 +102,14 @@ class Lines:
                 return match.start()
         return None
 
-    def _following(self, line: int, reach: int) -> Iterator[tuple[int, int]]:
-        """The next lines of code with their indents. The file's end counts as one that is further left than any."""
-        count = len(self)
-        for following in range(line + 1, min(line + reach, count) + 1):
-            if (indent := self.indent(following) if following < count else -1) is not None:
-                yield following, indent
+    def _lines_left_of(self, column: int, line: int, reach: int) -> Iterator[int]:
+        """The next lines that are indented less, outside the brackets that this one opens. The file's end is one."""
+        starts, depths, stop = self.starts, self.depths, min(line + reach + 1, len(self))
+        matches = _indented_less(column).finditer(self.code, self.end(line), starts[stop]) if column else ()
+        following = (bisect_right(starts, match.start() + 1, line) - 1 for match in matches)
+        for other in chain(following, [stop] if stop == len(self) else ()):
+            if depths[other] <= depths[line]:
+                yield other
 
     def _last_before(self, following: int, first: int) -> int | None:
         if self.depths[following] != self.depths[first]:
@@ -138,3 +138,8 @@ class Lines:
             np.frombuffer((text + b"\n").translate(values), np.int8), self.bounds[:-1], dtype=np.int32
         )
         return sums
+
+
+@cache
+def _indented_less(column: int) -> re.Pattern[bytes]:
+    return re.compile(rb"\n[ \t]{0,%d}+\S" % (column - 1))

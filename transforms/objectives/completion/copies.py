@@ -1,13 +1,14 @@
 """Finds the files that are nearly copies of one. Deduplication may have kept them, and they give its holes away."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fimbeam.transforms.core.draws import scramble
+from fimbeam.transforms.objectives.completion.arrays import Postings
 from fimbeam.transforms.objectives.completion.source import Source
-from fimbeam.transforms.objectives.completion.words import Postings, Words
+from fimbeam.transforms.objectives.completion.words import Words
 
 _SHARED = 0.5
 """Of the shorter file's distinct lines of code."""
@@ -18,19 +19,15 @@ class Copies:
         # A line is known by its words, so indentation and punctuation do not tell copies apart.
         marks = scramble(np.arange(1, len(words.spellings) + 1, dtype=np.uint64))[words.ids]
         sums = np.diff(np.append(np.uint64(0), marks.cumsum())[words.by_line])
-        counted = np.concatenate([it.weights >= max(it.weights.max(), 1) for it in sources])
-        files = words.files[counted]
-        distinct, lines = np.unique(sums[counted], return_inverse=True)
-        self._files_of = Postings.of(lines, files, len(distinct))
-        self._lines_of = Postings.of(files, lines, len(sources))
+        has_code = np.concatenate([source.lines.has_code for source in sources])
+        distinct, lines = np.unique(sums[has_code], return_inverse=True)
+        self._files_of = Postings.of(lines, words.files[has_code], len(distinct))
+        self._lines_of = Postings.of(words.files[has_code], lines, len(sources))
         self._sizes = np.diff(self._lines_of.bounds)
 
-    def of(self, file: int) -> NDArray[np.bool_]:
-        """A flag for each file. Its own is set."""
+    def of(self, file: int) -> Any:
+        """A flag for each file."""
         bounds, lines = self._lines_of
-        others, _ = self._files_of.gather(lines[bounds[file] : bounds[file + 1]])
+        _, others = self._files_of.find(lines[bounds[file] : bounds[file + 1]])
         shared = np.bincount(others, minlength=len(self._sizes))
-        least = np.maximum(_SHARED * np.minimum(self._sizes, self._sizes[file]), 1)
-        flags: NDArray[np.bool_] = shared >= least
-        flags[file] = True
-        return flags
+        return (shared > 0) & (shared >= _SHARED * np.minimum(self._sizes, self._sizes[file]))

@@ -1,4 +1,4 @@
-"""Where the names of a group of files are defined."""
+"""Where the names of a group of files are defined. A name is known by the number of its spelling."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,43 +6,51 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
+from fimbeam.transforms.objectives.completion.arrays import Postings, starts_run
+from fimbeam.transforms.objectives.completion.cursors import ELSEWHERE, OWN, Distances
 from fimbeam.transforms.objectives.completion.source import Source
-from fimbeam.transforms.objectives.completion.words import Postings, Words
+from fimbeam.transforms.objectives.completion.words import Words
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import Outline
 from fimbeam.transforms.syntax.symbols import symbols
 
+IN_OWN_FILE, UNRESOLVED = -1, -2
 _SHORTEST_NAME = 3
-_COMPLETIONS = 200
-_NONE = np.zeros((0, 3), np.int64)
+_MOST_DEFINITIONS = 200
+"""A name with more says nothing of any one file."""
+_RIVALS = 3
+"""A name that neither an imported file nor the folder defines is resolved only if it has so few definitions."""
+_COMPLETIONS = 100
 
 
 class Definitions:
-    """Names are known by their ids among the words."""
-
     def __init__(self, sources: Sequence[Source], words: Words) -> None:
         self._words = words
         tables = list(map(_symbols_of, sources))
         files = np.arange(len(sources)).repeat(list(map(len, tables)))
-        table = np.concatenate(tables)
-        places = words.before(files, table[:, 0])
+        offsets, first_lines, last_lines = np.concatenate(tables).T
+        places = words.before(files, offsets)
         named = words.ends[places] - words.starts[places] >= _SHORTEST_NAME
-        self._names = words.ids[places[named]]
-        self._passages = np.column_stack([files, table[:, 1:]])[named]
-        self._first_of_file = files[named].searchsorted(np.arange(len(sources) + 1))
-        self._by_name = Postings.of(self._names, np.arange(len(self._names)), len(words.spellings))
-        self.is_defined = np.diff(self._by_name.bounds) > 0
-        self.uses = np.bincount(words.ids[words.are_names], minlength=len(words.spellings))
+        self.files = files
+        self.first_lines, self.last_lines = (lines + words.first_lines[files] for lines in (first_lines, last_lines))
+        """For each definition, its file and its passage."""
+        self._by_name = Postings.of(words.ids[places[named]], np.flatnonzero(named), len(words.spellings))
+        counts = np.diff(self._by_name.bounds)
+        self.is_defined = (counts > 0) & (counts <= _MOST_DEFINITIONS)
 
-    def of(self, name: int) -> list[list[int]]:
-        """Each `Passage` that defines it."""
-        bounds, numbers = self._by_name
-        passages: list[list[int]] = self._passages[numbers[bounds.item(name) : bounds.item(name + 1)]].tolist()
-        return passages
+    def resolve(self, files: Any, names: Any, distances: Distances) -> Any:
+        """The definition that each file means by a name: in a file that it imports, or else in its own folder.
 
-    def names_of(self, file: int) -> Any:
-        return self._names[self._first_of_file[file] : self._first_of_file[file + 1]]
+        That is its package in Go and Java. The names must be defined.
+        """
+        asked, definitions = self._by_name.find(names)
+        ranked = distances.between(files[asked], self.files[definitions]).astype(np.int64) << 32 | definitions
+        nearest = np.minimum.reduceat(ranked, np.flatnonzero(starts_run(asked)))
+        distance = nearest >> 32
+        is_known = distance < ELSEWHERE + (self._by_name.counts(names) <= _RIVALS)
+        return np.where(distance == OWN, IN_OWN_FILE, np.where(is_known, nearest & 0xFFFFFFFF, UNRESOLVED))
 
     def beginning_with(self, letters: bytes) -> list[int]:
         spellings, names = self._alphabetical
@@ -52,10 +60,12 @@ class Definitions:
     @cached_property
     def _alphabetical(self) -> tuple[list[bytes], list[int]]:
         names = np.flatnonzero(self.is_defined)
-        pairs = sorted(zip(self._words.spellings.take(names).to_pylist(), names.tolist(), strict=True))
-        return [spelling for spelling, _ in pairs], [name for _, name in pairs]
+        spellings = self._words.spellings.take(names)
+        order = pc.sort_indices(spellings)
+        return spellings.take(order).to_pylist(), names[order.to_numpy()].tolist()
 
 
 def _symbols_of(source: Source) -> Any:
-    document = source.document
-    return symbols(source.lines, Outline.unpack(document.outline)) if document.language in GRAMMARS else _NONE
+    if source.document.language not in GRAMMARS:
+        return np.zeros((0, 3), np.int64)
+    return symbols(source.lines, Outline.unpack(source.document.outline))

@@ -3,6 +3,7 @@
 It never sees their text. A small repo has a group for each language, and a large one for each run of folders.
 """
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,13 +15,13 @@ from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.objectives.repos.order import Listing
 from fimbeam.transforms.syntax.imports.links import LANGUAGES, Links
 
-GROUP_BYTES = 6 * MIB
-"""A group ends with the first folder that takes it past this, or inside a folder at twice as much."""
-GROUP_HOLES = 2000
+GROUP_HOLES = 6000
 """More are made by several tasks."""
+_RUN_BYTES = 12 * MIB
+_OUTSIDE_BYTES = 3 * MIB
 _FILE_BYTES = 4 * KIB
-"""What a file weighs beside its text."""
-_IMPORTED_FILES, _IMPORTED_BYTES = 256, 2 * MIB
+"""What a file weighs in its run beside its text."""
+_IMPORTED_FILES = 256
 
 
 class Group(NamedTuple):
@@ -43,28 +44,29 @@ def groups_of(files: Listing, holes: Sequence[int], reexports: Sequence[bool]) -
         for split in sorted({files.split[number] for number in family if holes[number]}):
             # A held-out file may see the whole repo, as it would in an editor. A training file sees no held-out one.
             visible = [number for number in family if split != "train" or files.split[number] == split]
-            own = {number for number in visible if holes[number] and files.split[number] == split}
-            for group in _runs(files, visible, own, imports):
+            usable = set(visible)
+            for run in _runs(files, visible):
+                own = [number for number in run if holes[number] and files.split[number] == split]
+                group = _with_imports(files, run, {number: imports.of(number, usable) for number in own})
                 yield from _by_holes(group, holes)
 
 
 class _Imports:
     def __init__(self, files: Listing, reexports: Sequence[bool]) -> None:
-        self._files = files
         self._reexports = reexports
         self._links = Links(files.repo, files.path, files.language, files.imports)
         self._direct = lru_cache(4096)(self._find_direct)
 
     def of(self, importer: int, visible: set[int]) -> list[int]:
         """The nearest first: what the file imports, then what those files hand on, and so on."""
-        found, seen, left = [], {importer}, _IMPORTED_BYTES
+        found: list[int] = []
+        seen = {importer}
         waiting = deque([importer])
         while waiting and len(found) < _IMPORTED_FILES:
             for number in self._direct(waiting.popleft()):
-                if number not in seen and number in visible and self._files.size[number] <= left:
+                if number not in seen and number in visible:
                     seen.add(number)
                     found.append(number)
-                    left -= self._files.size[number]
                     if self._reexports[number]:
                         waiting.append(number)
         return found
@@ -74,22 +76,36 @@ class _Imports:
         return list(islice(chain.from_iterable(units), _IMPORTED_FILES))
 
 
-def _runs(files: Listing, visible: list[int], own: set[int], imports: _Imports) -> Iterator[Group]:
-    usable = set(visible)
-    importers: dict[int, list[int]] = {}
-    library: set[int] = set()
+def _runs(files: Listing, numbers: list[int]) -> Iterator[list[int]]:
+    """Of about equal size. One ends with a folder, unless that is very large."""
+    sizes = [files.size[number] + _FILE_BYTES for number in numbers]
+    even = sum(sizes) / math.ceil(sum(sizes) / _RUN_BYTES)
+    run: list[int] = []
     size, folder = 0, ""
-    for number in visible:
+    for number, own_size in zip(numbers, sizes, strict=True):
         last_folder, folder = folder, dirname(files.path[number])
-        if size >= (2 * GROUP_BYTES if folder == last_folder else GROUP_BYTES):
-            yield Group(importers, sorted(library))
-            importers, library, size = {}, set(), 0
-        if number in own:
-            importers[number] = imports.of(number, usable)
-        new = {number, *importers.get(number, ())} - library
-        library |= new
-        size += sum(files.size[other] + _FILE_BYTES for other in new)
-    yield Group(importers, sorted(library))
+        if size >= (even * 1.5 if folder == last_folder else even):
+            yield run
+            run, size = [], 0
+        run.append(number)
+        size += own_size
+    yield run
+
+
+def _with_imports(files: Listing, run: list[int], imports: dict[int, list[int]]) -> Group:
+    """Where the imports from outside the run are too large, those come along that serve most for their size."""
+    library, left = set(run), _OUTSIDE_BYTES
+    demand: dict[int, float] = defaultdict(float)
+    for imported in imports.values():
+        for rank, number in enumerate(imported):
+            if number not in library:
+                demand[number] += 1 / (rank + 4)
+    for number in sorted(demand, key=lambda number: files.size[number] / demand[number]):
+        if files.size[number] <= left:
+            library.add(number)
+            left -= files.size[number]
+    own = {number: list(filter(library.__contains__, imported)) for number, imported in imports.items()}
+    return Group(own, sorted(library))
 
 
 def _by_holes(group: Group, holes: Sequence[int]) -> Iterable[Group]:

@@ -25,6 +25,7 @@ CURSORS = {
     "name": re.compile(rb"\b[A-Za-z_]\w++"),
 }
 _EMPTY_CALL = re.compile(rb"\w\((?=\))")
+_REACH = 12_000
 _MIDDLE_LINES = 24
 _UNTYPED_LINES = 400
 _BYTES_PER_TOKEN = 6
@@ -43,10 +44,12 @@ class Hole(NamedTuple):
     untyped: tuple[int, int]
     """The lines after it that are not written yet. Where all are, this is empty and lies at its last line's end."""
 
-    def after(self, data: bytes, most: int) -> bytes:
-        """What follows the cursor in the editor."""
+    def sides(self, data: bytes) -> tuple[str, str]:
+        """What the editor has before the cursor and after it, as far as any prompt can reach."""
         gap_start, gap_end = self.untyped
-        return data[self.end : min(gap_start, self.end + most)] + data[gap_end : gap_end + most]
+        before = data[max(self.start - _REACH, 0) : self.start]
+        after = data[self.end : min(gap_start, self.end + _REACH)] + data[gap_end : gap_end + _REACH]
+        return before.decode(errors="ignore"), after.decode(errors="ignore")
 
 
 class Holes:
@@ -66,7 +69,7 @@ class Holes:
 
     def choices(self) -> Iterator[Hole]:
         """Holes for one example, which takes the first that suits. They end only when the file has no more."""
-        for _ in range(_KINDS_TRIED):
+        for _ in range(_KINDS_TRIED if self._weights[-1] else 0):
             kind = self._draws.weighted(self._kinds)
             cursor = self._cursor_for(kind)
             for _ in range(_LINES_TRIED):

@@ -1,42 +1,29 @@
 """The completion objective: how a hole becomes an example, and how such an example is read again."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping
-from itertools import count
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 
-from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.core.example import CONTEXT, Example, Ids, Piece
+from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import CONTEXT, Example, Ids
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
-from fimbeam.transforms.objectives.completion.context import Context
-from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.editors import EDITORS
-from fimbeam.transforms.objectives.completion.editors.base import Window
-from fimbeam.transforms.objectives.completion.holes import CURSORS, Hole, Holes
-from fimbeam.transforms.objectives.completion.source import Snippet, Source
+from fimbeam.transforms.objectives.completion.holes import CURSORS
+from fimbeam.transforms.objectives.completion.library import Library
+from fimbeam.transforms.objectives.completion.maker import Maker
+from fimbeam.transforms.objectives.completion.source import Source
 from fimbeam.transforms.objectives.masking import IGNORED
 from fimbeam.transforms.objectives.settings import ExampleSpec, HoleKind
 from fimbeam.transforms.objectives.text import Text, join
-from fimbeam.transforms.objectives.text_form import about
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 from fimbeam.transforms.tokenizers.presets import PRESETS
 
-_REACH = 16_384
-"""Bytes on each side of the cursor: more than any editor's prompt holds."""
 _SHORTEST_ROW = 128
-_SHRINKING = 0.8
-
-
-class Drawn(NamedTuple):
-    example: Example
-    hole: Hole
-    snippets: list[Snippet]
-    middle_tokens: int
 
 
 class Completion(Causal):
@@ -57,9 +44,7 @@ class Completion(Causal):
         self.settings = spec.completion
         self.editor = EDITORS[self.settings.editor](tokenizer)
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
-        self.middle_tokens = min(self.settings.middle_tokens, self.limit // 2)
-        self.room = self.limit - self.middle_tokens - 1
-        """For a prompt. It does not depend on the middle, whose length a prompt must not give away."""
+        self.maker = Maker(self.editor, spec, self.middle_end)
 
     @classmethod
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
@@ -75,9 +60,9 @@ class Completion(Causal):
 
     def warnings(self) -> Iterator[str]:
         name = self.settings.editor
-        if self.middle_tokens < self.settings.middle_tokens:
-            yield f"A middle takes at most half of a row, so none has over {self.middle_tokens:,} tokens."
-        if name != "plain" and self.room < self.editor.usual_room:
+        if self.maker.middle_tokens < self.settings.middle_tokens:
+            yield f"A middle takes at most half of a row, so none has over {self.maker.middle_tokens:,} tokens."
+        if name != "plain" and self.maker.room < self.editor.usual_room:
             least = self.editor.usual_room + self.settings.middle_tokens + 1
             yield f"The prompts are shorter than those that {name} sends. They need a --sequence-length of {least:,}."
         if name == "llama.cpp" and self.editor.layout == "spm1":
@@ -85,65 +70,8 @@ class Completion(Causal):
 
     def examples(self, text: Text) -> Iterator[Example]:
         """Every hole of a file that stands alone."""
-        source = Source(text.document, text.id)
-        return (drawn.example for drawn in self.drawn(source, Context(Library([source]), 0, [])))
-
-    def drawn(self, source: Source, context: Context) -> Iterator[Drawn]:
-        """The file's holes in random order, until it has no more."""
-        draws = Draws(self.spec.seed, "holes", source.id)
-        holes = Holes(source, self.settings, self.middle_tokens, draws)
-        for number in count() if source.weights.any() else ():
-            has_context = draws.chance(self.settings.context_rate)
-            asked = filter(None, (self.editor.asked(hole, source.lines) for hole in holes.choices()))
-            made = (self._made(source, hole, number, context if has_context else None) for hole in asked)
-            if not (drawn := next(filter(None, made), None)):
-                return
-            yield drawn
-
-    def _made(self, source: Source, hole: Hole, number: int, context: Context | None) -> Drawn | None:
-        """None if the hole does not fit."""
-        try:
-            middle = self.tokenizer.encode(source.data[hole.start : hole.end].decode(), continuation=True)
-            fitted = self._fitted(source, hole, context) if len(middle) <= self.middle_tokens else None
-        except Rejection:
-            return None
-        if not fitted:
-            return None
-        prompt, window, snippets = fitted
-        ids = join(prompt, middle, [self.middle_end])
-        labels = ids.copy()
-        labels[: len(prompt)] = IGNORED
-        pieces = [Piece(it.source.id, it.start, it.end, 0, CONTEXT) for it in snippets]
-        pieces.append(
-            Piece(source.id, *_shown(source, hole, window), number, self.editor.layout, hole.kind, hole.start, hole.end)
-        )
-        extras = {
-            "attention_mask": np.ones(len(ids), np.int8),
-            "labels": labels,
-            "cursors": [hole.cursor],
-            "untyped_starts": [hole.untyped[0]],
-            "untyped_ends": [hole.untyped[1]],
-            "prefix_lines": [window.prefix.count("\n") + 1],
-        }
-        request = {**window._asdict(), "context": [{"path": it.path, "text": it.text} for it in snippets]}
-        example = Example(ids, pieces, 0, extras, about={**request, **about(source.document), "kind": hole.kind})
-        return Drawn(example, hole, snippets, len(middle))
-
-    def _fitted(self, source: Source, hole: Hole, context: Context | None) -> tuple[Ids, Window, list[Snippet]] | None:
-        """A prompt that is too long for the row is made again with less room."""
-        before = source.data[max(hole.start - _REACH, 0) : hole.start].decode(errors="ignore")
-        after = hole.after(source.data, _REACH).decode(errors="ignore")
-        editor, document, room = self.editor, source.document, self.room
-        while room:
-            window = editor.window(before, after, room)
-            if window.prefix.rpartition("\n")[2] != before.rpartition("\n")[2]:
-                return None
-            offered = context.snippets(hole, _shown(source, hole, window)) if context else iter(())
-            snippets = editor.chosen(offered, document, window, room)
-            if len(prompt := editor.prompt(snippets, document, window, room)) <= self.room:
-                return prompt, window, snippets
-            room = int(min(room, editor.usual_room) * _SHRINKING)
-        return None
+        library = Library([Source(text.document, text.id)], {0: []})
+        return (made.example for made in self.maker.examples(library, {0: sys.maxsize}))
 
     def sides(self, example: Example) -> dict[str, Ids]:
         start = int(np.count_nonzero(np.asarray(example.extras["labels"]) == IGNORED))
@@ -200,8 +128,8 @@ class Completion(Causal):
             raise Malformed("its middle is not inside its window, and before its untyped lines")
         if not np.all(extras["attention_mask"] == 1) or extras["cursors"][0] not in (*CURSORS, "end"):
             raise Malformed("its attention_mask or its cursor has a value that no example has")
-        if len(middle) > self.middle_tokens:
-            raise Malformed(f"its middle has {len(middle):,} tokens, and the limit is {self.middle_tokens:,}")
+        if len(middle) > self.maker.middle_tokens:
+            raise Malformed(f"its middle has {len(middle):,} tokens, and the limit is {self.maker.middle_tokens:,}")
         size = len(self.texts(example)[0].encode())
         if not self.tokenizer.loses and size != piece.middle_end - piece.middle_start:
             raise Malformed(
@@ -224,11 +152,3 @@ class Completion(Causal):
         if len(parts.get("middle", ())):
             raise Malformed("text stands between its last sentinel and its middle")
         return head[~np.isin(head, self.start)], self.only_text(parts["prefix"]), self.only_text(parts["suffix"])
-
-
-def _shown(source: Source, hole: Hole, window: Window) -> tuple[int, int]:
-    """The stretch of the file that the window spans."""
-    end = hole.end + len(window.suffix.encode())
-    gap_start, gap_end = hole.untyped
-    end += gap_end - gap_start if end > gap_start else 0
-    return max(hole.start - len(window.prefix.encode()), 0), min(end, len(source.data))

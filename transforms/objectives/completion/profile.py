@@ -1,60 +1,81 @@
 """Counts what the holes are like, for the index, the summary and the report."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.engine import Tally
-from fimbeam.transforms.objectives.completion.context import Context
-from fimbeam.transforms.objectives.completion.objective import Drawn
+from fimbeam.transforms.objectives.completion.maker import Made
+from fimbeam.transforms.objectives.completion.source import Snippet, Source
 from fimbeam.transforms.staging.part import Sampled
-from fimbeam.transforms.objectives.completion.source import Snippet
 from fimbeam.transforms.syntax.lines import IS_WORD
 
 _SPACED = bytes(byte if is_word else 32 for byte, is_word in enumerate(IS_WORD))
 
 
+class Traits(NamedTuple):
+    examples: int
+    partly_typed: bool
+    after_dot: bool
+    after_bracket: bool
+    empty: bool
+    not_code: bool
+    with_context: bool
+    names_needed: int
+    names_shown: int
+
+
 class Profile:
-    """Of one file. Its examples are counted in the tally, if there is one."""
+    """Of one group. Files are known by their numbers in it."""
 
-    def __init__(self, context: Context, tally: Tally | None) -> None:
-        self._context = context
-        self._tally = tally
-        self._middles: list[tuple[int, int]] = []
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self._middles: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._traits: list[Traits] = []
+        self._lengths: Counter[int] = Counter()
+        self.tokens: Counter[int] = Counter()
 
-    def add(self, drawn: Drawn) -> Example:
-        if self._tally is not None:
-            self._tally.count("middle_tokens", str(drawn.middle_tokens))
-            for trait, has in self._traits(drawn).items():
-                self._tally.count("holes", trait, amount=int(has))
-        self._middles.append((drawn.hole.start, drawn.hole.end))
-        return drawn.example
+    def add(self, made: Made) -> Example:
+        file, hole = made.draft.file, made.draft.hole
+        self._middles[file].append((hole.start, hole.end))
+        self._traits.append(_traits(self._sources[file], made))
+        self._lengths[len(made.draft.middle)] += 1
+        self.tokens[file] += len(made.example.input_ids)
+        return made.example
 
-    @property
-    def sampled(self) -> Sampled:
-        used = reach = 0
-        for start, end in sorted(self._middles):
+    def sampled(self, file: int) -> Sampled:
+        middles, used, reach = self._middles.get(file, []), 0, 0
+        for start, end in sorted(middles):
             used += max(end - max(start, reach), 0)
             reach = max(reach, end)
-        return Sampled(len(self._middles), used)
+        return Sampled(len(middles), used)
 
-    def _traits(self, drawn: Drawn) -> dict[str, int]:
-        hole, source, piece = drawn.hole, self._context.source, drawn.example.pieces[-1]
-        typed = source.data[source.lines.starts[hole.line] : hole.start]
-        needed = self._context.needed(hole, (piece.byte_start, piece.byte_end))
-        return {
-            "examples": 1,
-            "files": not self._middles,
-            "partly_typed": bool(typed.strip()) and hole.kind != "empty",
-            "after_dot": typed.endswith(b"."),
-            "after_bracket": typed.endswith(b"("),
-            "empty": hole.kind == "empty",
-            "not_code": source.is_license or not source.lines.has_code[hole.line],
-            "with_context": bool(drawn.snippets),
-            "names_needed": len(needed),
-            "names_shown": len(needed & _words_of(drawn.snippets)) if needed else 0,
-        }
+    def count(self, tally: Tally) -> None:
+        for name, values in zip(Traits._fields, zip(*self._traits, strict=True), strict=False):
+            tally.count("holes", name, amount=sum(values))
+        for length, examples in self._lengths.items():
+            tally.count("middle_tokens", str(length), amount=examples)
+        if self._middles:
+            tally.count("holes", "files", amount=len(self._middles))
+
+
+def _traits(source: Source, made: Made) -> Traits:
+    hole = made.draft.hole
+    typed = source.data[source.lines.starts[hole.line] : hole.start]
+    return Traits(
+        examples=1,
+        partly_typed=bool(typed.strip()) and hole.kind != "empty",
+        after_dot=typed.endswith(b"."),
+        after_bracket=typed.endswith(b"("),
+        empty=hole.kind == "empty",
+        not_code=source.is_license or not source.lines.has_code[hole.line],
+        with_context=bool(made.snippets),
+        names_needed=len(made.needed),
+        names_shown=len(made.needed & _words_of(made.snippets)) if made.needed else 0,
+    )
 
 
 def _words_of(snippets: Iterable[Snippet]) -> set[bytes]:

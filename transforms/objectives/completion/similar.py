@@ -4,28 +4,20 @@ Each pair of neighbouring words before the cursor is looked up. A line that has 
 below it as the cursor is below the pair. Rare pairs count most, and so do those nearest to the cursor.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
-
 import numpy as np
 
-from fimbeam.transforms.objectives.completion.words import Postings, Words, starts_run
+from fimbeam.transforms.objectives.completion.arrays import Postings, elected, ranges
+from fimbeam.transforms.objectives.completion.cursors import COPY, OWN, Cursors, Distances, Passages
+from fimbeam.transforms.objectives.completion.words import Words
 
 _PAIRS = 16
-_NEARNESS = 1 / (np.arange(_PAIRS, 0, -1) + 3)
-_COMMONEST = 200
+_COMMONEST = 120
 """A pair on more lines than this says little, and is slow to look up."""
 _STEP = 3
 """Votes for so many lines are counted together."""
-_ABOVE, _BELOW = 1, 11
-_CANDIDATES = 20
+_LINES = 13
+_CANDIDATES = 12
 _ODD = 0x9E3779B1
-
-
-class Passage(NamedTuple):
-    file: int
-    first_line: int
-    last_line: int
 
 
 class Similar:
@@ -36,31 +28,23 @@ class Similar:
         self._pairs = (np.roll(words.ids, 1).astype(np.int64) * _ODD + words.ids) & (terms - 1)
         self._postings = Postings.of(self._pairs, self._lines, terms)
 
-    def to(self, before: range, line: int, barred: Any) -> Iterator[Passage]:
-        """The best first. `before` has the file's words up to the cursor, and `barred` a flag for each file."""
-        words, (bounds, _) = self._words, self._postings
-        query = slice(max(before.start + 1, before.stop - _PAIRS), before.stop)
-        pairs = self._pairs[query]
-        counts = bounds[pairs + 1] - bounds[pairs]
-        # A pair that is on one line alone is on the query's own.
-        telling = np.flatnonzero((counts > 1) & (counts <= _COMMONEST))
-        if not len(telling):
-            return
-        found, counts = self._postings.gather(pairs[telling])
-        weights = np.log1p(len(words.files) / counts) * _NEARNESS[telling + (_PAIRS - len(pairs))]
-        voted = np.minimum(found + (line - self._lines[query][telling]).repeat(counts), len(words.files) - 1)
-        allowed = ~barred[words.files[voted]]
-        for best in _most_voted(voted[allowed], weights.repeat(counts)[allowed]):
-            file = words.files.item(best)
-            start, end = words.first_lines.item(file), words.first_lines.item(file + 1)
-            yield Passage(file, max(best - _ABOVE, start) - start, min(best + _BELOW, end - 1) - start)
+    def to(self, cursors: Cursors, distances: Distances) -> Passages:
+        words = self._words
+        holes, query = ranges(np.clip(cursors.at - _PAIRS, cursors.file_start + 1, cursors.at), cursors.at)
+        counts = self._postings.counts(self._pairs[query])
+        weights = np.log1p(len(words.files) / counts) / (cursors.at[holes] - query + 3)
+        telling = counts <= _COMMONEST
+        holes, query, weights = holes[telling], query[telling], weights[telling]
+        shifts = cursors.lines[holes] - self._lines[query]
 
+        pairs, found = self._postings.find(self._pairs[query])
+        steps = np.minimum(found + shifts[pairs], len(words.files) - 1) // _STEP
+        distance = distances.between(cursors.files[holes][pairs], words.files[steps * _STEP])
+        allowed = (distance != OWN) & (distance != COPY)
+        pairs = pairs[allowed]
+        holes, steps = elected(holes[pairs], steps[allowed], weights[pairs], _CANDIDATES)
 
-def _most_voted(lines: Any, weights: Any) -> list[int]:
-    """The first voted line of each of the best steps."""
-    order = lines.argsort(kind="stable")
-    lines = lines[order]
-    firsts = np.flatnonzero(starts_run(lines // _STEP))
-    votes = np.add.reduceat(weights[order], firsts)
-    best: list[int] = lines[firsts[(-votes).argsort(kind="stable")[:_CANDIDATES]]].tolist()
-    return best
+        lines = steps * _STEP
+        files = words.files[lines]
+        first_lines = np.maximum(lines - 1, words.first_lines[files])
+        return Passages(holes, first_lines, np.minimum(first_lines + _LINES, words.first_lines[files + 1]) - 1)

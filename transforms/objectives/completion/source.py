@@ -41,15 +41,7 @@ class Snippet(NamedTuple):
     """Whole lines of another file, without the last line end."""
 
     source: Source
+    path: str
     start: int
     end: int
     text: str
-
-    @classmethod
-    def of(cls, source: Source, first_line: int, last_line: int) -> "Snippet":
-        start, end = source.lines.bounds.item(first_line), source.lines.bounds.item(last_line + 1) - 1
-        return cls(source, start, end, source.data[start:end].decode())
-
-    @property
-    def path(self) -> str:
-        return self.source.document.path

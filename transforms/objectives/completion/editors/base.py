@@ -53,7 +53,11 @@ class Editor(ABC):
 
     @abstractmethod
     def chosen(self, snippets: Iterable[Snippet], document: Document, window: Window, room: int) -> list[Snippet]:
-        """Of the snippets, which come best first, those that it sends, in the order of the prompt."""
+        """Those of the snippets that it has room for. They come best first, and stay so."""
+
+    def sent(self, snippets: list[Snippet]) -> list[Snippet]:
+        """The chosen ones as they stand in its request."""
+        return snippets
 
     @abstractmethod
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids: ...

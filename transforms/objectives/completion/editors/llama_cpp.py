@@ -63,13 +63,16 @@ class LlamaCpp(Editor):
         return Window(prefix + line, suffix)
 
     def chosen(self, snippets: Iterable[Snippet], document: Document, window: Window, room: int) -> list[Snippet]:
-        """Only whole chunks are sent, and the best last: a server that is short of context cuts the first."""
+        """Only whole chunks are sent, where a server that is short of context would cut one."""
 
         def tokens(snippet: Snippet) -> int:
-            return len(self._ids(self._chunk(snippet)))
+            return len(self._ids(self._chunk(*self.sent([snippet]))))
 
-        taken = within(islice(snippets, _CHUNKS), room - _batch(room) - _HEADER_TOKENS, tokens)
-        return [snippet._replace(text=snippet.text + "\n") for snippet in reversed(taken)]
+        return within(islice(snippets, _CHUNKS), room - _batch(room) - _HEADER_TOKENS, tokens)
+
+    def sent(self, snippets: list[Snippet]) -> list[Snippet]:
+        """The best comes last, as the latest does in the editor."""
+        return [snippet._replace(text=snippet.text + "\n") for snippet in reversed(snippets)]
 
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids:
         earlier, line_end, line = window.prefix.rpartition("\n")

@@ -34,8 +34,11 @@ class Plain(Editor):
         return Window(before, after)
 
     def chosen(self, snippets: Iterable[Snippet], document: Document, window: Window, room: int) -> list[Snippet]:
+        return within(snippets, self._scaled(_SNIPPETS, room), lambda it: len(it.path) + len(it.text))
+
+    def sent(self, snippets: list[Snippet]) -> list[Snippet]:
         """The best comes last, next to the file."""
-        return within(snippets, self._scaled(_SNIPPETS, room), lambda it: len(it.path) + len(it.text))[::-1]
+        return snippets[::-1]
 
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids:
         if not snippets:

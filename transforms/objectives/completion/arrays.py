@@ -1,0 +1,61 @@
+"""Look-ups and votes for many holes at once. One at a time, NumPy's calls would cost more than their work."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+def ranges(starts: Any, ends: Any) -> tuple[Any, Any]:
+    """Every number in each of the ranges, after the number of the range that it is in."""
+    counts = ends - starts
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) + (ends - counts.cumsum()).repeat(counts)
+
+
+def starts_run(values: Any) -> Any:
+    """Which of the values differ from the one before."""
+    flags = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=flags[1:])
+    return flags
+
+
+def elected(voters: Any, choices: Any, weights: Any, most: int) -> tuple[Any, Any]:
+    """For each voter in turn, up to `most` of its choices whose weights add up to more than 0, the highest first."""
+    ballots = voters << 32 | choices
+    order = ballots.argsort(kind="stable")
+    ballots = ballots[order]
+    firsts = np.flatnonzero(starts_run(ballots))
+    votes = np.add.reduceat(weights[order], firsts).astype(np.float32)
+    ballots, votes = ballots[firsts[votes > 0]], votes[votes > 0]
+    # The bits of a positive float are in the order of its value.
+    ballots = ballots[((ballots >> 32 << 32) - votes.view(np.int32)).argsort(kind="stable")]
+    voters = ballots >> 32
+    leading = places_in_runs(voters) < most
+    return voters[leading], ballots[leading] & 0xFFFFFFFF
+
+
+def places_in_runs(values: Any) -> Any:
+    """For each value, how many equal ones stand directly before it."""
+    places = np.arange(len(values))
+    return places - np.maximum.accumulate(places * starts_run(values))
+
+
+class Postings(NamedTuple):
+    """For each term, numbered from 0, the places that have it."""
+
+    bounds: Any
+    places: Any
+
+    @classmethod
+    def of(cls, terms: Any, places: Any, count: int) -> "Postings":
+        pairs = np.sort(terms.astype(np.int64) << 32 | places)
+        pairs = pairs[starts_run(pairs)]
+        return cls(np.append(0, np.bincount(pairs >> 32, minlength=count).cumsum()), pairs & 0xFFFFFFFF)
+
+    def counts(self, terms: Any) -> Any:
+        return self.bounds[terms + 1] - self.bounds[terms]
+
+    def find(self, terms: Any) -> tuple[Any, Any]:
+        """Every place of each term, after the term's number in the list."""
+        numbers, entries = ranges(self.bounds[terms], self.bounds[terms + 1])
+        return numbers, self.places[entries]

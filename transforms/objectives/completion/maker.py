@@ -1,0 +1,138 @@
+"""From a group's files to examples: draws holes, finds their snippets, and has the editor make the prompts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fimbeam.transforms.core.draws import Draws
+from fimbeam.transforms.core.errors import Rejection
+from fimbeam.transforms.core.example import CONTEXT, Example, Ids, Piece
+from fimbeam.transforms.objectives.completion.cursors import Query
+from fimbeam.transforms.objectives.completion.editors.base import Editor, Window
+from fimbeam.transforms.objectives.completion.holes import Hole, Holes
+from fimbeam.transforms.objectives.completion.library import Library, Offer
+from fimbeam.transforms.objectives.completion.source import Snippet, Source
+from fimbeam.transforms.objectives.masking import IGNORED
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.text import join
+from fimbeam.transforms.objectives.text_form import about
+
+_BATCH_HOLES = 256
+_FRAME_TOKENS = 24
+"""More than the sentinels and headings of a prompt without snippets take."""
+_SHRINKING = 0.8
+
+
+class Draft(NamedTuple):
+    """A hole that has no context yet."""
+
+    file: int
+    number: int
+    hole: Hole
+    middle: Ids
+    window: Window
+    has_context: bool
+
+
+class Made(NamedTuple):
+    example: Example
+    draft: Draft
+    snippets: list[Snippet]
+    needed: set[bytes]
+
+
+class Maker:
+    def __init__(self, editor: Editor, spec: ExampleSpec, middle_end: int) -> None:
+        self._editor = editor
+        self._spec = spec
+        self._middle_end = middle_end
+        self.middle_tokens = min(spec.completion.middle_tokens, spec.examples.sequence_length // 2)
+        self.room = spec.examples.sequence_length - self.middle_tokens - 1
+        """For a prompt. It does not depend on the middle, whose length a prompt must not give away."""
+
+    def examples(self, library: Library, holes: Mapping[int, int]) -> Iterator[Made]:
+        """So many for each file."""
+        drafts, sources = self._drafts(library, holes), library.sources
+        while batch := list(islice(drafts, _BATCH_HOLES)):
+            queries = [Query(it.file, it.hole, _shown(sources[it.file], it.hole, it.window)) for it in batch]
+            made = (
+                self._made(sources[it.file], it, offer)
+                for it, offer in zip(batch, library.offers(queries), strict=True)
+            )
+            yield from filter(None, made)
+
+    def _drafts(self, library: Library, holes: Mapping[int, int]) -> Iterator[Draft]:
+        owed = 0
+        for file, count in holes.items():
+            # What one file cannot give, the next is asked for.
+            owed += count
+            for draft in islice(self._drafts_of(library.sources[file], file), owed):
+                owed -= 1
+                yield draft
+
+    def _drafts_of(self, source: Source, file: int) -> Iterator[Draft]:
+        """In random order, until the file has no more."""
+        settings, draws = self._spec.completion, Draws(self._spec.seed, "holes", source.id)
+        holes, number = Holes(source, settings, self.middle_tokens, draws), 0
+        while fitting := next(filter(None, (self._fitting(source, hole) for hole in holes.choices())), None):
+            yield Draft(file, number, *fitting, draws.chance(settings.context_rate))
+            number += 1
+
+    def _fitting(self, source: Source, drawn: Hole) -> tuple[Hole, Ids, Window] | None:
+        """None if the editor would not ask for it, or could not show the line that is being typed."""
+        if not (hole := self._editor.asked(drawn, source.lines)):
+            return None
+        typed = source.data[source.lines.starts[hole.line] : hole.start]
+        try:
+            middle = self._editor.tokenizer.encode(source.data[hole.start : hole.end].decode(), continuation=True)
+            window = self._editor.window(*hole.sides(source.data), self.room)
+        except Rejection:
+            return None
+        shows_line = len(typed) + _FRAME_TOKENS <= self.room and window.prefix.endswith(typed.decode())
+        return (hole, middle, window) if shows_line and len(middle) <= self.middle_tokens else None
+
+    def _made(self, source: Source, draft: Draft, offer: Offer) -> Made | None:
+        """A prompt that is too long for the row is made again with less room."""
+        editor, document, room = self._editor, source.document, self.room
+        offered: Iterable[Snippet] = offer.snippets if draft.has_context else ()
+        try:
+            while room:
+                offered = editor.chosen(offered, document, draft.window, room)
+                snippets = editor.sent(offered)
+                if len(prompt := editor.prompt(snippets, document, draft.window, room)) <= self.room:
+                    return Made(self._example(source, draft, snippets, prompt), draft, snippets, offer.needed)
+                room = int(min(room, editor.usual_room) * _SHRINKING)
+                draft = draft._replace(window=editor.window(*draft.hole.sides(source.data), room))
+        except Rejection:
+            pass
+        return None
+
+    def _example(self, source: Source, draft: Draft, snippets: list[Snippet], prompt: Ids) -> Example:
+        _, number, hole, middle, window, _ = draft
+        ids = join(prompt, middle, [self._middle_end])
+        labels = ids.copy()
+        labels[: len(prompt)] = IGNORED
+        start, end = _shown(source, hole, window)
+        pieces = [Piece(it.source.id, it.start, it.end, 0, CONTEXT) for it in snippets]
+        pieces.append(Piece(source.id, start, end, number, self._editor.layout, hole.kind, hole.start, hole.end))
+        extras = {
+            "attention_mask": np.ones(len(ids), np.int8),
+            "labels": labels,
+            "cursors": [hole.cursor],
+            "untyped_starts": [hole.untyped[0]],
+            "untyped_ends": [hole.untyped[1]],
+            "prefix_lines": [window.prefix.count("\n") + 1],
+        }
+        context = [{"path": snippet.path, "text": snippet.text} for snippet in snippets]
+        request = {"prefix": window.prefix, "suffix": window.suffix, "context": context}
+        return Example(ids, pieces, 0, extras, about={**request, **about(source.document), "kind": hole.kind})
+
+
+def _shown(source: Source, hole: Hole, window: Window) -> tuple[int, int]:
+    """The stretch of the file that the window spans."""
+    end = hole.end + len(window.suffix.encode())
+    gap_start, gap_end = hole.untyped
+    end += gap_end - gap_start if end > gap_start else 0
+    return max(hole.start - len(window.prefix.encode()), 0), min(end, len(source.data))
