@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,16 +48,19 @@ class Lines:
     @cached_property
     def has_code(self) -> NDArray[np.bool_]:
         """For each line, whether it has a word outside comments, imports and strings."""
-        return self._sums(self.code, IS_WORD) > 0
+        return np.logical_or.reduceat(_values(self.code, IS_WORD, np.bool_), self.bounds[:-1])
 
     @cached_property
     def has_words(self) -> NDArray[np.bool_]:
-        return self._sums(self.data, IS_WORD) > 0
+        return np.logical_or.reduceat(_values(self.data, IS_WORD, np.bool_), self.bounds[:-1])
 
     @cached_property
     def depths(self) -> list[int]:
         """The brackets that are open at each of the bounds."""
-        return [0, *self._sums(self.code, _DEPTH_CHANGE).cumsum().tolist()]
+        changes = _values(self.code, _DEPTH_CHANGE, np.int8)
+        brackets = np.flatnonzero(changes != 0)
+        depths: list[int] = np.append(0, changes[brackets].cumsum())[brackets.searchsorted(self.bounds)].tolist()
+        return depths
 
     def end(self, line: int) -> int:
         """Before its line end."""
@@ -133,11 +137,10 @@ class Lines:
     def _code_of(self, line: int) -> bytes:
         return self.code[self.starts[line] : self.starts[line + 1]].strip()
 
-    def _sums(self, text: bytes, values: bytes) -> NDArray[np.int32]:
-        sums: NDArray[np.int32] = np.add.reduceat(
-            np.frombuffer((text + b"\n").translate(values), np.int8), self.bounds[:-1], dtype=np.int32
-        )
-        return sums
+
+def _values(text: bytes, table: bytes, kind: type[np.generic]) -> NDArray[Any]:
+    """One for each byte, and one for a last line end."""
+    return np.frombuffer((text + b"\n").translate(table), kind)
 
 
 @cache

@@ -1,7 +1,7 @@
 """The names that a file defines for others: those that its lines introduce outside the bodies of functions."""
 
 import re
-from functools import partial
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from fimbeam.transforms.syntax.lines import Lines
 from fimbeam.transforms.syntax.outline import Outline
 
-_PASSAGE_LINES = 6
 _LONGEST_LINE = 200
 _TYPE = r"(?:class|struct|enum|trait|interface|type|record|object|module|define)"
 # After a keyword for a type, or else the last word before the first sign of a definition.
@@ -20,25 +19,17 @@ _DEFINED = re.compile(
 _DEFINED_IN_GO = re.compile(rb"\t*+(?:func (?:\([^)\n]*+\) )?|type |var |const )?(\w++)(?![.:])")
 
 
-def symbols(lines: Lines, outline: Outline) -> NDArray[np.int64]:
-    """For each name its offset, and the first and last line of the passage that defines it.
-
-    A passage is a few lines that have no body, comment or blank line between them.
-    """
-    numbers = np.flatnonzero(_outside_bodies(lines, outline))
-    pattern = _DEFINED_IN_GO if lines.language == "go" else _DEFINED
-    matches = map(partial(pattern.match, lines.code), lines.bounds[numbers].tolist())
-    offsets = np.array([match.start(match.lastindex or 0) if match else -1 for match in matches], np.int64)
-    # Lines that follow each other lie equally far from their places in the list.
-    runs = numbers - np.arange(len(numbers))
-    run_firsts, run_lasts = numbers[runs.searchsorted(runs)], numbers[runs.searchsorted(runs, "right") - 1]
-    firsts = numbers - (numbers - run_firsts) % _PASSAGE_LINES
-    return np.column_stack([offsets, firsts, np.minimum(firsts + _PASSAGE_LINES - 1, run_lasts)])[offsets >= 0]
-
-
-def _outside_bodies(lines: Lines, outline: Outline) -> NDArray[np.bool_]:
+def outside_bodies(lines: Lines, outline: Outline) -> NDArray[np.bool_]:
+    """Which lines have code that is in no function's body."""
     outside = lines.has_code & (lines.lengths <= _LONGEST_LINE)
-    places = lines.bounds.searchsorted(outline.functions[:, [0, 2, 3]] - [0, 0, 1], "right") - 1
-    for head, body_start, body_end in places.tolist():
-        outside[max(head + 1, body_start) : body_end + 1] = False
+    following = lines.bounds.searchsorted(outline.functions[:, :4], "right")
+    for after_head, _, after_start, after_end in following.tolist():
+        outside[max(after_head, after_start - 1) : after_end] = False
     return outside
+
+
+def defined_names(lines: Lines, outside: NDArray[np.bool_]) -> list[int]:
+    """For each of those lines, the offset of the name that it defines, or -1."""
+    pattern = _DEFINED_IN_GO if lines.language == "go" else _DEFINED
+    matches = map(pattern.match, repeat(lines.code), lines.bounds[:-1][outside].tolist())
+    return [match.start(match.lastindex or 0) if match else -1 for match in matches]

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from fimbeam.transforms.objectives.completion.arrays import Postings, starts_run
+from fimbeam.transforms.objectives.completion.arrays import Postings, places_in_runs, starts_run
 from fimbeam.transforms.objectives.completion.cursors import ELSEWHERE, OWN, Distances
 from fimbeam.transforms.objectives.completion.source import Source
 from fimbeam.transforms.objectives.completion.words import Words
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import Outline
-from fimbeam.transforms.syntax.symbols import symbols
+from fimbeam.transforms.syntax.symbols import defined_names, outside_bodies
 
 IN_OWN_FILE, UNRESOLVED = -1, -2
+_PASSAGE_LINES = 6
 _SHORTEST_NAME = 3
 _MOST_DEFINITIONS = 200
 """A name with more says nothing of any one file."""
@@ -28,15 +29,19 @@ _COMPLETIONS = 100
 class Definitions:
     def __init__(self, sources: Sequence[Source], words: Words) -> None:
         self._words = words
-        tables = list(map(_symbols_of, sources))
-        files = np.arange(len(sources)).repeat(list(map(len, tables)))
-        offsets, first_lines, last_lines = np.concatenate(tables).T
-        places = words.before(files, offsets)
-        named = words.ends[places] - words.starts[places] >= _SHORTEST_NAME
-        self.files = files
-        self.first_lines, self.last_lines = (lines + words.first_lines[files] for lines in (first_lines, last_lines))
-        """For each definition, its file and its passage."""
-        self._by_name = Postings.of(words.ids[places[named]], np.flatnonzero(named), len(words.spellings))
+        outside = list(map(_declaring_lines, sources))
+        offsets = np.array(
+            [at for source, own in zip(sources, outside, strict=True) for at in defined_names(source.lines, own)],
+            np.int64,
+        )
+        lines = np.flatnonzero(np.concatenate(outside))
+        self.files = words.files[lines]
+        self.first_lines, self.last_lines = _passages(lines, self.files)
+        """For each line that may define a name, its file and its passage."""
+        named = np.flatnonzero(offsets >= 0)
+        places = words.before(self.files[named], offsets[named])
+        telling = words.ends[places] - words.starts[places] >= _SHORTEST_NAME
+        self._by_name = Postings.of(words.ids[places[telling]], named[telling], len(words.spellings))
         counts = np.diff(self._by_name.bounds)
         self.is_defined = (counts > 0) & (counts <= _MOST_DEFINITIONS)
 
@@ -65,7 +70,15 @@ class Definitions:
         return spellings.take(order).to_pylist(), names[order.to_numpy()].tolist()
 
 
-def _symbols_of(source: Source) -> Any:
+def _declaring_lines(source: Source) -> Any:
     if source.document.language not in GRAMMARS:
-        return np.zeros((0, 3), np.int64)
-    return symbols(source.lines, Outline.unpack(source.document.outline))
+        return np.zeros(len(source.lines), np.bool_)
+    return outside_bodies(source.lines, Outline.unpack(source.document.outline))
+
+
+def _passages(lines: Any, files: Any) -> tuple[Any, Any]:
+    """The first and last line of each one's passage: a few lines with no body, comment or blank line between them."""
+    # Lines that follow each other lie equally far from their places in the list.
+    runs = lines - np.arange(len(lines)) + files
+    first_lines = lines - places_in_runs(runs) % _PASSAGE_LINES
+    return first_lines, np.minimum(first_lines + _PASSAGE_LINES - 1, lines[runs.searchsorted(runs, "right") - 1])

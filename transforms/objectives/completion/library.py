@@ -17,7 +17,7 @@ from fimbeam.transforms.objectives.completion.similar import Similar
 from fimbeam.transforms.objectives.completion.source import Snippet, Source
 from fimbeam.transforms.objectives.completion.words import Words
 
-_DEFINITIONS_PER_SIMILAR = 2
+_DEFINITIONS_PER_SIMILAR = 3
 _LONGEST_SNIPPET = 900
 _TELLING_BYTES = 32
 

@@ -16,7 +16,6 @@ from fimbeam.transforms.objectives.completion.library import Library, Offer
 from fimbeam.transforms.objectives.completion.source import Snippet, Source
 from fimbeam.transforms.objectives.masking import IGNORED
 from fimbeam.transforms.objectives.settings import ExampleSpec
-from fimbeam.transforms.objectives.text import join
 from fimbeam.transforms.objectives.text_form import about
 
 _BATCH_HOLES = 256
@@ -111,7 +110,7 @@ class Maker:
 
     def _example(self, source: Source, draft: Draft, snippets: list[Snippet], prompt: Ids) -> Example:
         _, number, hole, middle, window, _ = draft
-        ids = join(prompt, middle, [self._middle_end])
+        ids = np.concatenate([prompt, middle, self._editor.ids(self._middle_end)])
         labels = ids.copy()
         labels[: len(prompt)] = IGNORED
         start, end = _shown(source, hole, window)

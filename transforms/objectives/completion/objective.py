@@ -102,7 +102,7 @@ class Completion(Causal):
             Segment("prefix", "\n".join(lines[first:])),
             Segment("cursor", "▮"),
             Segment("middle", self.texts(example)[0]),
-            Segment("suffix", self.tokenizer.decode(suffix.tolist(), continuation=not self.editor.spaces_suffix)),
+            Segment("suffix", self.tokenizer.decode(suffix.tolist(), continuation=not self.editor.spaces_every_part)),
         ]
 
     @property

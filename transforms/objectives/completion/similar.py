@@ -10,12 +10,12 @@ from fimbeam.transforms.objectives.completion.arrays import Postings, elected, r
 from fimbeam.transforms.objectives.completion.cursors import COPY, OWN, Cursors, Distances, Passages
 from fimbeam.transforms.objectives.completion.words import Words
 
-_PAIRS = 16
+_PAIRS = 24
 _COMMONEST = 120
 """A pair on more lines than this says little, and is slow to look up."""
 _STEP = 3
 """Votes for so many lines are counted together."""
-_LINES = 13
+_LINES = 12
 _CANDIDATES = 12
 _ODD = 0x9E3779B1
 

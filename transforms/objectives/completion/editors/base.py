@@ -1,9 +1,11 @@
 """What all editors have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import ClassVar, NamedTuple
+
+import numpy as np
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.example import Ids
@@ -17,7 +19,7 @@ from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 
 Part = int | str
 """A control id, or text that is encoded on its own."""
-_REMEMBERED_TEXTS = 8192
+_REMEMBERED_PARTS = 8192
 
 
 class Window(NamedTuple):
@@ -32,17 +34,19 @@ class Editor(ABC):
 
     usual_room: ClassVar[int]
     """What it needs to keep all of its limits."""
-    spaces_suffix: ClassVar[bool] = False
-    """Whether the suffix too gets SentencePiece's leading space."""
+    spaces_every_part: ClassVar[bool] = False
+    """Whether every text gets SentencePiece's leading space, and not only the prefix."""
     cuts_sentinels: ClassVar[bool] = False
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, layout: str = "") -> None:
         """Raises `RequestError` if it cannot prompt this model."""
         self.tokenizer = tokenizer
-        self.layout = tokenizer.preset.layout
-        self.start = [tokenizer.roles["start"]] if "start" in tokenizer.roles else []
+        self.layout = layout or tokenizer.preset.layout
+        self.order = [it for role, names in LAYOUTS[self.layout].items() for it in (role, *names) if it != "middle"]
+        """The sentinels' roles, with the prefix and the suffix among them."""
+        self.start = join([tokenizer.roles["start"]] if "start" in tokenizer.roles else [])
         # The same snippets and lines come up for many holes.
-        self.encode = lru_cache(_REMEMBERED_TEXTS)(self._encode)
+        self.ids = lru_cache(_REMEMBERED_PARTS)(self._ids)
 
     def asked(self, hole: Hole, lines: Lines) -> Hole | None:
         """The hole as this editor would ask for it, or None if it would not ask."""
@@ -62,22 +66,23 @@ class Editor(ABC):
     @abstractmethod
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids: ...
 
-    def filled(self, prefix: Ids, suffix: Ids) -> Iterator[Ids | list[int]]:
+    def filled(self, prefix: Ids, suffix: Ids) -> list[Ids]:
         """The layout's sentinels, with the two between them."""
-        for role, names in LAYOUTS[self.layout].items():
-            yield [self.tokenizer.role(role)]
-            yield from (prefix if name == "prefix" else suffix for name in names if name != "middle")
+        sides = {"prefix": prefix, "suffix": suffix}
+        return [sides[it] if it in sides else self.ids(self.tokenizer.roles[it]) for it in self.order]
 
     def framed(self, head: Iterable[Part], prefix: str, suffix: str) -> Ids:
-        """A prompt that reaches the model as one text. Only the prefix gets SentencePiece's leading space."""
-        parts = ([part] if isinstance(part, int) else self.encode(part, True) for part in head)
-        return join(self.start, *parts, *self.filled(self.prefix_ids(prefix), self._encode(suffix, True)))
+        """A prompt that reaches the model as one text."""
+        filled = self.filled(self.prefix_ids(prefix), self._ids(suffix))
+        return np.concatenate([self.start, *map(self.ids, head), *filled])
 
     def prefix_ids(self, prefix: str) -> Ids:
-        return self._encode(prefix and self.tokenizer.prefix_space + prefix, True)
+        return self._ids(prefix and self.tokenizer.prefix_space + prefix)
 
-    def _encode(self, text: str, continuation: bool) -> Ids:
-        return self.tokenizer.encode(text, continuation=continuation)
+    def _ids(self, part: Part) -> Ids:
+        if isinstance(part, int):
+            return join([part])
+        return self.tokenizer.encode(part, continuation=not self.spaces_every_part)
 
 
 def within(snippets: Iterable[Snippet], budget: float, cost: Callable[[Snippet], int]) -> list[Snippet]:

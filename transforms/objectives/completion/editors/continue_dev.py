@@ -21,13 +21,11 @@ class Continue(Editor):
     usual_room = _BUDGET
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        super().__init__(tokenizer)
-        # A stated layout is a custom template there, and gets comments.
-        self._family = "" if tokenizer.preset.stated else tokenizer.preset.name
-        if self._family == "qwen" and not {"repo_name", "file_sep"} <= tokenizer.roles.keys():
-            self._family = "other"
-        if self._family not in ("", "codestral"):
-            self.layout = "psm"
+        preset, has_files = tokenizer.preset, {"repo_name", "file_sep"} <= tokenizer.roles.keys()
+        self._is_qwen = preset.name == "qwen" and has_files and not preset.stated
+        self._is_codestral = preset.name == "codestral" and not preset.stated
+        # Its own templates put the prefix first, even for a model that wants the suffix first.
+        super().__init__(tokenizer, preset.layout if preset.stated or self._is_codestral else "psm")
 
     def window(self, before: str, after: str, room: int) -> Window:
         budget = min(room, _BUDGET)
@@ -37,14 +35,14 @@ class Continue(Editor):
 
     def chosen(self, snippets: Iterable[Snippet], document: Document, window: Window, room: int) -> list[Snippet]:
         shown = window.prefix + window.suffix
-        budget = min(room, _BUDGET) - len(self.encode(shown, True))
+        budget = min(room, _BUDGET) - len(self.ids(shown))
         new = (snippet for snippet in snippets if snippet.text.strip() not in shown)
-        return within(new, budget, lambda snippet: len(self.encode(snippet.text, True)) + _SNIPPET_TOKENS)
+        return within(new, budget, lambda snippet: len(self.ids(snippet.text)) + _SNIPPET_TOKENS)
 
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids:
-        if self._family == "qwen":
+        if self._is_qwen:
             return self.framed(self._qwen_files(snippets, document) if snippets else (), *window)
-        if self._family == "codestral":
+        if self._is_codestral:
             return self.framed((), _codestral_files(snippets, document, window) + window.prefix, window.suffix)
         return self.framed((), _comments(snippets, document) + window.prefix, window.suffix)
 
@@ -52,7 +50,7 @@ class Continue(Editor):
         """Lines are counted one by one, with a token for each line end between them."""
         taken, tokens = [], -1
         for line in lines:
-            tokens += len(self.encode(line, True)) + 1
+            tokens += len(self.ids(line)) + 1
             if tokens > budget:
                 break
             taken.append(line)

@@ -27,7 +27,7 @@ _FILE_SEPARATOR = "<|file_sep|>"
 
 class LlamaCpp(Editor):
     usual_room = _BATCH + _HEADER_TOKENS
-    spaces_suffix = True
+    spaces_every_part = True
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__(tokenizer)
@@ -58,7 +58,7 @@ class LlamaCpp(Editor):
             if prefix.endswith(shorter) and np.array_equal(self._kept(shorter, line, suffix, room)[0], prefix_ids):
                 prefix = shorter
                 break
-        if suffix.startswith(shown_suffix) and np.array_equal(self.encode(shown_suffix, False), suffix_ids):
+        if suffix.startswith(shown_suffix) and np.array_equal(self.ids(shown_suffix), suffix_ids):
             suffix = shown_suffix
         return Window(prefix + line, suffix)
 
@@ -66,7 +66,7 @@ class LlamaCpp(Editor):
         """Only whole chunks are sent, where a server that is short of context would cut one."""
 
         def tokens(snippet: Snippet) -> int:
-            return len(self._ids(self._chunk(*self.sent([snippet]))))
+            return sum(len(self.ids(part)) for part in self._chunk(*self.sent([snippet])))
 
         return within(islice(snippets, _CHUNKS), room - _batch(room) - _HEADER_TOKENS, tokens)
 
@@ -77,13 +77,13 @@ class LlamaCpp(Editor):
     def prompt(self, snippets: Sequence[Snippet], document: Document, window: Window, room: int) -> Ids:
         earlier, line_end, line = window.prefix.rpartition("\n")
         prefix, suffix = self._kept(earlier + line_end, line, window.suffix, room)
-        parts = self.filled(join(prefix, self.encode(line, False)), suffix)
-        return join(self._ids(self._extra(snippets)), self.start, *parts)
+        parts = self.filled(join(prefix, self.ids(line)), suffix)
+        return join(*map(self.ids, self._extra(snippets)), self.start, *parts)
 
     def _kept(self, prefix: str, line: str, suffix: str, room: int) -> tuple[Ids, Ids]:
         quarter = _batch(room) // 4
-        suffix_tokens = max(0, quarter - 2 - len(self.encode(line, False)))
-        return self.encode(prefix, False)[-3 * quarter :], self.encode(suffix, False)[:suffix_tokens]
+        suffix_tokens = max(0, quarter - 2 - len(self.ids(line)))
+        return self.ids(prefix)[-3 * quarter :], self.ids(suffix)[:suffix_tokens]
 
     def _extra(self, snippets: Sequence[Snippet]) -> Iterator[Part]:
         if self._repo_name is not None:
@@ -97,9 +97,6 @@ class LlamaCpp(Editor):
         if self._separator is None:
             return ["\n\n--- snippet ---\n\n", snippet.text]
         return [self._separator, snippet.path + "\n", snippet.text]
-
-    def _ids(self, parts: Iterable[Part]) -> Ids:
-        return join([], *([part] if isinstance(part, int) else self.encode(part, False) for part in parts))
 
 
 def _batch(room: int) -> int:

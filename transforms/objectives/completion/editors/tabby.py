@@ -1,7 +1,7 @@
 """Tabby. Its server keeps the end of a long prompt, even where that loses the first sentinel."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from fimbeam.transforms.core.document import Document
@@ -11,7 +11,6 @@ from fimbeam.transforms.objectives.completion.holes import Hole
 from fimbeam.transforms.objectives.completion.source import Snippet
 from fimbeam.transforms.objectives.text import join
 from fimbeam.transforms.syntax.lines import PROSE, Lines
-from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 
 _LINES = 20
 _SNIPPET_BYTES = 768
@@ -50,25 +49,21 @@ class Tabby(Editor):
         texts = {"prefix": _comments(snippets, _mark(document)) + window.prefix, "suffix": window.suffix}
         left = _prompt_bytes(room)
         kept: list[Ids | list[int]] = []
-        for name in reversed(list(self._template())):
+        for name in reversed(self.order):
             text = texts[name] if name in texts else self._spelling(name)
             if (size := len(text.encode())) > left:
-                kept.append(self.encode(_tail(text, left), False))
+                kept.append(self.ids(_tail(text, left)))
                 break
             if name in texts:
-                kept.append(self.prefix_ids(text) if name == "prefix" else self.encode(text, True))
+                kept.append(self.prefix_ids(text) if name == "prefix" else self.ids(text))
             else:
                 kept.append([self.tokenizer.role(name)])
             left -= size
         return join(self.start, *reversed(kept))
 
-    def _template(self) -> Iterator[str]:
-        """The sentinels' roles, and the prefix and suffix among them."""
-        return (part for role, names in LAYOUTS[self.layout].items() for part in (role, *names) if part != "middle")
-
     def _prefix_bytes(self, suffix: str, room: int) -> int:
         """What is left for the comments and the prefix."""
-        later = takewhile("prefix".__ne__, reversed(list(self._template())))
+        later = takewhile("prefix".__ne__, reversed(self.order))
         return _prompt_bytes(room) - sum(
             len((suffix if it == "suffix" else self._spelling(it)).encode()) for it in later
         )
