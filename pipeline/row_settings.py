@@ -4,8 +4,10 @@ from dataclasses import fields
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.objectives.fim import spm_rate
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
+from fimbeam.transforms.tokenizers.presets import named_preset
 
 _NOT_FOR_COMPLETION = {
     "fim.": "Its holes follow the completion section, and tokenizer.layout states their order.",
@@ -22,6 +24,8 @@ def check_row_settings(recipe: Recipe) -> None:
     if not recipe.tokenizer.name:
         check_trainable(recipe.tokenizer)
         objective.check(recipe.example_spec, family_class(recipe.tokenizer.family))
+        if name == "fim":
+            spm_rate(recipe.fim, named_preset(recipe.tokenizer.preset or "generic").stating(recipe.tokenizer.layout))
     if not objective.packs and recipe.pack.mode == "concatenate":
         raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
     _check_formats(recipe)

@@ -23,8 +23,11 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.engine import Output
 from fimbeam.transforms.engine.machine import machine_workers
+from fimbeam.transforms.objectives.completion.planning import Totals
+from fimbeam.transforms.objectives.completion.quotas import quotas
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.inputs import list_input
 from fimbeam.transforms.recipe import Recipe
@@ -35,6 +38,7 @@ from fimbeam.transforms.write.shards import SHARDS
 READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB
 _SURVIVORS = 25_000
+_SAMPLED_HOLES = 2000
 _BANDED_BYTES = 6 * KIB
 """The work files of near-deduplication for each text, whose sketch goes to every band."""
 
@@ -43,6 +47,15 @@ class _SamplePlan(Plan):
     """A sample holds too few of a file's copies to show them."""
 
     deduplicates = False
+
+    @property
+    def holes(self) -> Totals:
+        return Totals.of(_SAMPLED_HOLES, self.tally)
+
+    def holes_at(self, scale: float) -> int:
+        """Those of an input that has so many times the sample's code."""
+        weights = {split: {0: int(scale * sum(it.weights.values()))} for split, it in self.holes.quotas.items()}
+        return sum(quota.holes for quota in quotas(self.recipe.examples.count, weights).values())
 
 
 @dataclass
@@ -93,6 +106,9 @@ def estimate(
         raise JobError(f"{error}. Mend that, and run the same command again.") from error
     if recipe.repo.mode != "file" and result.tokens:
         result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
+    if recipe.examples.objective == "completion" and result.tokens:
+        result.notes.append("A sample holds no whole repos. Snippets may add to these tokens.")
+    result.notes += request.tokenizer.warnings if request.tokenizer else ()
     if not result.kept:
         result.notes.append("Nothing in the sample was kept, and a build that keeps nothing fails.")
     elif recipe.run.runs("dedup"):
@@ -134,16 +150,20 @@ def _finish(survivors: list[Survivor], plan: Plan, work: str, result: Estimate) 
         result.rejected[reason] += files * by_files
     totals = sum(map(Counter, counts["splits"].values()), Counter[str]())
     result.kept, result.text_bytes = counts["kept"] * by_files, totals["bytes"] * by_size
-    result.tokens = totals["tokens"] * by_size
+    by_rows = plan.holes_at(by_size) / max(totals["examples"], 1) if plan.draws_holes else by_size
+    result.tokens = totals["tokens"] * by_rows
     tokenizer_bytes = len(plan.tokenizer.read()) if plan.tokenizer else 0
     result.final_bytes = tokenizer_bytes
     for shard in plan.ledger.values(SHARDS):
-        result.final_bytes += shard.size * (by_files if shard.folder == "index" else by_size)
+        has_rows = shard.folder.endswith(SPLITS)
+        result.final_bytes += shard.size * (by_files if shard.folder == "index" else by_rows if has_rows else by_size)
     work_bytes = sum(entry.size for entry in storage.walk(storage.join(work, "data")))
-    result.work_bytes = tokenizer_bytes + (work_bytes - tokenizer_bytes - len(plan.request.benchmarks)) * by_size
+    # The examples of an objective that samples outweigh all else.
+    result.work_bytes = tokenizer_bytes + (work_bytes - tokenizer_bytes - len(plan.request.benchmarks)) * by_rows
     result.work_bytes += tally.get("staged", "sketches") * by_files * _BANDED_BYTES
     seconds = sum(spent for name, spent in tally.seconds.items() if name != "train")
-    result.work_seconds += seconds * by_size
+    for_rows = sum(tally.seconds.get(name, 0) for name in ("encode", "pack", "write"))
+    result.work_seconds += (seconds - for_rows) * by_size + for_rows * by_rows
     result.start_seconds += time.perf_counter() - start - seconds
     if plan.trains and by_size > 1:
         result.notes.append("The tokenizer was trained on this very sample, so the tokens are a rough guess.")

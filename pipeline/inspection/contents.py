@@ -3,7 +3,7 @@
 from itertools import islice
 
 from fimbeam.pipeline.inspection.built import Built, full_name, reading
-from fimbeam.pipeline.inspection.excerpts import caption
+from fimbeam.pipeline.inspection.excerpts import captions
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, known
 from fimbeam.transforms.core.errors import RequestError
@@ -41,9 +41,9 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
             if first < last:
                 own.append(f"cut across rows {first:,} to {last:,}")
             printer.line()
-            for number, piece in enumerate(example.pieces, 1):
-                name, facts = caption(piece, documents)
-                printer.title(name, facts + own if number == len(example.pieces) else facts)
+            *earlier, (name, facts) = captions(example, documents, snippets=printer.full or not built.objective.samples)
+            for title in (*earlier, (name, facts + own)):
+                printer.title(*title)
             with reading(found.shard.name):
                 segments = built.objective.segments(example)
             printer.text(segments)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from fimbeam.pipeline.inspection.built import Record, full_name
-from fimbeam.transforms.core.example import Piece
+from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.objectives.base import Segment
 
 GAP = "gap"
@@ -22,6 +22,15 @@ def caption(piece: Piece, documents: Mapping[str, Record]) -> tuple[str, list[st
         piece.span_kind and f"{piece.span_kind} span",
     ]
     return full_name(document) if document else piece.document_id, list(filter(None, facts))
+
+
+def captions(example: Example, documents: Mapping[str, Record], snippets: bool) -> list[tuple[str, list[str]]]:
+    """One for each piece. Without `snippets`, those before a hole are only counted."""
+    if snippets:
+        return [caption(piece, documents) for piece in example.pieces]
+    *context, hole = example.pieces
+    name, facts = caption(hole, documents)
+    return [(name, [*facts, f"{len(context):,} snippet{'s' * (len(context) != 1)}"])]
 
 
 def shortened(segments: Iterable[Segment], lines: int) -> list[Segment]:

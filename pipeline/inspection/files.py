@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name
+from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
@@ -61,8 +61,7 @@ def _list_by_heading(printer: Printer, lines: Iterable[tuple[str, str]], limit: 
 
 
 def show_file(built: Built, printer: Printer, path: str, limit: int) -> None:
-    columns = (*NAMING, "split", "size", "copies", "tokens")
-    records = chain(built.records("index", columns), built.records("rejected"))
+    records = chain(built.records("index"), built.records("rejected"))
     matches = (record for record in records if is_named(record, path))
     shown = list(islice(matches, limit))
     for record in shown:
@@ -84,7 +83,9 @@ def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> No
     facts = [f"kept in {record['split']}", record["language"] or "unknown", f"{record['size']:,} bytes"]
     if record["tokens"]:
         facts.append(f"{record['tokens']:,} tokens")
-    if record["copies"] > 1:
+    if built.manifest["rows"] and built.objective.samples:
+        facts.append(f"{record['examples']:,} holes that cover {record['middle_bytes']:,} bytes")
+    elif record["copies"] > 1:
         facts.append(f"written {record['copies']:,} times")
     printer.title(name, facts)
     skipped = (row for row in built.records("skipped") if full_name(row) == name)

@@ -7,6 +7,7 @@ from typing import Any
 from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name, reading
 from fimbeam.pipeline.inspection.examples import Placed, examples_at
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import CONTEXT
 from fimbeam.transforms.dataset.shard import Shard
 from fimbeam.transforms.filter.rules import globs
 from fimbeam.transforms.syntax.languages import normal_language
@@ -68,8 +69,12 @@ def find_rows(built: Built, split: str, start: int, ids: set[str] | None, span: 
     """From a row on, those with examples that pass. One that lies in several rows comes with the first only."""
 
     def passes(name: str, layout: str, kind: str) -> bool:
+        if layout == CONTEXT and samples and span.lower() != CONTEXT:
+            return False
         return (ids is None or name in ids) and span.lower() in ("", layout, kind)
 
+    # A popular file is a snippet in most examples, and would hide its own.
+    samples = built.objective.samples
     sizes = {file["path"]: file.get("rows", 0) for file in built.manifest["files"]}
     end = 0
     for shard, *_ in built.shards(split) if ids is None or ids else ():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fimbeam.pipeline.toml import toml_value
 from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.dataset.formats import FORMATS, JSONL
 from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate
 from fimbeam.transforms.recipe import Recipe
 
@@ -25,22 +26,46 @@ attend to each other, and end tokens lose their labels where they are also the p
 | TRL | the same, with `max_length=None` and `dataset_kwargs={"skip_prepare_dataset": True}` | rows are cut at 1,024 \
 tokens |"""
 
+_COMPLETION = """\
+`labels` is -100 on the prompt, so the loss falls on the middle and its end token. TRL, Axolotl and Unsloth need no \
+collator. Give TRL `max_length=None`, or it cuts examples at 1,024 tokens and loses their middles."""
+
 
 def card(manifest: Manifest) -> str:
     return "\n\n".join([_header(manifest), *_sections(manifest)]) + "\n"
 
 
 def _header(manifest: Manifest) -> str:
-    # Named even without Parquet rows, since `datasets` would then load the rejects in their place.
-    splits = {split: f"{split}/*.parquet" for split in manifest["counts"]["splits"]}
-    configs = {"default": splits} if manifest["rows"] else {}
-    if "documents" in manifest["recipe"]["output"]["formats"]:
-        configs["documents" if configs else "default"] = {"train": "documents/*.parquet"}
     lines = ["---", "tags:", "- code", "- fimbeam", "configs:"]
-    for name, files in configs.items():
+    for name, files in _configs(manifest).items():
         lines += [f"- config_name: {name}", "  data_files:"]
         lines += [f"  - split: {split}\n    path: {pattern}" for split, pattern in files.items()]
+    if _loads_text(manifest) and "holes" in manifest["counts"]:
+        lines += ["dataset_info:", "  features:", *_features()]
     return "\n".join([*lines, "---"])
+
+
+def _configs(manifest: Manifest) -> dict[str, dict[str, str]]:
+    """`datasets` reads all of a card's configurations in the format of the first."""
+    # Named even without Parquet rows, since `datasets` would then load the rejects in their place.
+    suffix = JSONL if _loads_text(manifest) else "parquet"
+    splits = {split: f"{split}/*.{suffix}" for split in manifest["counts"]["splits"]}
+    configs = {"default": splits} if manifest["rows"] else {}
+    if "documents" in manifest["recipe"]["output"]["formats"] and suffix == "parquet":
+        configs["documents" if configs else "default"] = {"train": "documents/*.parquet"}
+    return configs
+
+
+def _loads_text(manifest: Manifest) -> bool:
+    formats = manifest["recipe"]["output"]["formats"]
+    return JSONL in formats and "parquet" not in formats
+
+
+def _features() -> Iterator[str]:
+    """Stated, since lines without snippets would not show the type of their context."""
+    for name in ("id", "prompt", "completion", "prefix", "suffix", "context", "repo", "path", "language", "kind"):
+        fields = "list:\n    - name: path\n      dtype: string\n    - name: text\n      dtype: string"
+        yield f"  - name: {name}\n    {fields if name == 'context' else 'dtype: string'}"
 
 
 def _sections(manifest: Manifest) -> Iterator[str]:
@@ -56,15 +81,7 @@ def _sections(manifest: Manifest) -> Iterator[str]:
         ("split", *names), {split: [values[name] for name in names] for split, values in counts["splits"].items()}
     )
     if manifest["rows"]:
-        yield "## Training on it"
-        rate = f" {fim_rate(manifest):.1%} of the examples are fill-in-the-middle." if counts["spans"] else ""
-        yield (
-            f"The objective is `{recipe['examples']['objective']}`, and `tokenizer/` holds the tokenizer, of "
-            f"{manifest['tokenizer']['size']:,} ids. A row has up to {recipe['examples']['sequence_length']:,} tokens "
-            f"in `input_ids`, and the length of each example in `seq_lengths`. Rows are {fill(manifest):.1%} full."
-            + (rate if recipe["examples"]["objective"] == "fim" else "")
-        )
-        yield from (_fenced(_LOAD, "python"), _TRAINERS)
+        yield from _training(manifest)
     yield "## Sources"
     more = manifest["input_count"] - len(manifest["inputs"])
     yield _fenced("\n".join([*manifest["inputs"], *[f"and {more:,} more"] * (more > 0)]))
@@ -96,6 +113,33 @@ def _sections(manifest: Manifest) -> Iterator[str]:
     if "steps" in recipe:
         changed.append(f"steps = {toml_value(recipe['steps'])}")
     yield _fenced("\n".join(changed) or "# none", "toml")
+
+
+def _training(manifest: Manifest) -> Iterator[str]:
+    recipe = manifest["recipe"]
+    objective, formats = recipe["examples"]["objective"], recipe["output"]["formats"]
+    yield "## Training on it"
+    yield (
+        f"The objective is `{objective}`, and `tokenizer/` holds the tokenizer, of {manifest['tokenizer']['size']:,} ids."
+        + (f" {fim_rate(manifest):.1%} of the examples are fill-in-the-middle." if objective == "fim" else "")
+    )
+    if objective == "completion":
+        yield (
+            f"The examples are a sample of holes, with prompts for `--editor {recipe['completion']['editor']}`. "
+            "`index/` shows how much of each file they cover."
+        )
+    if JSONL in formats:
+        yield "The JSON Lines hold the examples as text, but for those whose code spells a control token."
+        load = "DIR" if _loads_text(manifest) else '"json", data_files=f"{DIR}/train/*.jsonl"'
+        yield _fenced(f'lines = datasets.load_dataset({load}, split="train")', "python")
+    if FORMATS.keys() & formats and objective == "completion" and manifest["rows"]["packing"] == "single":
+        yield from (_fenced('rows = datasets.load_dataset(DIR, split="train")  # from Parquet', "python"), _COMPLETION)
+    elif FORMATS.keys() & formats:
+        yield (
+            f"A row has up to {recipe['examples']['sequence_length']:,} tokens in `input_ids`, and the length of each "
+            f"example in `seq_lengths`. Rows are {fill(manifest):.1%} full."
+        )
+        yield from (_fenced(_LOAD, "python"), _TRAINERS)
 
 
 def _table(heads: tuple[str, ...], rows: dict[str, list[int]]) -> str:

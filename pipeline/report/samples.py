@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.inspection.examples import whole_examples
-from fimbeam.pipeline.inspection.excerpts import caption, shortened
+from fimbeam.pipeline.inspection.excerpts import captions, shortened
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.objectives.base import Segment
 
@@ -28,8 +28,8 @@ def samples(built: Built) -> list[Sample]:
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
     shown = []
     for example in chosen:
-        captions = [caption(piece, documents) for piece in example.pieces[-_LISTED_PIECES:]]
-        shown.append(Sample(captions, shortened(built.objective.segments(example), _END_LINES)))
+        listed = captions(example, documents, snippets=not built.objective.samples)[-_LISTED_PIECES:]
+        shown.append(Sample(listed, shortened(built.objective.segments(example), _END_LINES)))
     # Those of a like height stand side by side.
     return sorted(shown, key=lambda sample: -sum(text.count("\n") for _, text in sample.segments))
 
@@ -45,8 +45,8 @@ def _candidates(built: Built) -> list[Example]:
 
 
 def _of_document(record: Record) -> Sample:
-    captions = [(full_name(record), [record["language"]])]
-    return Sample(captions, shortened([Segment("text", record["text"])], _END_LINES))
+    listed = [(full_name(record), [record["language"]])]
+    return Sample(listed, shortened([Segment("text", record["text"])], _END_LINES))
 
 
 def _varied(examples: list[Example], spans: dict[str, int]) -> list[Example]:

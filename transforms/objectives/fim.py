@@ -31,7 +31,7 @@ class Fim(Causal):
         super().__init__(tokenizer, spec)
         self.settings = spec.fim
         self.preset = tokenizer.preset
-        self.spm_rate = _spm_rate(self.settings, self.preset)
+        self.spm_rate = spm_rate(self.settings, self.preset)
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
 
     @classmethod
@@ -186,7 +186,8 @@ class Fim(Causal):
         return piece.middle_end if self._joins(piece.layout) else piece.middle_start
 
 
-def _spm_rate(settings: FimSettings, preset: Preset) -> float:
+def spm_rate(settings: FimSettings, preset: Preset) -> float:
+    """Raises `RequestError` for one that the family or a stated layout rules out."""
     if settings.spm_rate == "preset":
         return preset.spm_rate
     if preset.stated and settings.spm_rate != preset.spm_rate:
@@ -201,7 +202,7 @@ def _spm_rate(settings: FimSettings, preset: Preset) -> float:
 
 def _layouts(settings: FimSettings, preset: Preset) -> list[str]:
     """Those that some examples get."""
-    rate = _spm_rate(settings, preset)
+    rate = spm_rate(settings, preset)
     return [name for name, share in {"psm": 1 - rate, preset.spm_layout: rate}.items() if share * settings.rate]
 
 

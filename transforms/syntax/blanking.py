@@ -59,13 +59,15 @@ def _lexicon(language: str) -> tuple[re.Pattern[bytes], tuple[bytes, ...]]:
     opener, closer = (mark.strip() for mark in comment("\0", language).split("\0"))
     closers = {opener: closer, "/*": "*/"} if opener in ("//", "--") else {opener: closer}
     comments = [_comment(*marks, language) for marks in closers.items()]
-    imports = rf"\n[ \t]*+(?:{_OWN_IMPORTS.get(language, _IMPORT)})"
+    imports = rf"\n[ \t]*+(?=[a-z#])(?:{_OWN_IMPORTS.get(language, _IMPORT)})"
     pattern = "|".join([imports, *comments, *_STRINGS.get(language, _USUAL_STRINGS)])
     return re.compile(f"({pattern})".encode()), tuple(mark.encode() for mark in closers)
 
 
 def _comment(opener: str, closer: str, language: str) -> str:
     if closer:
-        return rf"{re.escape(opener)}(?s:.*?)(?:{re.escape(closer)}|\Z)"
+        first, rest = re.escape(closer[0]), re.escape(closer[1:])
+        return rf"{re.escape(opener)}(?>[^{first}]++|{first}(?!{rest}))*+(?:{first}{rest})?"
     # A shell's `$#` and a URL's fragment are no comments.
-    return r"\#(?<!\S\#).*+" if opener == "#" and language != "python" else f"{re.escape(opener)}.*+"
+    start = r"\#(?<!\S\#)" if opener == "#" and language != "python" else re.escape(opener)
+    return rf"{start}.*+(?>\n[ ]*+{start}.*+)*+"

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download
 
 from fimbeam.pipeline.cli import main
 from fimbeam.transforms.core.errors import JobError, RequestError
@@ -26,7 +26,10 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, name, value)
     monkeypatch.setenv("HF_ENDPOINT", hub.url)
     monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}")
+    template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    # Before version 1, the client reads its own copy.
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
     monkeypatch.setattr("time.sleep", lambda _: None)
     yield hub
     hub.stop()
@@ -85,7 +88,7 @@ def test_a_hub_that_is_silent_or_away_is_a_passing_fault(hub, monkeypatch):
         create()
     done.set()
     hub.stop()
-    with pytest.raises(JobError, match="ConnectError"):
+    with pytest.raises(JobError, match="Connect(ion)?Error"):
         create()
 
 
