@@ -9,6 +9,7 @@ FLINK_VERSION := 2.0.2
 JOB_SERVER := $(FIMBEAM_TOOLS)/flink-job-server.jar
 FLINK := $(FIMBEAM_TOOLS)/flink
 SEAWEEDFS := $(FIMBEAM_TOOLS)/seaweedfs/bin/weed
+LLAMA_SERVER := $(FIMBEAM_TOOLS)/llama/bin/llama-server
 WHEELS := $(FIMBEAM_TOOLS)/wheels
 CLUSTER_PIP := $(PYTHON) -m pip --quiet --disable-pip-version-check
 
@@ -19,9 +20,9 @@ flink-tools: $(JOB_SERVER) $(FLINK)  ## Build Beam's job server and fetch Flink
 flink-cluster: flink-tools  ## Run a Flink cluster of two task managers, until Ctrl-C
 	$(PYTHON) cluster/standalone.py
 
-cluster-tools: flink-tools $(SEAWEEDFS) worker-wheels  ## Fetch all that the cluster tests need
+cluster-tools: flink-tools $(SEAWEEDFS) $(LLAMA_SERVER) worker-wheels  ## Fetch all that the cluster tests need
 
-test-cluster: cluster-tools  ## Test on Flink, S3, GCS and Dataflow's runner, with no network but loopback
+test-cluster: cluster-tools  ## Test on Flink, S3, GCS, Dataflow's runner and llama.cpp, with no network but loopback
 	$(PYTHON) cluster/isolated.py $(PYTHON) -m pytest tests/cluster $(PYTEST_FLAGS)
 
 $(JOB_SERVER): cluster/job-server/pom.xml
@@ -39,12 +40,20 @@ $(FLINK): | install
 	chmod +x $@.build/pyflink/bin/*.sh
 	mv $@.build/pyflink $@ && rm -rf $@.build
 
-# An S3 server: the one on the PATH, or else conda-forge's. Without either, the S3 tests skip.
-$(SEAWEEDFS):
-	@if command -v weed >/dev/null; then mkdir -p $(@D) && ln -sf "$$(command -v weed)" $@; \
+# A program for $@: the one on the PATH, or else that of conda-forge's package $(1). Without either, its tests skip.
+define program
+	@if command -v $(@F) >/dev/null; then mkdir -p $(@D) && ln -sf "$$(command -v $(@F))" $@; \
 	elif conda=$$(command -v micromamba || command -v mamba || command -v conda); then \
-		"$$conda" create --yes --quiet --prefix $(FIMBEAM_TOOLS)/seaweedfs --channel conda-forge seaweedfs; \
-	else echo "The S3 tests need SeaweedFS. Put its weed program on the PATH, or install micromamba."; fi
+		"$$conda" create --yes --quiet --prefix $(dir $(@D)) --channel conda-forge '$(1)'; \
+	else echo "Some tests need $(@F). Put it on the PATH, or install micromamba."; fi
+endef
+
+$(SEAWEEDFS):
+	$(call program,seaweedfs)
+
+# After SeaweedFS, since two installs at once would wait for each other's lock.
+$(LLAMA_SERVER): | $(SEAWEEDFS)
+	$(call program,llama.cpp=*=cpu*)
 
 # What a worker with no network installs from: the packages that the staged wheel pins. Fetched again when pins change.
 worker-wheels: install

@@ -117,6 +117,7 @@ class _Job:
                 raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
             self.runner.run(graph.encode, plan, workers)
             self._check_kept(counts_of(plan.tally)["kept"], plan.tally)
+            self._check_holes(plan)
             manifest = self.folder.publish(draft_data_set(plan), old)
             outcome = self._with_report(Outcome(manifest, True, plan.tally), workers, plan.tokenizer)
         self.folder.clear_work()
@@ -144,8 +145,7 @@ class _Job:
     def _check_kept(self, kept: int, tally: Tally) -> None:
         if kept:
             return
-        if not self.resumable:
-            self.folder.clear_work()
+        self._forget_work()
         counts = counts_of(tally)
         if not counts["read"]:
             raise RequestError("The input holds no files. Check its path, and that git does not ignore it.")
@@ -156,6 +156,18 @@ class _Job:
             f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n{hints}"
             "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
         )
+
+    def _check_holes(self, plan: Plan) -> None:
+        for split, counts in plan.tally.under("splits").items():
+            if plan.draws_holes and "examples" not in counts:
+                self._forget_work()
+                raise RequestError(
+                    f"The {split} files have no hole, since no line of theirs is short enough. Add code."
+                )
+
+    def _forget_work(self) -> None:
+        if not self.resumable:
+            self.folder.clear_work()
 
     def _with_report(self, outcome: Outcome, workers: Workers, tokenizer: Blob | None) -> Outcome:
         """The data set is complete without its report, so no fault in making that can cost the build."""

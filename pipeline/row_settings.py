@@ -5,6 +5,7 @@ from dataclasses import fields
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.fim import spm_rate
+from fimbeam.transforms.objectives.text_form import check_text_form
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
 from fimbeam.transforms.tokenizers.presets import named_preset
@@ -24,6 +25,8 @@ def check_row_settings(recipe: Recipe) -> None:
     if not recipe.tokenizer.name:
         check_trainable(recipe.tokenizer)
         objective.check(recipe.example_spec, family_class(recipe.tokenizer.family))
+        if recipe.output.writes_text:
+            check_text_form(family_class(recipe.tokenizer.family))
         if name == "fim":
             spm_rate(recipe.fim, named_preset(recipe.tokenizer.preset or "generic").stating(recipe.tokenizer.layout))
     if not objective.packs and recipe.pack.mode == "concatenate":

@@ -1,6 +1,7 @@
 """Looks at what a build wrote."""
 
 import hashlib
+import json
 from collections import defaultdict
 
 import pyarrow.parquet as pq
@@ -15,6 +16,10 @@ def records(folder, name):
     """The rows of a Parquet file, or of those in a folder."""
     paths = [folder / name] if name.endswith(".parquet") else sorted((folder / name).glob("*.parquet"))
     return [row for path in paths for row in pq.read_table(path).to_pylist()]
+
+
+def lines(folder, split="train"):
+    return [json.loads(line) for path in sorted((folder / split).glob("*.jsonl")) for line in path.open("rb")]
 
 
 def shard_hashes(folder, under=("train", "validation", "index", "rejected", "documents")):

@@ -118,11 +118,10 @@ def _sections(manifest: Manifest) -> Iterator[str]:
 def _training(manifest: Manifest) -> Iterator[str]:
     recipe = manifest["recipe"]
     objective, formats = recipe["examples"]["objective"], recipe["output"]["formats"]
+    size = manifest["tokenizer"]["size"]
+    rate = f" {fim_rate(manifest):.1%} of the examples are fill-in-the-middle." if objective == "fim" else ""
     yield "## Training on it"
-    yield (
-        f"The objective is `{objective}`, and `tokenizer/` holds the tokenizer, of {manifest['tokenizer']['size']:,} ids."
-        + (f" {fim_rate(manifest):.1%} of the examples are fill-in-the-middle." if objective == "fim" else "")
-    )
+    yield f"The objective is `{objective}`, and `tokenizer/` holds the tokenizer, of {size:,} ids.{rate}"
     if objective == "completion":
         yield (
             f"The examples are a sample of holes, with prompts for `--editor {recipe['completion']['editor']}`. "

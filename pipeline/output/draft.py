@@ -21,6 +21,7 @@ from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.shards import SHARDS, Written
 
 _LISTED_INPUTS = 1000
+_TRL_LENGTH = 1024
 
 
 def draft_data_set(plan: Plan) -> Draft:
@@ -112,6 +113,8 @@ def _notes(recipe: Recipe, counts: Counts) -> Iterator[str]:
             "Megatron joins rows and cuts them again, which splits examples. "
             "With --set pack.pad=true, each of its windows is one row."
         )
+    if "holes" in counts and recipe.examples.sequence_length > _TRL_LENGTH:
+        yield f"By default TRL cuts examples at {_TRL_LENGTH:,} tokens and loses middles. Give it max_length=None."
     named = {
         f"select.min_scores.{name}": set(by) - {DEFAULT} for name, by in thresholds(recipe.select.min_scores).items()
     }

@@ -52,6 +52,16 @@ def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, s
         assert any(name.startswith(f"{stage}/Group") for name in vertices), stage
 
 
+def test_completion_gives_the_local_bytes(flink, source, tmp_path):
+    flags = ["--objective=completion", "--format=parquet,jsonl", "--examples=900", "--validation=0.1", *FLAGS[1:5]]
+    succeeded(fimbeam(source, "-o", tmp_path / "local", *flags))
+    succeeded(fimbeam(source, "-o", tmp_path / "out", *flags, *flink.options))
+    counts, _ = built = data_set(tmp_path / "out")
+    assert built == data_set(tmp_path / "local")
+    assert counts["holes"]["examples"] == 900 and counts["holes"]["with_context"]
+    assert settled(flink) == "FINISHED"
+
+
 def test_a_wrong_request_that_a_worker_finds_ends_the_job_without_retries(flink, source, tmp_path):
     packed = gzip.compress(source.read_bytes() * 20)
     (cut := tmp_path / "cut.jsonl.gz").write_bytes(packed[:-100])

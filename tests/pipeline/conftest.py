@@ -40,8 +40,9 @@ def data_set(tmp_path_factory, toy_tokenizer, kept_files):
         {"examples.objective": "causal", "tokenizer.family": "tree", "tokenizer.grammar": "python"},
         {"repo.mode": "repository", "repo.metadata_rate": 1},
         {"output.formats": ["documents"]},
+        {"examples.objective": "completion", "examples.sequence_length": 1024, "mix.validation": 0.3},
     ],
-    ids=["formats", "concatenate", "megatron", "glm", "span-corruption", "mlm", "pairs", "tree", "repo", "documents"],
+    ids="formats concatenate megatron glm span-corruption mlm pairs tree repo documents completion".split(),  # noqa: SIM905
 )
 def any_data_set(request, data_set):
     return data_set(request.param)

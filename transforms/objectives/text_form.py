@@ -14,6 +14,7 @@ from fimbeam.transforms.core.example import Example, Ids
 from fimbeam.transforms.objectives.base import Objective
 from fimbeam.transforms.objectives.causal import Causal
 from fimbeam.transforms.objectives.text import Text
+from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _PROBE = Document(
     "shop",
@@ -57,11 +58,15 @@ class TextForm:
         return ids[1:] if len(ids) and ids[0] == self._start else ids
 
 
+def check_text_form(family: type[Tokenizer]) -> None:
+    if not family.cuts_text:
+        raise RequestError(f"The {family.family} family's tokens have no text form. Use another --format.")
+
+
 def text_warnings(objective: Objective, tokenizer_files: Mapping[str, bytes]) -> list[str]:
     """Tries whether a trainer that tokenizes the text, and ends a completion with its end token, gets the rows' ids."""
     tokenizer = objective.tokenizer
-    if not tokenizer.cuts_text:
-        raise RequestError(f"The {tokenizer.family} family's tokens have no text form. Use another --format.")
+    check_text_form(type(tokenizer))
     if "tokenizer.json" not in tokenizer_files or not isinstance(objective, Causal):
         return []
     # Imported here, since the other families do without `tokenizers`.

@@ -20,7 +20,9 @@ _OPENERS, _CLOSERS = b"([{", b")]}"
 _DEPTH_CHANGE = bytes(1 if byte in _OPENERS else 255 if byte in _CLOSERS else 0 for byte in range(256))
 _BRACKET = re.compile(rb"[][(){}]")
 _INDENT = re.compile(rb"[ \t]*+(?=\S)")
-_GOES_ON = re.compile(rb"[ \t]*+(?:[{.]|(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|where)\b)")
+_GOES_ON = re.compile(
+    rb"[ \t]*+(?:[{.|?:]|&&|\+ |(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|where)\b)"
+)
 _ENDS_BLOCK = re.compile(rb"[ \t]*+(?:end|fi|done|esac|until|then|do)\b(?! ?[=:(.\[{])")
 _UNFINISHED = tuple(bytes([sign]) for sign in b",([\\=+-*/&|.")
 

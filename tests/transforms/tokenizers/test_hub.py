@@ -88,7 +88,7 @@ def test_a_hub_that_is_silent_or_away_is_a_passing_fault(hub, monkeypatch):
         create()
     done.set()
     hub.stop()
-    with pytest.raises(JobError, match="Connect(ion)?Error"):
+    with pytest.raises(JobError, match=r"Connect(ion)?Error"):
         create()
 
 

@@ -1,6 +1,6 @@
 """Look-ups and votes for many holes at once. One at a time, NumPy's calls would cost more than their work."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -40,22 +40,22 @@ def places_in_runs(values: Any) -> Any:
     return places - np.maximum.accumulate(places * starts_run(values))
 
 
-class Postings(NamedTuple):
-    """For each term, numbered from 0, the places that have it."""
+class Postings:
+    """For each term, the places that have it. Both are numbers below 2³¹."""
 
-    bounds: Any
-    places: Any
-
-    @classmethod
-    def of(cls, terms: Any, places: Any, count: int) -> "Postings":
-        pairs = np.sort(terms.astype(np.int64) << 32 | places)
-        pairs = pairs[starts_run(pairs)]
-        return cls(np.append(0, np.bincount(pairs >> 32, minlength=count).cumsum()), pairs & 0xFFFFFFFF)
+    def __init__(self, terms: Any, places: Any) -> None:
+        entries = np.sort(terms.astype(np.int64) << 32 | places)
+        self._entries = entries[starts_run(entries)]
 
     def counts(self, terms: Any) -> Any:
-        return self.bounds[terms + 1] - self.bounds[terms]
+        starts, ends = self._bounds(terms)
+        return ends - starts
 
     def find(self, terms: Any) -> tuple[Any, Any]:
         """Every place of each term, after the term's number in the list."""
-        numbers, entries = ranges(self.bounds[terms], self.bounds[terms + 1])
-        return numbers, self.places[entries]
+        numbers, entries = ranges(*self._bounds(terms))
+        return numbers, self._entries[entries] & 0xFFFFFFFF
+
+    def _bounds(self, terms: Any) -> tuple[Any, Any]:
+        least = np.asarray(terms, np.int64) << 32
+        return self._entries.searchsorted(least), self._entries.searchsorted(least | 0xFFFFFFFF)

@@ -20,14 +20,13 @@ class Copies:
         marks = scramble(np.arange(1, len(words.spellings) + 1, dtype=np.uint64))[words.ids]
         sums = np.diff(np.append(np.uint64(0), marks.cumsum())[words.by_line])
         has_code = np.concatenate([source.lines.has_code for source in sources])
-        distinct, lines = np.unique(sums[has_code], return_inverse=True)
-        self._files_of = Postings.of(lines, words.files[has_code], len(distinct))
-        self._lines_of = Postings.of(words.files[has_code], lines, len(sources))
-        self._sizes = np.diff(self._lines_of.bounds)
+        lines, files = (sums[has_code] >> np.uint64(33)).astype(np.int64), words.files[has_code]
+        self._files_of, self._lines_of = Postings(lines, files), Postings(files, lines)
+        self._sizes = self._lines_of.counts(np.arange(len(sources)))
 
     def of(self, file: int) -> Any:
         """A flag for each file."""
-        bounds, lines = self._lines_of
-        _, others = self._files_of.find(lines[bounds[file] : bounds[file + 1]])
+        _, lines = self._lines_of.find([file])
+        _, others = self._files_of.find(lines)
         shared = np.bincount(others, minlength=len(self._sizes))
         return (shared > 0) & (shared >= _SHARED * np.minimum(self._sizes, self._sizes[file]))

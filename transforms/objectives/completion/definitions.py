@@ -41,8 +41,9 @@ class Definitions:
         named = np.flatnonzero(offsets >= 0)
         places = words.before(self.files[named], offsets[named])
         telling = words.ends[places] - words.starts[places] >= _SHORTEST_NAME
-        self._by_name = Postings.of(words.ids[places[telling]], named[telling], len(words.spellings))
-        counts = np.diff(self._by_name.bounds)
+        names = words.ids[places[telling]]
+        self._by_name = Postings(names, named[telling])
+        counts = np.bincount(names, minlength=len(words.spellings))
         self.is_defined = (counts > 0) & (counts <= _MOST_DEFINITIONS)
 
     def resolve(self, files: Any, names: Any, distances: Distances) -> Any:

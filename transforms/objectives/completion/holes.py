@@ -30,6 +30,8 @@ _MIDDLE_LINES = 24
 _UNTYPED_LINES = 400
 _BYTES_PER_TOKEN = 6
 """More than code has. It spares encoding a middle that is plainly too long."""
+_JUST_OPENED = 12
+"""How much likelier a hole of arguments is to start at its bracket than other holes are."""
 _KINDS_TRIED, _LINES_TRIED = 6, 12
 
 
@@ -91,8 +93,8 @@ class Holes:
         if kind == "empty":
             return "bracket" if self._draws.chance(0.25) else "end"
         if kind == "arguments":
-            # The closing bracket is there from the moment that the opening one is typed.
-            weights = {**weights, "indent": 0, "bracket": sum(weights.values())}
+            inside = {**weights, "indent": 0, "bracket": _JUST_OPENED * weights.get("bracket", 0)}
+            weights = inside if any(inside.values()) else weights
         return self._draws.weighted(weights)
 
     def _places(self, cursor: str, line: int) -> list[int]:

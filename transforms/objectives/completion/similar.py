@@ -24,9 +24,8 @@ class Similar:
     def __init__(self, words: Words) -> None:
         self._words = words
         self._lines = np.arange(len(words.files)).repeat(np.diff(words.by_line))
-        terms = 1 << len(words.ids).bit_length()
-        self._pairs = (np.roll(words.ids, 1).astype(np.int64) * _ODD + words.ids) & (terms - 1)
-        self._postings = Postings.of(self._pairs, self._lines, terms)
+        self._pairs = (np.roll(words.ids, 1).astype(np.int64) * _ODD + words.ids) & 0x7FFFFFFF
+        self._postings = Postings(self._pairs, self._lines)
 
     def to(self, cursors: Cursors, distances: Distances) -> Passages:
         words = self._words

@@ -60,7 +60,7 @@ def test_the_guarantees_hold(tmp_path, source, recipe, monkeypatch, mode, order)
 
     rows = rows_of(DOCUMENTS)
     random.Random(0).shuffle(rows)
-    monkeypatch.setattr(wiring, "_BUCKET_FILES", 10)
+    monkeypatch.setattr("fimbeam.pipeline.plan._FILES_PER_TASK", 10)
     monkeypatch.setattr(wiring, "_BUCKET_BYTES", 8000)
     spread = recipe.updated({"read.batch_bytes": 2048, "run.fan_out": 2})
     again = build(write_jsonl(tmp_path / "shuffled.jsonl", rows), tmp_path / "again", spread, workers=1)
