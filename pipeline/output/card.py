@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fimbeam.pipeline.toml import toml_value
+from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.dataset.formats import FORMATS, JSONL
 from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate
@@ -37,8 +38,10 @@ def card(manifest: Manifest) -> str:
 
 def _header(manifest: Manifest) -> str:
     lines = ["---", "tags:", "- code", "- fimbeam", "configs:"]
+    # `datasets` names its cache by the folder's name and this header, and would serve an earlier build's rows.
+    shards = hash64(*(file["sha256"] for file in manifest["files"]))
     for name, files in _configs(manifest).items():
-        lines += [f"- config_name: {name}", "  data_files:"]
+        lines += [f"- config_name: {name}", f"  description: shards {shards:016x}", "  data_files:"]
         lines += [f"  - split: {split}\n    path: {pattern}" for split, pattern in files.items()]
     if _loads_text(manifest) and "holes" in manifest["counts"]:
         lines += ["dataset_info:", "  features:", *_features()]

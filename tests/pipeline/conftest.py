@@ -40,7 +40,7 @@ def data_set(tmp_path_factory, toy_tokenizer, kept_files):
         {"examples.objective": "causal", "tokenizer.family": "tree", "tokenizer.grammar": "python"},
         {"repo.mode": "repository", "repo.metadata_rate": 1},
         {"output.formats": ["documents"]},
-        {"examples.objective": "completion", "examples.sequence_length": 1024, "mix.validation": 0.3},
+        {"examples.objective": "completion", "examples.sequence_length": 1024, "examples.count": 800},
     ],
     ids="formats concatenate megatron glm span-corruption mlm pairs tree repo documents completion".split(),  # noqa: SIM905
 )

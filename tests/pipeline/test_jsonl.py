@@ -59,6 +59,15 @@ def test_beside_parquet_the_card_loads_the_rows(data_set, tmp_path):
     assert not (folder / "provenance").exists()
 
 
+@pytest.mark.parametrize("formats", [["jsonl"], ["parquet"]])
+def test_datasets_does_not_serve_an_earlier_build_from_its_cache(tmp_path, toy_recipe, formats):
+    source = write_jsonl(tmp_path / "rows.jsonl", rows_of(corpus(6)))
+    for count in (20, 30):
+        recipe = toy_recipe.updated(COMPLETION | {"examples.count": count, "output.formats": formats})
+        build(source, tmp_path / "data", recipe, overwrite=True)
+        assert len(load_dataset(str(tmp_path / "data"), split="train", cache_dir=tmp_path / "cache")) == count
+
+
 def test_text_that_spells_a_control_token_is_left_out_and_counted(fimbeam, tmp_path, toy_tokenizer):
     files = corpus(3) | {("r", "prompt.py"): 'MARK = "<fim_pad>"\nprint(MARK)\n'}
     source, out = write_jsonl(tmp_path / "rows.jsonl", rows_of(files)), tmp_path / "out"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from fimbeam.pipeline.verify.coverage import Coverage
 from fimbeam.transforms.core.example import Example, Piece
 
-EXACT = SimpleNamespace(loses="", tokenizer=SimpleNamespace(cuts_text=True))
+EXACT = SimpleNamespace(samples=False, loses="", tokenizer=SimpleNamespace(cuts_text=True))
 spans = st.sets(st.integers(0, 5), min_size=2, max_size=2).map(sorted)
 
 
