@@ -26,8 +26,8 @@ DECLARES = re.compile(
     r"(function|method|class|interface|enum|struct|trait|type|const|static)\w*_(definition|declaration|item|spec)$"
 )
 IMPORTS = re.compile(r"comment|^import|^use_declaration|^package_|^extern_crate")
-HEADS = "repo|holes|partly typed|after .|after (|empty|comments, imports, licences|repeats|end with a node"
-HEADS += "|need a name|names shown|by random snippets"
+HEADS = "repo|holes|partly typed|after .|after (|empty|comments, imports, licences|repeats"
+HEADS += "|whole nodes|need a name|names shown|by random snippets"
 
 
 class File:
@@ -51,11 +51,16 @@ class File:
             it.text.decode() for it in nodes if "identifier" in it.type and not it.children and it.start_byte >= start
         }
 
-    def ends_node(self, end):
-        """Whether a node with children ends there, or goes on with nothing but a closing bracket or a comma."""
-        node = self.root.descendant_for_byte_range(end - 1, end)
-        closes = self.data[end : end + 200].lstrip()[:1] in b")]}"
-        return closes or node.parent.end_byte == end or "comment" in node.type or node.type in (";", ",")
+    def holds_whole_nodes(self, start, end):
+        """Whether the text from the start of the cursor's line to the hole's end is one node, or a run of siblings."""
+        first = self.data.rfind(b"\n", 0, start) + 1
+        first = end - len(self.data[first:end].lstrip())
+        last = self.root.descendant_for_byte_range(end - 1, end)
+        if "comment" in last.type:
+            end = first + len(self.data[first : last.start_byte].rstrip())
+        node = self.root.descendant_for_byte_range(first, end)
+        ranges = [it.byte_range for it in (node, *node.children)]
+        return first in [it[0] for it in ranges] and end in [it[1] for it in ranges]
 
 
 def walk(node, start=0, end=sys.maxsize):
@@ -97,8 +102,8 @@ def measure(folder):
         counts.update(holes=1, partly=bool(typed.strip() and end > start), empty=end == start)
         counts.update(dot=typed.endswith("."), bracket=typed.endswith("("))
         counts.update(not_code=bool(is_license) or any(map(IMPORTS.search, file.kinds_at(min(start, end - 1)))))
-        if line["kind"] in ("statement", "block", "arguments"):
-            counts.update(shaped=1, at_node=file.ends_node(end))
+        if line["kind"] in ("statement", "block"):
+            counts.update(shaped=1, at_node=file.holds_whole_nodes(start, end))
         window = set(WORD.findall(f"{line['prefix']} {line['suffix']}"))
         if needed := (file.names(start, end) & declared[file.language]) - file.declared - window:
             shown = {word for snippet in line["context"] for word in WORD.findall(snippet["text"])}

@@ -1,6 +1,6 @@
 """What an objective makes of a document."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -37,8 +37,8 @@ class Example:
     """A list of values for each of the objective's own columns."""
     masked: tuple[int, int] = (0, 0)
     """For the manifest's achieved rate: how many tokens a masking objective hid, and of how many. No row holds it."""
-    about: Mapping[str, Any] = field(default_factory=dict)
-    """What its line of JSON says beside the text of its ids. No row holds this either."""
+    about: Callable[[], Mapping[str, Any]] = dict
+    """Gives what its line of JSON says beside the text of its ids. No row holds this either."""
 
     @property
     def id(self) -> str:

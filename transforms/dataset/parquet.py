@@ -14,6 +14,7 @@ from fimbeam.transforms.dataset.shard import Row, Shard
 
 _GROUP_BYTES = 4 * MIB
 """Readers load a whole row group to get at one row."""
+_BATCH_VALUES = 1 << 16
 
 
 class ParquetShard(Shard):
@@ -60,6 +61,7 @@ def parquet_file(table: pa.Table) -> pa.Buffer:
         compression_level=1,
         use_dictionary=False,
         write_statistics=False,
+        write_batch_size=_BATCH_VALUES,
     )
     return sink.getvalue()
 

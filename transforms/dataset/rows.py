@@ -35,11 +35,21 @@ COLUMNS = (
 LABEL_COLUMNS = (Column("labels", "int32", "label"), Column("label_lengths", "int32", "example"))
 EXAMPLE_OFFSETS = Column("example_offsets", "int32", "example")
 """Only where examples are cut: how many tokens of each lie in earlier rows."""
+IGNORED = -100
+"""The label that PyTorch's loss leaves out."""
+PROMPT_LENGTHS = Column("prompt_lengths", "int32", "example")
+FROM_PROMPTS = (Column("attention_mask", "int8", "token"), Column("labels", "int32", "token", IGNORED))
+"""They follow from `prompt_lengths`, and are made only with the rows, which spares half of the work files."""
 TRAINING_COLUMNS = ("input_ids", "attention_mask", "labels")
 """All that some trainers accept."""
 LINE = "line"
 """On the way to a shard, the column of each example's line of JSON. It is empty for one that has no text form."""
 _COUNTED_BY = {"token": "seq_lengths", "piece": "piece_counts", "label": "label_lengths"}
+
+
+def carried(columns: Sequence[Column]) -> list[Column]:
+    """Those that an example has on its way to a row."""
+    return [column for column in columns if PROMPT_LENGTHS not in columns or column not in FROM_PROMPTS]
 
 
 def example_table(examples: Sequence[Example], extras: Sequence[Column]) -> pa.Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.errors import Rejection
@@ -39,7 +40,7 @@ def examples_of(
     for epoch in reversed(range(copies)):
         text = open_text(document, name, epoch, objective.tokenizer, objective.spec)
         for example in objective.examples(text):
-            example.about = about(document)
+            example.about = partial(about, document)
             yield example
     if not example:
         raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")

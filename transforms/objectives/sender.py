@@ -11,7 +11,7 @@ import xxhash
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.dataset.rows import LINE, example_table
+from fimbeam.transforms.dataset.rows import LINE, carried, example_table
 from fimbeam.transforms.engine import HASH, Output, Route, Tally
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
@@ -73,7 +73,7 @@ def placed_table(examples: Sequence[Example], spec: ExampleSpec, text_form: Text
     # In order, so that each shard's share is one stretch of the table.
     places, examples = zip(*sorted(zip(drawn, examples, strict=True), key=itemgetter(0)), strict=True)
     ties = (xxhash.xxh3_64_intdigest(example.input_ids.data) for example in examples)
-    table = example_table(examples, objective_class(spec).columns(spec))
+    table = example_table(examples, carried(objective_class(spec).columns(spec)))
     if text_form:
         table = table.append_column(LINE, pa.array(map(text_form.line, examples), pa.binary()))
     return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))

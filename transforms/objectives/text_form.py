@@ -42,7 +42,7 @@ class TextForm:
     def line(self, example: Example) -> bytes:
         """Empty where the example's text spells a control token, which a trainer would turn into that token."""
         texts = self.texts(example)
-        return msgspec.json.encode({"id": example.id, **texts, **example.about}) + b"\n" if texts else b""
+        return msgspec.json.encode({"id": example.id, **texts, **example.about()}) + b"\n" if texts else b""
 
     def texts(self, example: Example) -> dict[str, str] | None:
         sides = self._objective.sides(example)

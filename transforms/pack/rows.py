@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fimbeam.transforms.dataset.rows import EXAMPLE_OFFSETS, Column, flat, shuffled_order
+from fimbeam.transforms.dataset.rows import (
+    EXAMPLE_OFFSETS,
+    IGNORED,
+    PROMPT_LENGTHS,
+    Column,
+    carried,
+    flat,
+    shuffled_order,
+)
 from fimbeam.transforms.pack.fit import best_fit
 
 _LONG_LIST_BYTES = 400
@@ -34,6 +42,14 @@ def padded(rows: pa.Table, columns: Sequence[Column], capacity: int, pad_id: int
             lists = _lists(np.arange(len(rows) + 1) * capacity, full.ravel())
             rows = rows.set_column(rows.schema.get_field_index(column.name), column.name, lists)
     return rows
+
+
+def _with_labels(rows: pa.Table) -> pa.Table:
+    offsets, ids = flat(rows["input_ids"])
+    lengths, prompts = (flat(rows[name])[1].to_numpy() for name in ("seq_lengths", PROMPT_LENGTHS.name))
+    is_learnt = np.tile([False, True], len(lengths)).repeat(np.column_stack([prompts, lengths - prompts]).ravel())
+    rows = rows.append_column("attention_mask", _lists(offsets, np.ones(len(ids), np.int8)))
+    return rows.append_column("labels", _lists(offsets, np.where(is_learnt, ids.to_numpy(), np.int32(IGNORED))))
 
 
 def _concatenated(examples: pa.Table, lengths: Any, columns: Sequence[Column], capacity: int) -> pa.Table:
@@ -95,5 +111,7 @@ class Packer:
         return self.length * sum(np.dtype(column.type).itemsize for column in self.columns if column.per == "token")
 
     def __call__(self, examples: pa.Table) -> pa.Table:
-        rows = pack(examples, shuffled_order(examples), self.columns, self.mode, self.length)
+        rows = pack(examples, shuffled_order(examples), carried(self.columns), self.mode, self.length)
+        if PROMPT_LENGTHS in self.columns:
+            rows = _with_labels(rows).select([column.name for column in self.columns])
         return rows if self.pad_id is None else padded(rows, self.columns, self.length, self.pad_id)

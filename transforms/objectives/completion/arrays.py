@@ -1,5 +1,6 @@
 """Look-ups and votes for many holes at once. One at a time, NumPy's calls would cost more than their work."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -44,18 +45,14 @@ class Postings:
     """For each term, the places that have it. Both are numbers below 2³¹."""
 
     def __init__(self, terms: Any, places: Any) -> None:
-        entries = np.sort(terms.astype(np.int64) << 32 | places)
+        entries = np.left_shift(terms, 32, dtype=np.int64)
+        entries |= places
+        entries.sort()
         self._entries = entries[starts_run(entries)]
 
-    def counts(self, terms: Any) -> Any:
-        starts, ends = self._bounds(terms)
-        return ends - starts
-
-    def find(self, terms: Any) -> tuple[Any, Any]:
-        """Every place of each term, after the term's number in the list."""
-        numbers, entries = ranges(*self._bounds(terms))
-        return numbers, self._entries[entries] & 0xFFFFFFFF
-
-    def _bounds(self, terms: Any) -> tuple[Any, Any]:
+    def find(self, terms: Any, most: int = sys.maxsize) -> tuple[Any, Any]:
+        """Every place of each term that has at most so many, after the term's number in the list."""
         least = np.asarray(terms, np.int64) << 32
-        return self._entries.searchsorted(least), self._entries.searchsorted(least | 0xFFFFFFFF)
+        starts, ends = self._entries.searchsorted(np.column_stack([least, least | 0xFFFFFFFF])).T
+        numbers, entries = ranges(starts, np.where(ends - starts <= most, ends, starts))
+        return numbers, self._entries[entries] & 0xFFFFFFFF

@@ -22,7 +22,7 @@ class Copies:
         has_code = np.concatenate([source.lines.has_code for source in sources])
         lines, files = (sums[has_code] >> np.uint64(33)).astype(np.int64), words.files[has_code]
         self._files_of, self._lines_of = Postings(lines, files), Postings(files, lines)
-        self._sizes = self._lines_of.counts(np.arange(len(sources)))
+        self._sizes = np.bincount(self._lines_of.find(np.arange(len(sources)))[0], minlength=len(sources))
 
     def of(self, file: int) -> Any:
         """A flag for each file."""

@@ -55,7 +55,7 @@ class Definitions:
         ranked = distances.between(files[asked], self.files[definitions]).astype(np.int64) << 32 | definitions
         nearest = np.minimum.reduceat(ranked, np.flatnonzero(starts_run(asked)))
         distance = nearest >> 32
-        is_known = distance < ELSEWHERE + (self._by_name.counts(names) <= _RIVALS)
+        is_known = distance < ELSEWHERE + (np.bincount(asked) <= _RIVALS)
         return np.where(distance == OWN, IN_OWN_FILE, np.where(is_known, nearest & 0xFFFFFFFF, UNRESOLVED))
 
     def beginning_with(self, letters: bytes) -> list[int]:

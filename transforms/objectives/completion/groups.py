@@ -6,7 +6,6 @@ It never sees their text. A small repo has a group for each language, and a larg
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from posixpath import dirname
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from fimbeam.transforms.syntax.imports.links import LANGUAGES, Links
 
 GROUP_HOLES = 6000
 """More are made by several tasks."""
-_RUN_BYTES = 12 * MIB
+_RUN_BYTES = 10 * MIB
 _OUTSIDE_BYTES = 3 * MIB
 _FILE_BYTES = 4 * KIB
 """What a file weighs in its run beside its text."""
@@ -55,7 +54,7 @@ class _Imports:
     def __init__(self, files: Listing, reexports: Sequence[bool]) -> None:
         self._reexports = reexports
         self._links = Links(files.repo, files.path, files.language, files.imports)
-        self._direct = lru_cache(4096)(self._find_direct)
+        self._handed_on: dict[int, list[int]] = {}
 
     def of(self, importer: int, visible: set[int]) -> list[int]:
         """The nearest first: what the file imports, then what those files hand on, and so on."""
@@ -71,9 +70,14 @@ class _Imports:
                         waiting.append(number)
         return found
 
-    def _find_direct(self, number: int) -> list[int]:
+    def _direct(self, number: int) -> list[int]:
+        if number in self._handed_on:
+            return self._handed_on[number]
         units = map(self._links.units.__getitem__, self._links.of(number))
-        return list(islice(chain.from_iterable(units), _IMPORTED_FILES))
+        imported = list(islice(chain.from_iterable(units), _IMPORTED_FILES))
+        if self._reexports[number]:
+            self._handed_on[number] = imported
+        return imported
 
 
 def _runs(files: Listing, numbers: list[int]) -> Iterator[list[int]]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import Draws
@@ -65,7 +66,6 @@ class Holes:
         self._draws = draws
         self._weights: list[int] = source.weights.cumsum().tolist()
         self._offered: set[int] = set()
-        self._rest = self._every_line_hole()
         has_grammar = source.document.language in GRAMMARS
         self._kinds = settings.kind_weights if has_grammar else {"line": 1}
 
@@ -78,15 +78,16 @@ class Holes:
                 line = bisect_right(self._weights, self._draws.below(self._weights[-1]))
                 if (places := self._places(cursor, line)) and (hole := self._hole(kind, cursor, line, places)):
                     yield hole
-        # Not `yield from`, which would close it for the next example.
-        while hole := next(self._rest, None):
-            yield hole
+        while self._unspent:
+            line = self._unspent[-1]
+            places = ((cursor, place) for cursor in CURSORS for place in self._places(cursor, line))
+            yield from filter(None, (self._hole("line", cursor, line, [place]) for cursor, place in places))
+            self._unspent.pop()
 
-    def _every_line_hole(self) -> Iterator[Hole]:
-        for line in self._draws.permutation(len(self._lines)).tolist():
-            for cursor in CURSORS if self._source.weights[line] else ():
-                holes = (self._hole("line", cursor, line, [place]) for place in self._places(cursor, line))
-                yield from filter(None, holes)
+    @cached_property
+    def _unspent(self) -> list[int]:
+        """The lines that may still have a hole, for when random tries find none."""
+        return [line for line in self._draws.permutation(len(self._lines)).tolist() if self._source.weights[line]]
 
     def _cursor_for(self, kind: str) -> str:
         weights = self._settings.cursor_weights

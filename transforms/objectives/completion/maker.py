@@ -1,8 +1,9 @@
 """From a group's files to examples: draws holes, finds their snippets, and has the editor make the prompts."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from fimbeam.transforms.objectives.completion.editors.base import Editor, Window
 from fimbeam.transforms.objectives.completion.holes import Hole, Holes
 from fimbeam.transforms.objectives.completion.library import Library, Offer
 from fimbeam.transforms.objectives.completion.source import Snippet, Source
-from fimbeam.transforms.objectives.masking import IGNORED
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text_form import about
 
@@ -111,22 +111,22 @@ class Maker:
     def _example(self, source: Source, draft: Draft, snippets: list[Snippet], prompt: Ids) -> Example:
         _, number, hole, middle, window, _ = draft
         ids = np.concatenate([prompt, middle, self._editor.ids(self._middle_end)])
-        labels = ids.copy()
-        labels[: len(prompt)] = IGNORED
         start, end = _shown(source, hole, window)
         pieces = [Piece(it.source.id, it.start, it.end, 0, CONTEXT) for it in snippets]
         pieces.append(Piece(source.id, start, end, number, self._editor.layout, hole.kind, hole.start, hole.end))
         extras = {
-            "attention_mask": np.ones(len(ids), np.int8),
-            "labels": labels,
+            "prompt_lengths": [len(prompt)],
             "cursors": [hole.cursor],
             "untyped_starts": [hole.untyped[0]],
             "untyped_ends": [hole.untyped[1]],
             "prefix_lines": [window.prefix.count("\n") + 1],
         }
-        context = [{"path": snippet.path, "text": snippet.text} for snippet in snippets]
-        request = {"prefix": window.prefix, "suffix": window.suffix, "context": context}
-        return Example(ids, pieces, 0, extras, about={**request, **about(source.document), "kind": hole.kind})
+        return Example(ids, pieces, 0, extras, about=partial(_about, source, draft, snippets))
+
+
+def _about(source: Source, draft: Draft, snippets: list[Snippet]) -> dict[str, Any]:
+    context = [{"path": snippet.path, "text": snippet.text} for snippet in snippets]
+    return {**draft.window._asdict(), "context": context, **about(source.document), "kind": draft.hole.kind}
 
 
 def _shown(source: Source, hole: Hole, window: Window) -> tuple[int, int]:

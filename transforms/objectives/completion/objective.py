@@ -8,7 +8,7 @@ import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import CONTEXT, Example, Ids
-from fimbeam.transforms.dataset.rows import Column
+from fimbeam.transforms.dataset.rows import FROM_PROMPTS, IGNORED, PROMPT_LENGTHS, Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
 from fimbeam.transforms.objectives.completion.editors import EDITORS
@@ -16,7 +16,6 @@ from fimbeam.transforms.objectives.completion.holes import CURSORS
 from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.maker import Maker
 from fimbeam.transforms.objectives.completion.source import Source
-from fimbeam.transforms.objectives.masking import IGNORED
 from fimbeam.transforms.objectives.settings import ExampleSpec, HoleKind
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
@@ -31,8 +30,8 @@ class Completion(Causal):
     has_middles = samples = True
     loses = "all but the holes that were drawn, and what their prompts show"
     own_columns = (
-        Column("attention_mask", "int8", "token"),
-        Column("labels", "int32", "token", IGNORED),
+        *FROM_PROMPTS,
+        PROMPT_LENGTHS,
         Column("cursors", "string", "example"),
         Column("untyped_starts", "int32", "example"),
         Column("untyped_ends", "int32", "example"),
@@ -74,7 +73,7 @@ class Completion(Causal):
         return (made.example for made in self.maker.examples(library, {0: sys.maxsize}))
 
     def sides(self, example: Example) -> dict[str, Ids]:
-        start = int(np.count_nonzero(np.asarray(example.extras["labels"]) == IGNORED))
+        start = int(example.extras[PROMPT_LENGTHS.name][0])
         return {"prompt": example.input_ids[:start], "completion": example.input_ids[start:-1]}
 
     def restore(self, example: Example) -> list[Ids]:

@@ -17,26 +17,24 @@ _STEP = 3
 """Votes for so many lines are counted together."""
 _LINES = 12
 _CANDIDATES = 12
-_ODD = 0x9E3779B1
+_ODD = 0x61C88647
 
 
 class Similar:
     def __init__(self, words: Words) -> None:
         self._words = words
-        self._lines = np.arange(len(words.files)).repeat(np.diff(words.by_line))
-        self._pairs = (np.roll(words.ids, 1).astype(np.int64) * _ODD + words.ids) & 0x7FFFFFFF
+        self._lines = np.arange(len(words.files), dtype=np.int32).repeat(np.diff(words.by_line))
+        self._pairs = (np.roll(words.ids, 1) * _ODD + words.ids) & 0x7FFFFFFF
         self._postings = Postings(self._pairs, self._lines)
 
     def to(self, cursors: Cursors, distances: Distances) -> Passages:
         words = self._words
         holes, query = ranges(np.clip(cursors.at - _PAIRS, cursors.file_start + 1, cursors.at), cursors.at)
-        counts = self._postings.counts(self._pairs[query])
-        weights = np.log1p(len(words.files) / counts) / (cursors.at[holes] - query + 3)
-        telling = counts <= _COMMONEST
-        holes, query, weights = holes[telling], query[telling], weights[telling]
+        pairs, found = self._postings.find(self._pairs[query], _COMMONEST)
+        rarity = np.log1p(len(words.files) / np.bincount(pairs, minlength=len(query)).clip(1))
+        weights = rarity / (cursors.at[holes] - query + 3)
         shifts = cursors.lines[holes] - self._lines[query]
 
-        pairs, found = self._postings.find(self._pairs[query])
         steps = np.minimum(found + shifts[pairs], len(words.files) - 1) // _STEP
         distance = distances.between(cursors.files[holes][pairs], words.files[steps * _STEP])
         allowed = (distance != OWN) & (distance != COPY)

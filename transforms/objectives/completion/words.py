@@ -26,11 +26,12 @@ class Words:
         """Both count from the start of the line's own file."""
 
         is_word = np.frombuffer(data.translate(IS_WORD), np.bool_)
-        edges = np.flatnonzero(is_word[1:] != is_word[:-1]) + 1
+        edges = np.flatnonzero(is_word[1:] != is_word[:-1]).astype(np.int32) + 1
         self.starts, self.ends = edges[::2], edges[1::2].copy()
-        buffers = [None, pa.py_buffer(np.append(edges, len(data)).astype(np.int32)), pa.py_buffer(data)]
-        words_and_gaps = pa.Array.from_buffers(pa.binary(), len(edges), buffers)
-        numbered = words_and_gaps.take(np.arange(0, len(edges), 2)).dictionary_encode()
+        words_and_gaps = pa.Array.from_buffers(
+            pa.binary(), max(len(edges) - 1, 0), [None, *map(pa.py_buffer, (edges, data))]
+        )
+        numbered = words_and_gaps.take(np.arange(0, len(edges), 2, np.int32)).dictionary_encode()
         self.ids = numbered.indices.to_numpy()
         """For each word, the number of its spelling."""
         self.spellings: pa.Array = numbered.dictionary
@@ -42,4 +43,4 @@ class Words:
 
     def before(self, files: Any, offsets: Any) -> Any:
         """How many words end by each offset in a file. One that the cursor cuts is not before it."""
-        return self.ends.searchsorted(self.offsets[files] + offsets, "right")
+        return self.ends.searchsorted((self.offsets[files] + offsets).astype(np.int32), "right")

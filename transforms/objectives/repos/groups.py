@@ -1,6 +1,7 @@
 """All the examples of one group of files, in every epoch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ def _epoch(
         examples = (example for pair in imports for example in objective.composer.after_imports(*pair))
     rows, documents = (member.row for member in own), {member.id: member.document for member in own}
     for example in examples:
-        example.about = about(documents[example.pieces[-1].document_id])
+        example.about = partial(about, documents[example.pieces[-1].document_id])
         for chunk, tokens in _shares(example):
             if chunk == 0:
                 row = next(rows)

@@ -1,7 +1,10 @@
+import gc
 import json
 import random
+import weakref
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,10 +13,13 @@ from fimbeam.pipeline import Dataset, build, collate, load_tokenizer
 from fimbeam.pipeline.cli import main
 from fimbeam.transforms import Document, MakeExamples
 from fimbeam.transforms.dataset.manifest import read_manifest
+from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.completion.editors import EDITORS
 from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.objective import Completion
 from fimbeam.transforms.objectives.completion.source import Source
+from fimbeam.transforms.objectives.sender import placed_table
+from fimbeam.transforms.row_layout import packer_for
 from tests.built import examples, lines, records, shard_hashes
 from tests.manual import ROOT
 from tests.samples import corpus
@@ -124,10 +130,27 @@ def test_any_files_give_examples_that_read_back(recipe, texts, editor):
     files = range(len(sources))
     made = list(objective.maker.examples(Library(sources, {file: [] for file in files}), dict.fromkeys(files, 5)))
     assert len(made) >= 3
-    for example, draft, *_ in made:
+    for row in packer_for(recipe, 0)(placed_table([it.example for it in made], spec)).to_pylist():
+        (example,) = examples_in({name: np.array(values) for name, values in row.items()}, objective.own_columns)
         objective.check_columns(example)
+        name, *_, start, end = example.pieces[-1]
         assert len(example.input_ids) <= 128
-        assert objective.texts(example) == [sources[draft.file].data[draft.hole.start : draft.hole.end].decode()]
+        assert objective.texts(example) == [sources[int(name)].data[start:end].decode()]
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+def test_a_group_is_freed_without_the_cycle_collector_which_workers_seldom_run(recipe, editor):
+    spec, tokenizer = recipe.updated({"completion.editor": editor}).example_spec, load_tokenizer(recipe.tokenizer.name)
+    sources = [Source(Document("r", path, text, "python"), path) for (_, path), text in corpus(3).items()]
+    objective = Completion(tokenizer, spec)
+    held = [weakref.ref(it) for it in (*sources, objective.editor)]
+    gc.disable()
+    try:
+        assert sum(1 for _ in objective.maker.examples(Library(sources, {0: [], 1: []}), {0: 5, 1: 10**6})) > 5
+        del sources, objective
+        assert not any(it() for it in held)
+    finally:
+        gc.enable()
 
 
 def test_rows_can_be_packed_padded_or_left_with_three_columns(built):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -45,6 +45,7 @@ class Editor(ABC):
         self.order = [it for role, names in LAYOUTS[self.layout].items() for it in (role, *names) if it != "middle"]
         """The sentinels' roles, with the prefix and the suffix among them."""
         self.start = join([tokenizer.roles["start"]] if "start" in tokenizer.roles else [])
+        self._ids = partial(_ids, tokenizer, self.spaces_every_part)
         # The same snippets and lines come up for many holes.
         self.ids = lru_cache(_REMEMBERED_PARTS)(self._ids)
 
@@ -74,15 +75,16 @@ class Editor(ABC):
     def framed(self, head: Iterable[Part], prefix: str, suffix: str) -> Ids:
         """A prompt that reaches the model as one text."""
         filled = self.filled(self.prefix_ids(prefix), self._ids(suffix))
-        return np.concatenate([self.start, *map(self.ids, head), *filled])
+        # `np.concatenate` takes several times as long for so many short arrays.
+        return np.frombuffer(b"".join([self.start.data, *map(self.ids, head), *filled]), np.int32)
 
     def prefix_ids(self, prefix: str) -> Ids:
         return self._ids(prefix and self.tokenizer.prefix_space + prefix)
 
-    def _ids(self, part: Part) -> Ids:
-        if isinstance(part, int):
-            return join([part])
-        return self.tokenizer.encode(part, continuation=not self.spaces_every_part)
+
+def _ids(tokenizer: Tokenizer, is_spaced: bool, part: Part) -> Ids:
+    """No method: with the cache it would make a cycle, and workers seldom collect those."""
+    return join([part]) if isinstance(part, int) else tokenizer.encode(part, continuation=not is_spaced)
 
 
 def within(snippets: Iterable[Snippet], budget: float, cost: Callable[[Snippet], int]) -> list[Snippet]:
