@@ -22,7 +22,7 @@ from fimbeam.transforms.write.cut import ShardLimit
 from fimbeam.transforms.write.shards import RowFormat
 
 _PARTS_PER_TASK = 8
-_FILES_PER_TASK = 20_000
+_FILES_PER_TASK = 10_000
 _RECORDS_PER_SHARD = 50_000
 _TABLE_BYTES = 24 * MIB
 _COLUMN_BYTES = 8

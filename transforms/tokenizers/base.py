@@ -98,6 +98,11 @@ class Tokenizer(ABC):
         """Raises `JobError` if a fast engine and the reference disagree on the text."""
 
     @property
+    def keeps_line_ends(self) -> bool:
+        lines = "a\n\n\tb\n"
+        return self.decode(self.encode(lines, continuation=True).tolist(), continuation=True) == lines
+
+    @property
     def controls(self) -> Mapping[str, int]:
         """Every control token, with a role or without, by spelling."""
         return {self.tokens[index]: index for index in self.roles.values()}

@@ -16,8 +16,8 @@ from fimbeam.transforms.syntax.imports.links import LANGUAGES, Links
 
 GROUP_HOLES = 6000
 """More are made by several tasks."""
-_RUN_BYTES = 10 * MIB
-_OUTSIDE_BYTES = 3 * MIB
+_RUN_BYTES = 8 * MIB
+_OUTSIDE_BYTES = 2 * MIB
 _FILE_BYTES = 4 * KIB
 """What a file weighs in its run beside its text."""
 _IMPORTED_FILES = 256

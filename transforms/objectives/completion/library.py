@@ -49,9 +49,8 @@ class Library:
         distances = Distances(cursors.files, self._imports, self._folders, self._copies)
         names = Names(cursors, self._words, self._definitions, distances)
         passages = _in_turns(names.completions(self.sources), names.likely(), self._similar.to(cursors, distances))
-        for query, stretches, needed in zip(
-            queries, self._by_hole(passages, len(queries)), names.needed(), strict=True
-        ):
+        by_hole = self._by_hole(passages, len(queries))
+        for query, stretches, needed in zip(queries, by_hole, names.needed(), strict=True):
             yield Offer(self._snippets(stretches, _giveaway(self.sources[query.file].data, query.hole)), needed)
 
     def _by_hole(self, passages: Passages, count: int) -> Iterator[Iterable[Stretch]]:
@@ -62,16 +61,18 @@ class Library:
         for first, last in pairwise(passages.holes[fitting].searchsorted(np.arange(count + 1)).tolist()):
             yield zip(files[first:last], starts[first:last], ends[first:last], strict=True)
 
-    def _snippets(self, stretches: Iterable[Stretch], giveaway: bytes) -> Iterator[Snippet]:
+    def _snippets(self, stretches: Iterable[Stretch], giveaway: list[bytes]) -> Iterator[Snippet]:
         """Without those that overlap a better one."""
         taken: dict[int, list[tuple[int, int]]] = {}
+        # Few snippets have even the longest of its words, and that is quick to see.
+        longest, whole = max(giveaway, key=len), b"".join(giveaway)
         for file, start, end in stretches:
             others = taken.setdefault(file, [])
             if others and any(start < other_end and other_start < end for other_start, other_end in others):
                 continue
             source = self.sources[file]
             data = source.data[start:end]
-            if (squeezed := _squeezed(data)) and giveaway not in squeezed:
+            if data and not data.isspace() and not (longest in data and whole in b"".join(data.split())):
                 others.append((start, end))
                 yield Snippet(source, source.document.path, start, end, data.decode())
 
@@ -88,12 +89,12 @@ def _in_turns(completions: Passages, likely: Passages, similar: Passages) -> Pas
     return Passages(holes[order], first_lines[order], last_lines[order])
 
 
-def _giveaway(data: bytes, hole: Hole) -> bytes:
-    """What no snippet may hold: the middle, with the text before it if the middle alone is too short to tell."""
-    middle = _squeezed(data[hole.start : hole.end])
-    whole = _squeezed(data[max(hole.start - 8 * _TELLING_BYTES, 0) : hole.start]) + middle
-    return whole[-max(len(middle), _TELLING_BYTES) :]
-
-
-def _squeezed(text: bytes) -> bytes:
-    return text.translate(None, b" \t\n")
+def _giveaway(data: bytes, hole: Hole) -> list[bytes]:
+    """The words that no snippet may hold: the middle's, with those before it if it is too short to tell."""
+    words = data[hole.start : hole.end].split()
+    earlier = data[max(hole.start - 8 * _TELLING_BYTES, 0) : hole.start].split()
+    size = sum(map(len, words))
+    while earlier and size < _TELLING_BYTES:
+        words.insert(0, earlier.pop()[size - _TELLING_BYTES :])
+        size += len(words[0])
+    return words or [b"\0"]

@@ -83,12 +83,12 @@ class Maker:
         """None if the editor would not ask for it, or could not show the line that is being typed."""
         if not (hole := self._editor.asked(drawn, source.lines)):
             return None
-        typed = source.data[source.lines.starts[hole.line] : hole.start]
         try:
             middle = self._editor.tokenizer.encode(source.data[hole.start : hole.end].decode(), continuation=True)
             window = self._editor.window(*hole.sides(source.data), self.room)
         except Rejection:
             return None
+        typed = source.typed(hole.line, hole.start)
         shows_line = len(typed) + _FRAME_TOKENS <= self.room and window.prefix.endswith(typed.decode())
         return (hole, middle, window) if shows_line and len(middle) <= self.middle_tokens else None
 
@@ -96,8 +96,9 @@ class Maker:
         """A prompt that is too long for the row is made again with less room."""
         editor, document, room = self._editor, source.document, self.room
         offered: Iterable[Snippet] = offer.snippets if draft.has_context else ()
+        typed = source.typed(draft.hole.line, draft.hole.start).decode()
         try:
-            while room:
+            while room and draft.window.prefix.endswith(typed):
                 offered = editor.chosen(offered, document, draft.window, room)
                 snippets = editor.sent(offered)
                 if len(prompt := editor.prompt(snippets, document, draft.window, room)) <= self.room:

@@ -98,5 +98,5 @@ def _both(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
 
 def _typed(query: Query, sources: Sequence[Source]) -> bytes:
     source, hole = sources[query.file], query.hole
-    match = hole.cursor == "name" and _TYPED.search(source.data, source.lines.starts[hole.line], hole.start)
+    match = hole.cursor == "name" and _TYPED.search(source.typed(hole.line, hole.start))
     return match[0] if match else b""

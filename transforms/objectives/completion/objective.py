@@ -16,6 +16,7 @@ from fimbeam.transforms.objectives.completion.holes import CURSORS
 from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.maker import Maker
 from fimbeam.transforms.objectives.completion.source import Source
+from fimbeam.transforms.objectives.middles import check_ranges
 from fimbeam.transforms.objectives.settings import ExampleSpec, HoleKind
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
@@ -40,6 +41,8 @@ class Completion(Causal):
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
+        if not tokenizer.keeps_line_ends:
+            raise RequestError("This tokenizer loses line ends, so its model could not write code. Choose another.")
         self.settings = spec.completion
         self.editor = EDITORS[self.settings.editor](tokenizer)
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
@@ -112,28 +115,19 @@ class Completion(Causal):
         super().check_columns(example)
         *snippets, piece = example.pieces
         extras, middle = example.extras, self.restore(example)[0]
-        if piece.layout == CONTEXT or any(
-            it.layout != CONTEXT or it.document_id == piece.document_id for it in snippets
-        ):
+        are_others = all(it.layout == CONTEXT and it.document_id != piece.document_id for it in snippets)
+        if piece.layout == CONTEXT or not are_others:
             raise Malformed("its pieces are not snippets of other files and then one hole")
-        untyped = (extras["untyped_starts"][0], extras["untyped_ends"][0])
-        if (
-            not piece.byte_start
-            <= piece.middle_start
-            <= piece.middle_end
-            <= min(piece.byte_end, untyped[0])
-            <= untyped[1]
-        ):
-            raise Malformed("its middle is not inside its window, and before its untyped lines")
+        check_ranges([piece], [piece])
+        if not piece.middle_end <= extras["untyped_starts"][0] <= extras["untyped_ends"][0]:
+            raise Malformed("its untyped lines do not follow its middle")
         if not np.all(extras["attention_mask"] == 1) or extras["cursors"][0] not in (*CURSORS, "end"):
             raise Malformed("its attention_mask or its cursor has a value that no example has")
         if len(middle) > self.maker.middle_tokens:
             raise Malformed(f"its middle has {len(middle):,} tokens, and the limit is {self.maker.middle_tokens:,}")
-        size = len(self.texts(example)[0].encode())
-        if not self.tokenizer.loses and size != piece.middle_end - piece.middle_start:
-            raise Malformed(
-                f"its middle has {size:,} bytes, and its range has {piece.middle_end - piece.middle_start:,}"
-            )
+        found, stated = len(self.texts(example)[0].encode()), piece.middle_end - piece.middle_start
+        if found != stated and not self.tokenizer.loses:
+            raise Malformed(f"its middle has {found:,} bytes, and its range has {stated:,}")
 
     def _prompt_parts(self, example: Example) -> tuple[Ids, Ids, Ids]:
         """The ids before the first sentinel, those of the prefix with any comments, and those of the suffix."""

@@ -64,7 +64,7 @@ class Profile:
 
 def _traits(source: Source, made: Made) -> Traits:
     hole = made.draft.hole
-    typed = source.data[source.lines.starts[hole.line] : hole.start]
+    typed = source.typed(hole.line, hole.start)
     return Traits(
         examples=1,
         partly_typed=bool(typed.strip()) and hole.kind != "empty",

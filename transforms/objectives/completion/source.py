@@ -25,6 +25,10 @@ class Source:
         self.data = document.text.encode()
         self.lines = Lines(self.data, document.language)
 
+    def typed(self, line: int, cursor: int) -> bytes:
+        """What the line has before the cursor."""
+        return self.data[self.lines.starts[line] : cursor]
+
     @cached_property
     def is_license(self) -> bool:
         return self.document.language in PROSE and bool(_LICENSE_FILE.search(self.document.path))

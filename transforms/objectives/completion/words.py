@@ -12,7 +12,7 @@ from fimbeam.transforms.syntax.lines import IS_WORD
 
 
 class Words:
-    """The files are laid end to end, and their words and lines are numbered throughout."""
+    """The files are laid end to end, and their words and lines are numbered throughout. Comments have no words."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         data = b"\n".join([b"", *(source.data for source in sources), b""])
@@ -25,7 +25,8 @@ class Words:
         self.line_ends = np.concatenate([source.lines.bounds[1:] for source in sources]) - 1
         """Both count from the start of the line's own file."""
 
-        is_word = np.frombuffer(data.translate(IS_WORD), np.bool_)
+        code = np.frombuffer(b"\n".join([b"", *(source.lines.code for source in sources), b""]), np.uint8)
+        is_word = np.frombuffer(data.translate(IS_WORD), np.bool_) & (code != COMMENT[0])
         edges = np.flatnonzero(is_word[1:] != is_word[:-1]).astype(np.int32) + 1
         self.starts, self.ends = edges[::2], edges[1::2].copy()
         words_and_gaps = pa.Array.from_buffers(
@@ -35,8 +36,7 @@ class Words:
         self.ids = numbered.indices.to_numpy()
         """For each word, the number of its spelling."""
         self.spellings: pa.Array = numbered.dictionary
-        code = np.frombuffer(b"\n".join([b"", *(source.lines.code for source in sources)]), np.uint8)[self.starts]
-        self.are_names = (code != COMMENT[0]) & (code != STRING[0])
+        self.are_names = code[self.starts] != STRING[0]
         """For each word, whether it stands in code or an import."""
         self.by_line = np.append(self.before(self.files, self.line_starts), len(self.ids))
         """For each line, its first word."""

@@ -20,7 +20,6 @@ from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 _COLUMNS = (Column("piece_offsets", "int32", "piece"), Column("piece_headings", "int8", "piece"))
 """Where each piece's ids begin in its example, and whether its first line is a heading rather than code."""
-_LINES = "a\n\n\tb\n"
 
 
 class RepoFim(Fim):
@@ -32,7 +31,7 @@ class RepoFim(Fim):
                 f"The {self.template.name} template holds one file, so it has no place for imported ones. "
                 "Use --set repo.template=deepseek, whose path comments need no control token."
             )
-        if tokenizer.decode(tokenizer.encode(_LINES, continuation=True).tolist(), continuation=True) != _LINES:
+        if not tokenizer.keeps_line_ends:
             raise RequestError("This tokenizer loses line ends, which part a path from its code. Use repo.mode=file.")
         self.composer = Composer(self, self.template)
 

@@ -1,6 +1,6 @@
 """The model's own published form. It has no limits, so these are ours, and count characters."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.example import Ids
@@ -47,21 +47,23 @@ class Plain(Editor):
         if template.prefix_holds == "everything":
             files = "".join(self._headed(it.source.document, it.text + "\n") for it in snippets)
             return self.framed((), files + heading + window.prefix, window.suffix)
-        head = list(self._head(snippets, document))
+        head = self._head(snippets, document)
         if template.prefix_holds == "heading":
             return self.framed(head, heading + window.prefix, window.suffix)
         return self.framed([*head, heading], *window)
 
-    def _head(self, snippets: Sequence[Snippet], document: Document) -> Iterator[Part]:
+    def _head(self, snippets: Sequence[Snippet], document: Document) -> list[Part]:
         """All before the file's own heading."""
-        template = self._template
+        template, heading = self._template, self._template.heading
         separator = self.tokenizer.role(template.separator_role)
+        parts: list[Part] = []
         if "repo_name" in template.spellings:
-            yield from (self.tokenizer.role("repo_name"), document.repo + template.after_repo)
+            parts += [self.tokenizer.role("repo_name"), document.repo + template.after_repo]
         if template.separator == "before":
-            yield separator
+            parts.append(separator)
         for snippet in snippets:
-            yield from (self._headed(snippet.source.document, snippet.text + "\n"), separator)
+            parts += [f"{heading(snippet.source.document)}\n{snippet.text}\n", separator]
+        return parts
 
     def _headed(self, document: Document, text: str) -> str:
         return f"{self._template.heading(document)}\n{text}"
