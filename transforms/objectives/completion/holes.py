@@ -80,8 +80,8 @@ class Holes:
                     yield hole
         while self._unspent:
             line = self._unspent[-1]
-            places = ((cursor, place) for cursor in CURSORS for place in self._places(cursor, line))
-            yield from filter(None, (self._hole("line", cursor, line, [place]) for cursor, place in places))
+            starts = ((name, place) for name in CURSORS for place in self._places(name, line))
+            yield from filter(None, (self._hole("line", name, line, [place]) for name, place in starts))
             self._unspent.pop()
 
     @cached_property

@@ -93,7 +93,7 @@ class Maker:
         return (hole, middle, window) if shows_line and len(middle) <= self.middle_tokens else None
 
     def _made(self, source: Source, draft: Draft, offer: Offer) -> Made | None:
-        """A prompt that is too long for the row is made again with less room."""
+        """A prompt that is too long for the row loses its worst snippets, and then some of its window."""
         editor, document, room = self._editor, source.document, self.room
         offered: Iterable[Snippet] = offer.snippets if draft.has_context else ()
         typed = source.typed(draft.hole.line, draft.hole.start).decode()
@@ -103,8 +103,11 @@ class Maker:
                 snippets = editor.sent(offered)
                 if len(prompt := editor.prompt(snippets, document, draft.window, room)) <= self.room:
                     return Made(self._example(source, draft, snippets, prompt), draft, snippets, offer.needed)
-                room = int(min(room, editor.usual_room) * _SHRINKING)
-                draft = draft._replace(window=editor.window(*draft.hole.sides(source.data), room))
+                if offered:
+                    offered.pop()
+                else:
+                    room = int(min(room, editor.usual_room) * _SHRINKING)
+                    draft = draft._replace(window=editor.window(*draft.hole.sides(source.data), room))
         except Rejection:
             pass
         return None

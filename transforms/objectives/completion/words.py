@@ -32,7 +32,7 @@ class Words:
         words_and_gaps = pa.Array.from_buffers(
             pa.binary(), max(len(edges) - 1, 0), [None, *map(pa.py_buffer, (edges, data))]
         )
-        numbered = words_and_gaps.take(np.arange(0, len(edges), 2, np.int32)).dictionary_encode()
+        numbered = words_and_gaps.take(np.arange(0, len(edges), 2, dtype=np.int32)).dictionary_encode()
         self.ids = numbered.indices.to_numpy()
         """For each word, the number of its spelling."""
         self.spellings: pa.Array = numbered.dictionary

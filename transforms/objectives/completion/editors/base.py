@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -75,8 +75,9 @@ class Editor(ABC):
     def framed(self, head: Iterable[Part], prefix: str, suffix: str) -> Ids:
         """A prompt that reaches the model as one text."""
         filled = self.filled(self.prefix_ids(prefix), self._ids(suffix))
+        arrays: list[Any] = [self.start, *map(self.ids, head), *filled]
         # `np.concatenate` takes several times as long for so many short arrays.
-        return np.frombuffer(b"".join([self.start.data, *map(self.ids, head), *filled]), np.int32)
+        return np.frombuffer(b"".join(arrays), np.int32)
 
     def prefix_ids(self, prefix: str) -> Ids:
         return self._ids(prefix and self.tokenizer.prefix_space + prefix)
