@@ -1,6 +1,6 @@
 """From a group's files to examples: draws holes, finds their snippets, and has the editor make the prompts."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text_form import about
 
 _BATCH_HOLES = 256
-_FRAME_TOKENS = 24
+_FRAME_TOKENS = 64
 """More than the sentinels and headings of a prompt without snippets take."""
 _SHRINKING = 0.8
 
@@ -32,6 +32,7 @@ class Draft(NamedTuple):
     hole: Hole
     middle: Ids
     window: Window
+    room: int
     has_context: bool
 
 
@@ -79,41 +80,42 @@ class Maker:
             yield Draft(file, number, *fitting, draws.chance(settings.context_rate))
             number += 1
 
-    def _fitting(self, source: Source, drawn: Hole) -> tuple[Hole, Ids, Window] | None:
-        """None if the editor would not ask for it, or could not show the line that is being typed."""
+    def _fitting(self, source: Source, drawn: Hole) -> tuple[Hole, Ids, Window, int] | None:
+        """None if the editor would not ask for it, or if it does not fit a row."""
         if not (hole := self._editor.asked(drawn, source.lines)):
             return None
         try:
             middle = self._editor.tokenizer.encode(source.data[hole.start : hole.end].decode(), continuation=True)
-            window = self._editor.window(*hole.sides(source.data), self.room)
+            window = self._window(source, hole) if len(middle) <= self.middle_tokens else None
         except Rejection:
             return None
-        typed = source.typed(hole.line, hole.start)
-        shows_line = len(typed) + _FRAME_TOKENS <= self.room and window.prefix.endswith(typed.decode())
-        return (hole, middle, window) if shows_line and len(middle) <= self.middle_tokens else None
+        return window and (hole, middle, *window)
 
-    def _made(self, source: Source, draft: Draft, offer: Offer) -> Made | None:
-        """A prompt that is too long for the row loses its worst snippets, and then some of its window."""
+    def _window(self, source: Source, hole: Hole) -> tuple[Window, int] | None:
+        """With the room that it was made for, which is lowered until the prompt fits. It must show the typed line."""
         editor, document, room = self._editor, source.document, self.room
-        offered: Iterable[Snippet] = offer.snippets if draft.has_context else ()
-        typed = source.typed(draft.hole.line, draft.hole.start).decode()
-        try:
-            while room and draft.window.prefix.endswith(typed):
-                offered = editor.chosen(offered, document, draft.window, room)
-                snippets = editor.sent(offered)
-                if len(prompt := editor.prompt(snippets, document, draft.window, room)) <= self.room:
-                    return Made(self._example(source, draft, snippets, prompt), draft, snippets, offer.needed)
-                if offered:
-                    offered.pop()
-                else:
-                    room = int(min(room, editor.usual_room) * _SHRINKING)
-                    draft = draft._replace(window=editor.window(*draft.hole.sides(source.data), room))
-        except Rejection:
-            pass
+        sides, typed = hole.sides(source.data), source.typed(hole.line, hole.start).decode()
+        while room and (window := editor.window(*sides, room)).prefix.endswith(typed):
+            # No token is shorter than a byte, which spares most prompts a trial.
+            is_short = len("".join([document.path, *window]).encode()) + _FRAME_TOKENS <= self.room
+            if is_short or len(editor.prompt([], document, window, room)) <= self.room:
+                return window, room
+            room = int(min(room, editor.usual_room) * _SHRINKING)
         return None
 
+    def _made(self, source: Source, draft: Draft, offer: Offer) -> Made | None:
+        """A prompt that is too long for the row loses its worst snippets."""
+        editor, request = self._editor, (source.document, draft.window, draft.room)
+        try:
+            chosen = editor.chosen(offer.snippets, *request) if draft.has_context else []
+            while len(prompt := editor.prompt(snippets := editor.sent(chosen), *request)) > self.room:
+                chosen.pop()
+        except Rejection:
+            return None
+        return Made(self._example(source, draft, snippets, prompt), draft, snippets, offer.needed)
+
     def _example(self, source: Source, draft: Draft, snippets: list[Snippet], prompt: Ids) -> Example:
-        _, number, hole, middle, window, _ = draft
+        _, number, hole, middle, window, *_ = draft
         ids = np.concatenate([prompt, middle, self._editor.ids(self._middle_end)])
         start, end = _shown(source, hole, window)
         pieces = [Piece(it.source.id, it.start, it.end, 0, CONTEXT) for it in snippets]

@@ -32,6 +32,8 @@ class Tabby(Editor):
     def window(self, before: str, after: str, room: int) -> Window:
         lines = after.split("\n", _LINES)
         suffix = after.removesuffix(lines[-1]) if len(lines) > _LINES else after
+        if room < self.usual_room:
+            suffix = suffix[: _prompt_bytes(room) // 4]
         prefix = last_lines(before, _LINES + before.endswith("\n"))
         return Window(_tail(prefix, self._prefix_bytes(suffix or "\n", room)), suffix or "\n")
 
