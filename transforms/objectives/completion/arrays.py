@@ -1,6 +1,7 @@
 """Look-ups and votes for many holes at once. One at a time, NumPy's calls would cost more than their work."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,12 @@ def ranges(starts: Any, ends: Any) -> tuple[Any, Any]:
     counts = ends - starts
     owners = np.arange(len(counts)).repeat(counts)
     return owners, np.arange(len(owners)) + (ends - counts.cumsum()).repeat(counts)
+
+
+def two_ranges(first: Sequence[Any], second: Sequence[Any]) -> tuple[Any, Any]:
+    """`ranges`, where each owner has two."""
+    owners, numbers = ranges(*(np.column_stack(bounds).ravel() for bounds in zip(first, second, strict=True)))
+    return owners // 2, numbers
 
 
 def starts_run(values: Any) -> Any:

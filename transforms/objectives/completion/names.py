@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fimbeam.transforms.objectives.completion.arrays import elected, ranges
+from fimbeam.transforms.objectives.completion.arrays import elected, ranges, two_ranges
 from fimbeam.transforms.objectives.completion.cursors import Cursors, Distances, Passages, Query
 from fimbeam.transforms.objectives.completion.definitions import IN_OWN_FILE, Definitions
 from fimbeam.transforms.objectives.completion.source import Source
@@ -45,7 +45,7 @@ class Names:
         start, above, below, end = self._uses.searchsorted(
             [cursors.file_start, cursors.at, cursors.resumed, cursors.file_end]
         )
-        holes, uses = _both((np.maximum(start, above - _USES), above), (below, np.minimum(end, below + _USES)))
+        holes, uses = two_ranges((np.maximum(start, above - _USES), above), (below, np.minimum(end, below + _USES)))
         resolved = self._meanings[self._pairs[uses]] >= 0
         holes, uses = holes[resolved], uses[resolved]
         places, at = self._uses[uses], cursors.at[holes]
@@ -78,7 +78,7 @@ class Names:
         top, above, start, end, below, bottom = self._uses.searchsorted(
             [cursors.window_start, cursors.at, whole, cursors.middle_end, cursors.resumed, cursors.window_end]
         )
-        holes, uses = _both((top, np.maximum(end, above)), (below, bottom))
+        holes, uses = two_ranges((top, np.maximum(end, above)), (below, bottom))
         weights = np.where((uses < above[holes]) | (uses >= below[holes]), _SHOWN, uses >= start[holes])
         holes, pairs = elected(holes, self._pairs[uses], weights, len(uses))
         needed: list[set[bytes]] = [set() for _ in cursors.queries]
@@ -88,12 +88,6 @@ class Names:
 
     def _passages(self, holes: Any, definitions: Any) -> Passages:
         return Passages(holes, self._definitions.first_lines[definitions], self._definitions.last_lines[definitions])
-
-
-def _both(first: tuple[Any, Any], second: tuple[Any, Any]) -> tuple[Any, Any]:
-    """`ranges`, where each hole has two."""
-    owners, numbers = ranges(*(np.column_stack(bounds).ravel() for bounds in zip(first, second, strict=True)))
-    return owners // 2, numbers
 
 
 def _typed(query: Query, sources: Sequence[Source]) -> bytes:

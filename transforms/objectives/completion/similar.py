@@ -1,16 +1,18 @@
-"""Finds where other files go on from code like that before the cursor.
+"""Finds where other files go on from code like that around the cursor.
 
-Each pair of neighbouring words before the cursor is looked up. A line that has the pair votes for the line as far
+Each pair of neighbouring words around the cursor is looked up. A line that has the pair votes for the line as far
 below it as the cursor is below the pair. Rare pairs count most, and so do those nearest to the cursor.
 """
 
 import numpy as np
 
-from fimbeam.transforms.objectives.completion.arrays import Postings, elected, ranges
+from fimbeam.transforms.objectives.completion.arrays import Postings, elected, two_ranges
 from fimbeam.transforms.objectives.completion.cursors import COPY, OWN, Cursors, Distances, Passages
 from fimbeam.transforms.objectives.completion.words import Words
 
-_PAIRS = 24
+_PAIRS_BEFORE, _PAIRS_AFTER = 20, 8
+_AFTER_GAP = 2
+"""A pair after the cursor counts as so many times further from it."""
 _COMMONEST = 120
 """A pair on more lines than this says little, and is slow to look up."""
 _STEP = 3
@@ -29,13 +31,19 @@ class Similar:
 
     def to(self, cursors: Cursors, distances: Distances) -> Passages:
         words = self._words
-        holes, query = ranges(np.clip(cursors.at - _PAIRS, cursors.file_start + 1, cursors.at), cursors.at)
+        before = np.clip(cursors.at - _PAIRS_BEFORE, cursors.file_start + 1, cursors.at), cursors.at
+        after = (np.minimum(cursors.resumed + 1 + count, cursors.file_end) for count in (0, _PAIRS_AFTER))
+        holes, query = two_ranges(before, tuple(after))
+        is_after = query >= cursors.at[holes]
+        gaps = np.where(is_after, _AFTER_GAP * (query - cursors.resumed[holes] + 3), cursors.at[holes] - query + 3)
         pairs, found = self._postings.find(self._pairs[query], _COMMONEST)
         rarity = np.log1p(len(words.files) / np.bincount(pairs, minlength=len(query)).clip(1))
-        weights = rarity / (cursors.at[holes] - query + 3)
-        shifts = cursors.lines[holes] - self._lines[query]
+        weights = rarity / gaps
+        # Pairs after the cursor count from the last line that is left out.
+        cursor_lines = np.where(is_after, self._lines[cursors.resumed - 1][holes], cursors.lines[holes])
+        shifts = cursor_lines - self._lines[query]
 
-        steps = np.minimum(found + shifts[pairs], len(words.files) - 1) // _STEP
+        steps = np.clip(found + shifts[pairs], 0, len(words.files) - 1) // _STEP
         distance = distances.between(cursors.files[holes][pairs], words.files[steps * _STEP])
         allowed = (distance != OWN) & (distance != COPY)
         pairs = pairs[allowed]

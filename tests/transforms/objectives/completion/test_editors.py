@@ -124,13 +124,13 @@ def test_the_windows_have_the_editors_limits(editor):
     before, after = "~\n" * 900 + "~", "~\n" * 900
     windows = {name: editor(name, "qwen").window(before, after, ROOM) for name in EDITORS}
     lines = {name: (prefix.count("~"), suffix.count("~")) for name, (prefix, suffix) in windows.items()}
-    assert lines == {"plain": (600, 250), "llama.cpp": (257, 65), "continue": (154, 102), "tabby": (20, 20)}
+    assert lines == {"plain": (550, 200), "llama.cpp": (257, 65), "continue": (154, 102), "tabby": (20, 20)}
     prefix, suffix = editor("llama.cpp", "qwen").window("~~~~~~~\n" * 200 + "~" * 4, "~~~~~~~\n" * 60, ROOM)
     assert (len(prefix), len(suffix)) == (768 + 4, 254 - 4)
     assert {editor(name, "qwen").window("a", "", ROOM).suffix for name in ("continue", "tabby")} == {"\n"}
 
 
-@pytest.mark.parametrize(("name", "count"), [("plain", 34), ("llama.cpp", 16), ("continue", 9), ("tabby", 7)])
+@pytest.mark.parametrize(("name", "count"), [("plain", 39), ("llama.cpp", 16), ("continue", 9), ("tabby", 7)])
 def test_the_snippets_have_the_editors_budgets(editor, name, count):
     made, snippets = editor(name, "qwen"), [snippet("a.py", "~" * 100)] * 50
     assert len(made.chosen(snippets, DOCUMENT, made.window("a", "b", ROOM), ROOM)) == count

@@ -9,11 +9,11 @@ from fimbeam.transforms.objectives.completion.source import Snippet
 from fimbeam.transforms.objectives.repos.templates import TEMPLATES
 from fimbeam.transforms.tokenizers.base import Tokenizer
 
-_PREFIX, _SUFFIX, _SNIPPETS = 1200, 500, 3600
+_PREFIX, _SUFFIX, _SNIPPETS = 1100, 400, 4100
 
 
 class Plain(Editor):
-    usual_room = 1500
+    usual_room = 1600
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__(tokenizer)
