@@ -40,7 +40,7 @@ def choose(job: Phase, plan: Plan) -> None:
         parts = deduplicate(job, parts, earlier, plan.recipe.dedup, plan.parts_route, plan.compared_files)
     parts, sample = job.run(plan.assign(), parts)
     places = [order_repos(job, parts, plan.spec, plan.parts_route, plan.repos_route)] if plan.groups_repos else []
-    files = job.run(WeighFiles(plan.repos_route), parts) if plan.draws_holes else []
+    parts, *files = job.run(WeighFiles(plan.repos_route), parts) if plan.draws_holes else [parts]
     tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
     job.save(parts, *places, *files, *tokenizer)
 

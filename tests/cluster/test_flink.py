@@ -53,7 +53,7 @@ def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, s
 
 
 def test_completion_gives_the_local_bytes(flink, source, tmp_path):
-    flags = ["--objective=completion", "--format=parquet,jsonl", "--examples=900", "--validation=0.1", *FLAGS[1:5]]
+    flags = ["--objective=completion", "--format=parquet,jsonl", "--examples=900", "--skip=dedup", *FLAGS[1:5]]
     succeeded(fimbeam(source, "-o", tmp_path / "local", *flags))
     succeeded(fimbeam(source, "-o", tmp_path / "out", *flags, *flink.options))
     counts, _ = built = data_set(tmp_path / "out")

@@ -32,7 +32,7 @@ class WeighFiles:
     """Sends the facts of each kept file to its repo, and counts the code that reaches each bucket of repos."""
 
     repos: Route
-    takes, gives, activity = (PARTS,), (FILES,), "order"
+    takes, gives, activity = (PARTS,), (PARTS, FILES), "order"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         for part in inputs[PARTS]:
@@ -43,6 +43,8 @@ class WeighFiles:
             ):
                 output.tally.count("weights", split, str(bucket), amount=weight)
             output.scatter(FILES, self.repos, files)
+            # Flink cannot plan a job whose parts both go to this stage and pass it by.
+            output.send(PARTS, inputs.key, part)
 
 
 def _weighed(part: Part) -> pa.Table:
