@@ -9,8 +9,16 @@ from fimbeam.pipeline.inspection.excerpts import GAP, shortened
 from fimbeam.transforms.core.errors import one_line, printable
 from fimbeam.transforms.objectives.base import Segment
 
-_COLOURS = {"heading": "1", "prefix": "34", "middle": "30;42", "suffix": "33", "control": "1;35", GAP: "2"}
-_COLOURS |= {"context": "36", "cursor": "1;35"}
+_COLOURS = {
+    "heading": "1",
+    "prefix": "34",
+    "middle": "30;42",
+    "suffix": "33",
+    "control": "1;35",
+    GAP: "2",
+    "context": "36",
+    "cursor": "1;35",
+}
 _MARKS = {"middle": "⟪{}⟫", "control": "⟦{}⟧"}
 _END_LINES = 6
 

@@ -48,8 +48,7 @@ class Fim(Causal):
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        used = {role for layout in _layouts(spec.fim, tokenizer.preset) for role in LAYOUTS[layout]}
-        return {role: token for role, token in PRESETS["stablecode"].spellings.items() if role in {*used, "end"}}
+        return needed_by(_layouts(spec.fim, tokenizer.preset))
 
     def examples(self, text: Text) -> Iterator[Example]:
         def room(chunk: int) -> int:
@@ -184,6 +183,12 @@ class Fim(Causal):
     def _prefix_end(self, piece: Piece) -> int:
         """Where the text ends that is encoded with the prefix."""
         return piece.middle_end if self._joins(piece.layout) else piece.middle_start
+
+
+def needed_by(layouts: Collection[str]) -> dict[str, str]:
+    """Their sentinels and the end token by role, each with how to spell it if it must be added."""
+    used = {"end", *(role for layout in layouts for role in LAYOUTS[layout])}
+    return {role: token for role, token in PRESETS["stablecode"].spellings.items() if role in used}
 
 
 def spm_rate(settings: FimSettings, preset: Preset) -> float:

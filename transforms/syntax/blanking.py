@@ -6,7 +6,7 @@ One pattern does it for each language, many times as fast as a second parse. It 
 import re
 from functools import cache
 
-from fimbeam.transforms.syntax.languages import comment
+from fimbeam.transforms.syntax.languages.comments import comment_marks
 
 COMMENT, IMPORT, STRING = b" ", b"\t", b'"'
 """What every byte of each becomes. Only a string loses its line ends."""
@@ -45,10 +45,10 @@ _AS_COMMENT, _AS_IMPORT, _AS_STRING = _filling(COMMENT, b"\n"), _filling(IMPORT,
 
 def blanked(data: bytes, language: str) -> bytes:
     """As long as the text, so that an offset means the same in both."""
-    pattern, comment_marks = _lexicon(language)
+    pattern, openers = _lexicon(language)
     parts = pattern.split(b"\n" + data)
     parts[1::2] = [
-        part.translate(_AS_COMMENT if part.startswith(comment_marks) else _AS_IMPORT if part[0] == 10 else _AS_STRING)
+        part.translate(_AS_COMMENT if part.startswith(openers) else _AS_IMPORT if part[0] == 10 else _AS_STRING)
         for part in parts[1::2]
     ]
     return b"".join(parts)[1:]
@@ -56,7 +56,7 @@ def blanked(data: bytes, language: str) -> bytes:
 
 @cache
 def _lexicon(language: str) -> tuple[re.Pattern[bytes], tuple[bytes, ...]]:
-    opener, closer = (mark.strip() for mark in comment("\0", language).split("\0"))
+    opener, closer = comment_marks(language)
     closers = {opener: closer, "/*": "*/"} if opener in ("//", "--") else {opener: closer}
     comments = [_comment(*marks, language) for marks in closers.items()]
     imports = rf"\n[ \t]*+(?=[a-z#])(?:{_OWN_IMPORTS.get(language, _IMPORT)})"

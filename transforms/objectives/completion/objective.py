@@ -16,12 +16,12 @@ from fimbeam.transforms.objectives.completion.holes import CURSORS
 from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.maker import Maker
 from fimbeam.transforms.objectives.completion.source import Source
+from fimbeam.transforms.objectives.fim import needed_by
 from fimbeam.transforms.objectives.middles import check_ranges
 from fimbeam.transforms.objectives.settings import ExampleSpec, HoleKind
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
-from fimbeam.transforms.tokenizers.presets import PRESETS
 
 _SHORTEST_ROW = 128
 
@@ -57,8 +57,7 @@ class Completion(Causal):
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        roles = {"end", *LAYOUTS[tokenizer.preset.layout]}
-        return {role: token for role, token in PRESETS["stablecode"].spellings.items() if role in roles}
+        return needed_by([tokenizer.preset.layout])
 
     def warnings(self) -> Iterator[str]:
         name = self.settings.editor

@@ -32,3 +32,9 @@ _COMMENTS = {
 
 def comment(line: str, language: str) -> str:
     return _COMMENTS.get(language, "# {}").format(line)
+
+
+def comment_marks(language: str) -> tuple[str, str]:
+    """What opens a comment and what closes it. The second is empty where the line's end does."""
+    opener, _, closer = comment("\0", language).partition("\0")
+    return opener.strip(), closer.strip()

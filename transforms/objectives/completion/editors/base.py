@@ -12,7 +12,7 @@ from fimbeam.transforms.core.example import Ids
 from fimbeam.transforms.objectives.completion.holes import Hole
 from fimbeam.transforms.objectives.completion.source import Snippet
 from fimbeam.transforms.objectives.text import join
-from fimbeam.transforms.syntax.languages import comment
+from fimbeam.transforms.syntax.languages.comments import comment_marks
 from fimbeam.transforms.syntax.lines import Lines
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
@@ -102,8 +102,8 @@ def within(snippets: Iterable[Snippet], budget: float, cost: Callable[[Snippet],
 
 def line_comment(language: str) -> str:
     """The mark that makes a comment of the rest of a line; empty if the language has none."""
-    mark, _, closer = comment("\0", language).partition("\0")
-    return "" if closer else mark.strip()
+    opener, closer = comment_marks(language)
+    return "" if closer else opener
 
 
 def last_lines(text: str, count: int) -> str:
