@@ -39,8 +39,9 @@ def choose(job: Phase, plan: Plan) -> None:
     if plan.deduplicates:
         parts = deduplicate(job, parts, earlier, plan.recipe.dedup, plan.parts_route, plan.compared_files)
     parts, sample = job.run(plan.assign(), parts)
-    places = [order_repos(job, parts, plan.spec, plan.parts_route, plan.repos_route)] if plan.groups_repos else []
-    parts, *files = job.run(WeighFiles(plan.repos_route), parts) if plan.draws_holes else [parts]
+    repos = plan.repos_route
+    parts, *places = order_repos(job, parts, plan.spec, plan.parts_route, repos) if plan.groups_repos else [parts]
+    parts, *files = job.run(WeighFiles(repos), parts) if plan.draws_holes else [parts]
     tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
     job.save(parts, *places, *files, *tokenizer)
 

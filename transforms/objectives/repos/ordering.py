@@ -38,11 +38,13 @@ class ListRepoFiles:
 
     reads_imports: bool
     repos: Route
-    takes, gives, activity = (PARTS,), (FILES,), "order"
+    takes, gives, activity = (PARTS,), (PARTS, FILES), "order"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         for part in inputs[PARTS]:
             output.scatter(FILES, self.repos, repo_files(part, self.reads_imports))
+            # Flink cannot plan a job whose parts both go to this stage and pass it by.
+            output.send(PARTS, inputs.key, part)
 
 
 def repo_files(part: Part, reads_imports: bool) -> pa.Table:

@@ -13,11 +13,11 @@ from fimbeam.transforms.objectives.settings import ExampleSpec
 _BUCKET_BYTES = 8 * MIB
 
 
-def order_repos(job: Job, parts: Flow, spec: ExampleSpec, on: Route, repos: Route) -> Flow:
-    """The places of the parts' files in their groups, sent `on` the parts' route."""
-    [listed] = job.run(ListRepoFiles(spec.repo.reads_imports, repos), parts)
+def order_repos(job: Job, parts: Flow, spec: ExampleSpec, on: Route, repos: Route) -> list[Flow]:
+    """The parts, and the places of their files in their groups, sent `on` the parts' route."""
+    parts, listed = job.run(ListRepoFiles(spec.repo.reads_imports, repos), parts)
     [places] = job.run(GroupRepoFiles(spec, group_bytes(spec), on), listed, by=[repos])
-    return places
+    return [parts, places]
 
 
 def encode_repos(job: Job, parts: Flow, places: Flow, encode: Encode, on: Route, size: int) -> list[Flow]:
