@@ -25,7 +25,7 @@ def given_tokenizer(asked: TokenizerSettings, spec: ExampleSpec, writes_text: bo
     objective_class(spec).check(spec, type(tokenizer))
     notes = tokenizer.notes
     if missing := _missing(tokenizer, spec):
-        if not asked.add_sentinels:
+        if not (asked.add_sentinels or tokenizer.preset.lacks_sentinels):
             is_optional = "fim_prefix" in missing and spec.examples.objective == "fim"
             plain = " With --fim-rate 0 it needs no FIM sentinels." if is_optional else ""
             mode = "" if spec.repo.mode == "file" else f" in {spec.repo.mode} mode"

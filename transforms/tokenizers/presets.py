@@ -28,6 +28,8 @@ class Preset:
     """Tokens without a role that tell it from a family with the same spellings."""
     spaces_prefix: bool = False
     """Its prompts put SentencePiece's leading space before every prefix, wherever in its file that begins."""
+    lacks_sentinels: bool = False
+    """The family was trained without FIM, so its sentinels are added unasked."""
     stated: bool = False
     """Whether the recipe stated the layout, which is then the only one."""
 
@@ -58,6 +60,15 @@ _BARS = ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
 PRESETS = {
     preset.name: preset
     for preset in [
+        # With the suffix first, the middle goes on from the prefix, which such a model can do from the start.
+        Preset(
+            "smollm2",
+            {},
+            {role: _BIGCODE[role] for role in FIM_ROLES},
+            spm_rate=1,
+            marks=("<|im_start|>", "<repo_name>", "<reponame>", "<empty_output>"),
+            lacks_sentinels=True,
+        ),
         Preset(
             "starcoder2",
             _BIGCODE | {"repo_name": "<repo_name>", "file_sep": "<file_sep>"},
