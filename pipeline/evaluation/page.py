@@ -1,0 +1,92 @@
+"""The page with the scores and the examples where the models differ."""
+
+from collections.abc import Sequence
+from importlib import resources
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import jinja2
+from rapidfuzz.distance import Prefix
+
+from fimbeam.pipeline.evaluation.holes import Hole
+from fimbeam.pipeline.evaluation.metrics import TITLES, normal
+from fimbeam.pipeline.evaluation.scores import Entry, Scores
+from fimbeam.pipeline.evaluation.summary import extent, labelled, percent
+from fimbeam.transforms.core.errors import printable
+
+_EXAMPLES, _ROWS = 100, 20
+_LINES_BEFORE, _LINES_AFTER, _ANSWER_LINES = 8, 3, 12
+_CHARACTERS = 800
+
+
+class Shown(NamedTuple):
+    """An answer, parted where it leaves the middle."""
+
+    agreeing: str
+    rest: str
+    is_right: bool
+    ran_on: bool
+
+
+def page(scores: Scores, holes: Sequence[Hole], entries: Sequence[Entry]) -> str:
+    telling = _telling(holes, entries)
+    examples = [(hole, [_shown(hole, entry) for entry in entries]) for hole in telling[:_EXAMPLES]]
+    return _template().render(
+        results=scores["results"],
+        extent=extent(scores),
+        titles=TITLES,
+        most_rows=_ROWS,
+        examples=examples,
+        telling=len(telling),
+    )
+
+
+def _telling(holes: Sequence[Hole], entries: Sequence[Entry]) -> list[Hole]:
+    """First those that only some models got right, with each outcome in turn. A single model's are its misses."""
+    by_outcome: dict[tuple[bool, ...], list[Hole]] = {}
+    all_wrong = []
+    for hole in holes:
+        written = [normal(entry.answers[hole.id].completion or "") for entry in entries]
+        outcome = tuple(text == normal(hole.middle) for text in written)
+        if any(outcome) and not all(outcome):
+            by_outcome.setdefault(outcome, []).append(hole)
+        elif not any(outcome) and (len(set(written)) > 1 or len(entries) == 1):
+            all_wrong.append(hole)
+    return [*filter(None, chain.from_iterable(zip_longest(*by_outcome.values()))), *all_wrong]
+
+
+def _shown(hole: Hole, entry: Entry) -> Shown:
+    answer = entry.answers[hole.id]
+    text = _head(answer.completion or "", _ANSWER_LINES)
+    agreeing = text[: Prefix.similarity(text, normal(hole.middle))]
+    is_right = normal(answer.completion or "") == normal(hole.middle)
+    return Shown(agreeing, text.removeprefix(agreeing), is_right, answer.stopped is False)
+
+
+def _head(text: str, lines: int) -> str:
+    text = text.replace("\r\n", "\n")
+    head = "\n".join(text[:_CHARACTERS].split("\n")[:lines])
+    return head + " …" * (head != text)
+
+
+def _tail(text: str) -> str:
+    return "\n".join(text[-_CHARACTERS:].replace("\r\n", "\n").split("\n")[-_LINES_BEFORE:])
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(str(value)),
+    )
+    environment.filters |= {
+        "n": "{:,}".format,
+        "percent": percent,
+        "labelled": labelled,
+        "before": _tail,
+        "middle": lambda text: _head(text, _ANSWER_LINES),
+        "after": lambda text: _head(text, _LINES_AFTER),
+    }
+    return environment.from_string(resources.files(__package__).joinpath("page.html.jinja").read_text("utf-8"))

@@ -1,0 +1,112 @@
+"""Every model's figures, over the holes that all of them answered."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fimbeam.pipeline.evaluation.answers import Answer, Form
+from fimbeam.pipeline.evaluation.comparison import compare, sentence
+from fimbeam.pipeline.evaluation.held_out import HeldOut
+from fimbeam.pipeline.evaluation.holes import Hole
+from fimbeam.pipeline.evaluation.metrics import Marks, marks, shares
+from fimbeam.transforms.core.errors import RequestError
+
+_COMPARED = ("exact_match", "first_line_match", "edit_similarity")
+_FORMS = {
+    "prefix": "has no fill-in-the-middle sentinels, so it saw the prefix alone: no suffix and no other file",
+    "text": "has another tokenizer with the same sentinels, so it got the text of the prompts",
+}
+
+Scores = dict[str, Any]
+"""What `--json` prints."""
+
+
+class Entry(NamedTuple):
+    """One model's answers."""
+
+    name: str
+    answers: Mapping[str, Answer]
+    path: str
+    """Of the file that holds them."""
+    form: Form | None
+    notes: Sequence[str] = ()
+
+    def has_answered(self, hole: Hole) -> bool:
+        return hole.id in self.answers and not self.answers[hole.id].too_long
+
+
+def common_holes(held_out: HeldOut, entries: Sequence[Entry]) -> list[Hole]:
+    holes = [hole for hole in held_out.holes if all(entry.has_answered(hole) for entry in entries)]
+    if not holes:
+        reasons = (reason for entry in entries for reason in _left_out(entry, held_out))
+        raise RequestError(f"No example is left to score. {' '.join(reasons)}")
+    return holes
+
+
+def score(held_out: HeldOut, holes: Sequence[Hole], entries: Sequence[Entry]) -> Scores:
+    marked = [[marks(hole, entry.answers[hole.id]) for hole in holes] for entry in entries]
+    results = [
+        {
+            "name": entry.name,
+            **_figures(own),
+            "unanswered": sum(not entry.has_answered(hole) for hole in held_out.holes),
+            "prompt": entry.form,
+            "by_language": _figures_by([hole.language or "unknown" for hole in holes], own),
+            "by_kind": _figures_by([hole.kind for hole in holes], own),
+            "comparison": None,
+            "predictions": entry.path,
+            "notes": [*_notes(entry), *_left_out(entry, held_out)],
+        }
+        for entry, own in zip(entries, marked, strict=True)
+    ]
+    groups = [hole.group for hole in holes]
+    group_count, first = len(set(groups)), entries[0].name
+    for result, own in zip(results[1:], marked[1:], strict=True):
+        differences = {metric: compare(_gains(marked[0], own, metric), groups) for metric in _COMPARED}
+        result["comparison"] = {
+            "against": first,
+            **{metric: difference._asdict() for metric, difference in differences.items()},
+            "sentence": sentence(str(result["name"]), first, differences["exact_match"], group_count, held_out.unit),
+        }
+    return {
+        "results": results,
+        "split": held_out.split,
+        "resampled_by": held_out.unit,
+        "groups": group_count,
+        "token_limit": held_out.token_limit,
+    }
+
+
+def _figures(marked: Sequence[Marks]) -> dict[str, Any]:
+    return {"examples": len(marked), **shares(marked)}
+
+
+def _figures_by(names: Sequence[str], marked: Sequence[Marks]) -> dict[str, Any]:
+    """The commonest first."""
+    named = defaultdict(list)
+    for name, mark in zip(names, marked, strict=True):
+        named[name].append(mark)
+    return {name: _figures(named[name]) for name in sorted(named, key=lambda name: (-len(named[name]), name))}
+
+
+def _gains(first: Sequence[Marks], later: Sequence[Marks], metric: str) -> list[float]:
+    pairs = ((before[metric], after[metric]) for before, after in zip(first, later, strict=True))
+    return [after.earned - before.earned for before, after in pairs if before and after]
+
+
+def _notes(entry: Entry) -> Iterator[str]:
+    if entry.form in _FORMS:
+        yield f"{entry.name} {_FORMS[entry.form]}."
+    yield from entry.notes
+
+
+def _left_out(entry: Entry, held_out: HeldOut) -> Iterator[str]:
+    unanswered = [hole for hole in held_out.holes if not entry.has_answered(hole)]
+    too_long = sum(hole.id in entry.answers for hole in unanswered)
+    reasons = {
+        f"too long for the context of {entry.name}, with {held_out.token_limit:,} tokens to write": too_long,
+        f"with no text form, and so no answer from {entry.name}": len(unanswered) - too_long,
+    }
+    for reason, count in reasons.items():
+        if count:
+            yield f"Left out for every model: {count:,} example{'s' * (count > 1)} {reason}."
