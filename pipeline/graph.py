@@ -1,5 +1,6 @@
-"""The whole job, as stages joined by channels. It is three Beam jobs, each sized from the counts of those before it."""
+"""The whole job, as stages joined by channels. Each function is a Beam job, sized from the counts so far."""
 
+from fimbeam.pipeline.history_plan import read_commits, stages_of_test
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.earlier import EARLIER
 from fimbeam.transforms.dedup.wiring import deduplicate
@@ -27,9 +28,9 @@ def curate(job: Phase, plan: Plan) -> None:
     [inputs] = job.load(INPUTS)
     files, containers = job.run(ListInputs(plan.listing), inputs)
     pieces, streams = job.run(SplitContainers(plan.listing), containers)
-    [unpacked] = job.run(Unpack(plan.recipe.read, plan.seal, plan.first_steps), streams)
+    unpacked, snapshots = job.run(Unpack(plan.recipe.read, plan.seal, plan.first_steps), streams)
     [parts] = job.run(Curate(plan.recipe.read, plan.seal, plan.first_steps, plan.last_steps), files, pieces, unpacked)
-    job.save(parts)
+    job.save(parts, snapshots)
 
 
 def choose(job: Phase, plan: Plan) -> None:
@@ -43,7 +44,8 @@ def choose(job: Phase, plan: Plan) -> None:
     parts, *places = order_repos(job, parts, plan.spec, plan.parts_route, repos) if plan.groups_repos else [parts]
     parts, *files = job.run(WeighFiles(repos), parts) if plan.draws_holes else [parts]
     tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
-    job.save(parts, *places, *files, *tokenizer)
+    commits = job.run(stage, inputs) if (stage := read_commits(plan)) else []
+    job.save(parts, *places, *files, *tokenizer, *commits)
 
 
 def encode(job: Phase, plan: Plan) -> None:
@@ -61,3 +63,11 @@ def encode(job: Phase, plan: Plan) -> None:
     rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
     [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
     job.save(shards)
+
+
+def make_test(job: Phase, plan: Plan) -> None:
+    find_copies, drop_copies, draw, write = stages_of_test(plan)
+    [found] = job.run(find_copies, *job.load(PARTS))
+    [commits] = job.run(drop_copies, found)
+    [examples] = job.run(draw, commits)
+    job.save(*job.run(write, examples))

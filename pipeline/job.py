@@ -29,6 +29,7 @@ from fimbeam.transforms.engine.pool import Progress
 from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.grammar import examine
 from fimbeam.transforms.read.listing import ListInputs
+from fimbeam.transforms.read.repository_lists import input_names
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.syntax.guard import start_parser
 
@@ -75,8 +76,9 @@ def run_build(
     beam_options: Sequence[str],
     progress: Progress = lambda *_: None,
 ) -> Outcome:
+    inputs = input_names(inputs, recipe.read)
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
-    folder = Folder(absolute(output), runner.spread)
+    folder = Folder(absolute(output), runner.spread, makes_test=bool(recipe.for_test))
     request = checked_request(inputs, output, recipe)
     # A small build parses in this process's own child, which can start while Beam is imported.
     parser = start_parser(examine.__name__) if recipe.run.runs("grammar") else None
@@ -118,6 +120,8 @@ class _Job:
             self.runner.run(graph.encode, plan, workers)
             self._check_kept(counts_of(plan.tally)["kept"], plan.tally)
             self._check_holes(plan)
+            if plan.has_additions:
+                self.runner.run(graph.make_test, plan, workers)
             manifest = self.folder.publish(draft_data_set(plan), old)
             outcome = self._with_report(Outcome(manifest, True, plan.tally), workers, plan.tokenizer)
         self.folder.clear_work()
@@ -147,6 +151,8 @@ class _Job:
             return
         self._forget_work()
         counts = counts_of(tally)
+        if not counts["read"] and self.request.recipe.read.cut_off:
+            raise RequestError("No repository had any file at the cut-off. Give a later --cut-off.")
         if not counts["read"]:
             raise RequestError("The input holds no files. Check its path, and that git does not ignore it.")
         why = ", ".join(f"{count:,} {one_line(reason)}" for reason, count in counts["rejected"].items())

@@ -10,12 +10,17 @@ from fimbeam.transforms.dataset.records import column_type
 from fimbeam.transforms.engine import Blob, Key, Output, Route
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
+from fimbeam.transforms.git.address import address_of
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.fitting import TOKENIZER
+from fimbeam.transforms.read.curate import SNAPSHOTS
 from fimbeam.transforms.read.listing import INPUTS, Listing, send_inputs
+from fimbeam.transforms.read.repositories import Snapshot
 from fimbeam.transforms.read.seal import Seal
+from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.row_layout import packer_for
+from fimbeam.transforms.staging.additions import COMMITS
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.cut import ShardLimit
@@ -65,6 +70,17 @@ class Plan:
     @property
     def tokenizer(self) -> Blob | None:
         return next(iter(self.ledger.values(TOKENIZER)), None)
+
+    @property
+    def snapshots(self) -> list[tuple[str, Snapshot]]:
+        """Each with its repo, in an order that does not follow that of the inputs."""
+        addresses = ((address_of(self.request.inputs[it.input]), it) for it in self.ledger.values(SNAPSHOTS))
+        named = [(address.repo, snapshot) for address, snapshot in addresses if address]
+        return sorted(named, key=lambda pair: (pair[0], pair[1].tip, pair[1].input))
+
+    @property
+    def has_additions(self) -> bool:
+        return bool(self.ledger.pages.get(COMMITS.name))
 
     @property
     def staged_files(self) -> int:
@@ -133,12 +149,7 @@ class Plan:
         return limits
 
     def row_format(self) -> RowFormat | None:
-        if not (tokenizer := self.tokenizer):
-            return None
-        facts = Shipment.read(tokenizer).facts
-        packer = packer_for(self.recipe, facts["pad_id"])
-        output = self.recipe.output
-        return RowFormat(packer, packer.length, tuple(output.row_formats), facts["size"], output.separate_provenance)
+        return row_format(self.recipe, tokenizer) if (tokenizer := self.tokenizer) else None
 
     def _text_bytes(self, split: str) -> int:
         """Behind the split's examples."""
@@ -148,6 +159,12 @@ class Plan:
 
     def _route(self, name: str, amount: int, per_bucket: int) -> Route:
         return Route(name, max(1, amount // per_bucket), self.recipe.run.fan_out)
+
+
+def row_format(recipe: Recipe, tokenizer: Blob) -> RowFormat:
+    facts, output = Shipment.read(tokenizer).facts, recipe.output
+    packer = packer_for(recipe, facts["pad_id"])
+    return RowFormat(packer, packer.length, tuple(output.row_formats), facts["size"], output.separate_provenance)
 
 
 def _first_ledger(request: Request, seal: Seal, work: str) -> Ledger:

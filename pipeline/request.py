@@ -8,21 +8,25 @@ from typing import Any
 import msgspec
 import xxhash
 
-from fimbeam.pipeline.row_settings import check_row_settings
+from fimbeam.pipeline.row_settings import check_row_settings, refusing_test
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.normal import without_surrogates
 from fimbeam.transforms.dedup.earlier import Earlier, earlier_data_sets
+from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.filter.grammar.judge import check_grammars
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.filter.rules.repos import compile_repos
+from fimbeam.transforms.git.address import address_of, is_url, without_credentials
+from fimbeam.transforms.objectives.encode import load_objective
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.read.inputs import check_input
+from fimbeam.transforms.read.repository_lists import input_name
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.user_steps.step import UserStep, checked_step
 
-_CHECKED_INPUTS = 200
+_CHECKED_INPUTS, _CHECKED_URLS = 200, 4
 """The workers check the rest as they list them."""
 
 
@@ -54,7 +58,7 @@ class Request:
                 del recipe[section]
         described = ("folder", "manifest_sha256", "documents")
         request = {
-            "inputs": self.inputs,
+            "inputs": list(map(without_credentials, self.inputs)),
             "recipe": recipe,
             "input_weights": {},
             "benchmarks": self.benchmarks,
@@ -77,8 +81,10 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     """Without its tokenizer, which `with_tokenizer` adds."""
     if not inputs or not all(inputs):
         raise RequestError("Name at least one input, and no empty one: a folder, file, archive or data set.")
-    paths = list(dict.fromkeys(map(absolute, inputs)))
-    glimpses = [check_input(path, recipe.read) for path in paths[:_CHECKED_INPUTS]]
+    paths = list(dict.fromkeys(name if is_url(name) else absolute(name) for name in inputs))
+    urls = [path for path in paths if is_url(path) and address_of(path)]
+    checked = [path for path in paths[:_CHECKED_INPUTS] if not is_url(path)] + urls[:_CHECKED_URLS]
+    glimpses = [check_input(path, recipe.read) for path in checked]
     if len(paths) <= _CHECKED_INPUTS:
         _check_columns(recipe, {column for glimpse in glimpses for column in glimpse.columns})
     if absolute(output) in (*paths, *map(absolute, recipe.dedup.against)):
@@ -87,6 +93,8 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         raise RequestError("dedup.against needs the dedup stage, which this run skips. Drop one of the two.")
     if recipe.run.runs("grammar"):
         check_grammars()
+    if recipe.examples.test_count != Recipe().examples.test_count and not recipe.read.cut_off:
+        raise RequestError("examples.test_count applies only with --cut-off. Add that, or drop it.")
     if recipe.output.row_formats:
         check_row_settings(recipe)
     return Request(
@@ -106,7 +114,11 @@ def with_tokenizer(request: Request) -> Request:
     recipe = request.recipe
     if not (recipe.output.row_formats and recipe.tokenizer.name):
         return request
-    return replace(request, tokenizer=given_tokenizer(recipe.tokenizer, recipe.example_spec, recipe.output.writes_text))
+    shipment = given_tokenizer(recipe.tokenizer, recipe.example_spec, recipe.output.writes_text)
+    if recipe.for_test and recipe.examples.objective != "completion":
+        with refusing_test():
+            load_objective(recipe.for_test.example_spec, Blob.of(shipment.pack()))
+    return replace(request, tokenizer=shipment)
 
 
 def _check_columns(recipe: Recipe, columns: set[str]) -> None:
@@ -123,10 +135,13 @@ def _check_columns(recipe: Recipe, columns: set[str]) -> None:
 def _input_weights(paths: list[str], weights: dict[str, float]) -> dict[int, float]:
     by_number: dict[int, float] = {}
     for name, weight in weights.items():
-        numbers = [
-            number for number, path in enumerate(paths) if path == absolute(name) or os.path.basename(path) == name
-        ]
+        numbers = [number for number, path in enumerate(paths) if _is_named(path, name)]
         if not numbers:
             raise RequestError(f"mix.input_weights names {name!r}, which is not among the inputs.")
         by_number |= dict.fromkeys(numbers, weight)
     return by_number
+
+
+def _is_named(path: str, name: str) -> bool:
+    address = address_of(path)
+    return path == input_name(name) or name in (os.path.basename(path), address and address.repo)

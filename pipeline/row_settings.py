@@ -1,5 +1,7 @@
 """Refuses settings that do not suit the objective, before the job starts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 
 from fimbeam.transforms.core.errors import RequestError
@@ -32,6 +34,17 @@ def check_row_settings(recipe: Recipe) -> None:
     if not objective.packs and recipe.pack.mode == "concatenate":
         raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
     _check_formats(recipe)
+    if (test := recipe.for_test) and name != "completion":
+        with refusing_test():
+            objective_class(test.example_spec).check(test.example_spec, family_class(recipe.tokenizer.family))
+
+
+@contextmanager
+def refusing_test() -> Iterator[None]:
+    try:
+        yield
+    except RequestError as error:
+        raise RequestError(f"No test can be made. {error} Or do without, by --set examples.test_count=0.") from None
 
 
 def changed_keys(recipe: Recipe) -> list[str]:
@@ -48,7 +61,8 @@ def changed_keys(recipe: Recipe) -> list[str]:
 def _check_scope(recipe: Recipe) -> None:
     name = recipe.examples.objective
     for key in changed_keys(recipe):
-        if name != "completion" and key.startswith(_FOR_COMPLETION_ALONE):
+        shapes_test = key.startswith("completion.") and recipe.for_test
+        if name != "completion" and key.startswith(_FOR_COMPLETION_ALONE) and not shapes_test:
             raise RequestError(f"{key} does not apply to the {name} objective. Add --objective completion, or drop it.")
         for start, instead in _NOT_FOR_COMPLETION.items():
             if name == "completion" and key.startswith(start):

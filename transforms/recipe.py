@@ -4,6 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from datetime import date
 from os import PathLike, fspath
 from typing import Annotated, Any, Literal, Self, get_type_hints
 
@@ -12,6 +13,7 @@ import msgspec
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import setting
+from fimbeam.transforms.dataset.manifest import settings_of_test
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
@@ -80,6 +82,15 @@ class Recipe:
     def uses_syntax(self) -> bool:
         return self.example_spec.uses_syntax
 
+    @property
+    def for_test(self) -> Self | None:
+        """The recipe of `test/`. None without a cut-off, and where the model will not learn to fill holes."""
+        objective = self.examples.objective
+        fills_holes = objective == "completion" or (objective == "fim" and self.fim.rate > 0)
+        if not (self.read.cut_off and self.examples.test_count and self.output.row_formats and fills_holes):
+            return None
+        return self.updated(settings_of_test(self.output.formats))
+
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
         """The recipe in a TOML file. Keys that it leaves out have their defaults."""
@@ -141,7 +152,9 @@ def _checked(name: str, value: Any) -> Any:
         likely = same_key or difflib.get_close_matches(name.lower(), KEY_TYPES, n=1)
         advice = f"Did you mean {likely[0]}?" if likely else "`fimbeam recipe` lists them all."
         raise RequestError(f"There is no setting {name}. {advice}")
+    # TOML has dates without quotes.
+    plain = fspath(value) if isinstance(value, PathLike) else value.isoformat() if isinstance(value, date) else value
     try:
-        return msgspec.convert(fspath(value) if isinstance(value, PathLike) else value, KEY_TYPES[name])
+        return msgspec.convert(plain, KEY_TYPES[name])
     except msgspec.ValidationError as error:
         raise RequestError(f"{name} cannot be {value!r}: {error}. {KEY_DOCS[name]}") from None

@@ -24,6 +24,7 @@ FLAGS = {
     "--objective": ("examples.objective", "fim", f"one of {', '.join(OBJECTIVES)}"),
     "--examples": ("examples.count", "N", "how many training examples completion draws; the default suits the input"),
     "--editor": ("completion.editor", "plain", "whose prompt completion imitates: llama.cpp, continue, tabby, plain"),
+    "--cut-off": ("read.cut_off", "DATE", "train on the repositories as they were then, and test on later commits"),
     "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),
     "--seed": ("run.seed", "0", "the number from which every random choice follows"),
     "--validation": ("mix.validation", "0", "the share held out"),
@@ -32,13 +33,14 @@ FLAGS = {
     "--skip": ("run.skip", "STAGE,...", "quality, grammar, dedup, scrub, or all"),
     "--decontaminate": ("decontaminate.files", "FILE", "reject files that hold this benchmark's tasks; repeatable"),
 }
+_INPUTS = "folder, file, archive, JSON Lines, Parquet, glob, git URL[@REVISION], or @FILE that lists repositories"
 _SWITCH, _REPEATED = {"action": "store_const", "const": True}, {"action": "append"}
 _ACTIONS: dict[str, Any] = {"--add-sentinels": _SWITCH, "--exclude": _REPEATED, "--decontaminate": _REPEATED}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Any other option goes to Beam: --runner FlinkRunner, --flink_master, --project and so on."
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="folder, file, archive, JSON Lines, Parquet or glob")
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUTS)
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="a local, s3:// or gs:// folder")
     for flag, (key, value, doc) in FLAGS.items():
         parser.add_argument(flag, dest=key, metavar=value, help=doc, **_ACTIONS.get(flag, {}))
@@ -83,6 +85,8 @@ def _build(arguments: argparse.Namespace) -> None:
         raise RequestError("--workers must be 1 or more.")
     if getattr(arguments, "examples.count") is not None and not recipe.examples.count:
         raise RequestError("--examples must be 1 or more.")
+    if getattr(arguments, "read.cut_off") == "":
+        raise RequestError("--cut-off is empty. Give a date, such as 2026-09-01.")
     options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
     if arguments.dry_run:
         from fimbeam.pipeline.dry_run.estimate import estimate

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--span", default="", metavar="KIND", help="only this span kind or layout: node, psm, plain ..."
     )
-    parser.add_argument("--split", default="", metavar="train", help="train or validation")
+    parser.add_argument("--split", default="", metavar="train", help="train, validation or test")
     parser.add_argument("--row", type=int, metavar="N", help="show this row, or with --limit begin there")
     parser.add_argument("-n", "--limit", type=int, metavar="N", help="how many rows or files to show; 0 is all")
     parser.add_argument("--full", action="store_true", help="do not shorten long stretches of text")
@@ -40,7 +40,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     built, printer = Built.open(arguments.folder), Printer(arguments.color, arguments.full)
     wanted = Wanted(arguments.language, arguments.path, arguments.span)
-    wanted.check(built)
+    # A test may have languages and kinds of holes that training has not.
+    if arguments.split.lower() != "test":
+        wanted.check(built)
     if arguments.file is not None:
         show_file(built, printer, arguments.file, limit(_LISTED))
     elif arguments.rejected is not None:

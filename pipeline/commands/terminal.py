@@ -9,10 +9,11 @@ from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.report.concerns import concerns
 from fimbeam.pipeline.report.holes import hole_figures
 from fimbeam.transforms import storage
-from fimbeam.transforms.core.errors import printable
-from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate, total
+from fimbeam.transforms.core.errors import one_line, printable
+from fimbeam.transforms.dataset.manifest import TEST, Manifest, files_in, fill, fim_rate, splits_of, total
 from fimbeam.transforms.engine.pool import Progress
 
+_LISTED_REPOSITORIES = 5
 _ACTIVITIES = {
     "list": "Listing",
     "unpack": "Unpacking",
@@ -22,6 +23,8 @@ _ACTIVITIES = {
     "mix": "Choosing",
     "train": "Training a tokenizer",
     "order": "Ordering",
+    "history": "Reading later commits",
+    "test": "Making the test",
     "shuffle": "Shuffling",
     "encode": "Encoding",
     "write": "Writing",
@@ -94,6 +97,7 @@ def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) 
 def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     counts = manifest["counts"]
     unparsed = f", {counts['unparsed']:,} of them unparsed" if counts["unparsed"] else ""
+    yield from _repositories(manifest)
     yield "files read", f"{counts['read']:,}"
     yield "kept", f"{counts['kept']:,} ({total(manifest, 'bytes') / 1e6:,.1f} MB){unparsed}"
     yield "rejected", f"{sum(counts['rejected'].values()):,}"
@@ -106,6 +110,8 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"
     for name, split in counts["splits"].items():
         yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
+    if test := splits_of(manifest).get(TEST):
+        yield TEST, f"{test['examples']:,} holes from {test['commits']:,} later commits"
     if manifest["recipe"]["examples"]["objective"] == "fim":
         yield "FIM rate", f"{fim_rate(manifest):.1%}"
     for kind, masking in counts["masking"].items():
@@ -116,6 +122,13 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield from ((figure.label, figure.value) for figure in hole_figures(manifest))
     else:
         yield "fill of the rows", f"{fill(manifest):.1%}"
+
+
+def _repositories(manifest: Manifest) -> Iterator[tuple[str, str]]:
+    if read := [it for it in manifest.get("repositories", ()) if it.get("date")]:
+        yield "repositories", f"{len(read):,}"
+    for repository in read if len(read) <= _LISTED_REPOSITORIES else ():
+        yield f"  {one_line(repository['repo'])}", f"at {repository['commit'][:12]} of {repository['date'][:10]}"
 
 
 def _megatron_paths(manifest: Manifest, folder: str) -> Iterator[str]:

@@ -30,6 +30,7 @@ from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.completion.quotas import quotas
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.inputs import list_input
+from fimbeam.transforms.read.repository_lists import input_names
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.staging.batch import Batch, run_steps
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
@@ -86,6 +87,7 @@ def estimate(
     inputs: Sequence[str], output: str, recipe: Recipe, workers: int, overwrite: bool, beam_options: Sequence[str]
 ) -> Estimate:
     start = time.perf_counter()
+    inputs = input_names(inputs, recipe.read)
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     request = with_tokenizer(checked_request(inputs, output, recipe))
     result = Estimate(0 if runner.spread else workers or machine_workers())
@@ -109,6 +111,8 @@ def estimate(
         result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
     if recipe.examples.objective == "completion" and result.tokens:
         result.notes.append("A sample holds no whole repos. Snippets may add to these tokens.")
+    if recipe.for_test:
+        result.notes.append("The test, and the time that it takes, are not estimated.")
     result.notes += request.tokenizer.warnings if request.tokenizer else ()
     if not result.kept:
         result.notes.append("Nothing in the sample was kept, and a build that keeps nothing fails.")

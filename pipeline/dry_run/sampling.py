@@ -1,7 +1,7 @@
 """A seeded sample of the inputs, bounded in bytes. Each record comes with the number of records that it stands for.
 
 Files are drawn from all over a tree, and rows from all over a plain JSON Lines file, a Parquet file or a zip archive.
-A compressed stream, another form of JSON or a tar archive can only be read from its start.
+A compressed stream, another form of JSON or a tar archive can only be read from its start. A repository is read whole.
 """
 
 import math
@@ -77,11 +77,11 @@ class Sampler:
         if source.kind in ("parquet", "zip"):
             yield from split_source(source, replace(self._settings, batch_bytes=MIB))
         else:
-            yield _unpacked(source, self._settings)
+            yield source if source.kind == "git" else _unpacked(source, self._settings)
 
     def _part(self, piece: Source, weight: float) -> Weighted:
         share = weight * self.share
-        if share >= 1 or not piece.size or (piece.kind in ("parquet", "zip") and piece.stop is None):
+        if share >= 1 or not piece.size or (piece.kind in ("parquet", "zip", "git") and piece.stop is None):
             yield from self._read(piece, weight)
         elif piece.kind in ("parquet", "zip"):
             records = _records_in(piece)

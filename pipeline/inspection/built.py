@@ -13,8 +13,16 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dataset.formats import open_shard, rows_folder, suffixes
-from fimbeam.transforms.dataset.manifest import NAME, DamagedManifest, Manifest, files_in, read_manifest
-from fimbeam.transforms.dataset.rows import Column
+from fimbeam.transforms.dataset.manifest import (
+    NAME,
+    TEST,
+    DamagedManifest,
+    Manifest,
+    files_in,
+    for_split,
+    read_manifest,
+)
+from fimbeam.transforms.dataset.rows import DESCRIBING, Column
 from fimbeam.transforms.dataset.shard import Shard
 from fimbeam.transforms.engine.route import Route
 from fimbeam.transforms.objectives.base import Objective, objective_class
@@ -41,6 +49,9 @@ class Built:
             return cls(folder, manifest)
         except RequestError as error:
             raise DamagedManifest(f"{storage.join(folder, NAME)} is damaged: {error}") from None
+
+    def for_split(self, split: str) -> "Built":
+        return BuiltTest(self.folder, for_split(self.manifest, TEST)) if split == TEST else self
 
     @cached_property
     def objective(self) -> Objective:
@@ -76,6 +87,10 @@ class Built:
             rows = 16 if name.startswith("documents/") else _RECORDS_AT_A_TIME
             yield from pq.ParquetFile(file).iter_batches(rows, columns=columns, use_threads=False)
 
+    def files(self) -> Iterator[Record]:
+        """The names of those that the examples come from."""
+        return self.records("index", NAMING)
+
     def documents(self, ids: Collection[str]) -> dict[str, Record]:
         """The index's names for these ids. The shards in which their hashes place them are read first."""
         names, wanted = self.names("index"), set(ids)
@@ -102,6 +117,18 @@ class Built:
                 if folder != self.folder:
                     storage.write(storage.join(folder, name), storage.read(source))
         return load_tokenizer(storage.join(folder, "tokenizer"))
+
+
+class BuiltTest(Built):
+    """A data set's test. Its rows name their own files, and nothing names those of their snippets."""
+
+    def files(self) -> Iterator[Record]:
+        for shard, *_ in self.shards(TEST):
+            for record in self.records_in(shard.name, (*DESCRIBING, "document_ids")):
+                yield record | {"id": record["document_ids"][-1]}
+
+    def documents(self, ids: Collection[str]) -> dict[str, Record]:
+        return {record["id"]: record for record in self.files() if record["id"] in ids}
 
 
 class Unreadable(JobError):

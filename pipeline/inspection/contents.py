@@ -7,18 +7,19 @@ from fimbeam.pipeline.inspection.excerpts import captions
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, known
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.dataset.manifest import splits_of
 from fimbeam.transforms.objectives.base import Segment
 
 
 def show_contents(built: Built, printer: Printer, wanted: Wanted, split: str, start: int, limit: int) -> None:
-    splits = built.manifest["counts"]["splits"]
+    splits = splits_of(built.manifest)
     split = split or next(iter(splits))
     known("split", split, splits)
     unit = "rows" if built.manifest["rows"] else "files"
     if start >= (size := splits[split][unit]):
         raise RequestError(f"The {split} split has {size:,} {unit}, numbered from 0. Give a --row below that.")
     show = _show_rows if built.manifest["rows"] else _show_documents
-    if not show(built, printer, wanted, split, start, limit):
+    if not show(built.for_split(split), printer, wanted, split, start, limit):
         printer.line(
             f"Nothing in the {split} split matches. With --rejected, the files that were not used are searched."
         )
@@ -29,12 +30,14 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
     pieces = (piece for found in rows for example, _ in found.examples for piece in example.pieces)
     documents = built.documents({piece.document_id for piece in pieces})
     for found in rows:
-        lengths = found.shard.row(found.row)["seq_lengths"]
+        row = found.shard.row(found.row)
+        lengths = row["seq_lengths"]
         examples = f"{len(lengths):,} example{'s' * (len(lengths) > 1)}"
         facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", examples]
+        facts += [f"commit {row['commit'][:12]}"] if "commit" in row else []
         printer.title(f"== {split} row {found.number:,}", facts)
         for example, place in found.examples:
-            first, last = (found.number - found.row + row for row in (place[0], place[-1]))
+            first, last = (found.number - found.row + number for number in (place[0], place[-1]))
             own = [f"{len(example.input_ids):,} tokens"]
             if example.epoch > 0:
                 own.append(f"epoch {example.epoch}")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fimbeam.pipeline.inspection.built import NAMING, Built, Record, full_name, reading
+from fimbeam.pipeline.inspection.built import Built, Record, full_name, reading
 from fimbeam.pipeline.inspection.examples import Placed, examples_at
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import CONTEXT
@@ -36,7 +36,7 @@ class Wanted:
     def ids(self, built: Built) -> set[str] | None:
         if not (self.language or self.path):
             return None
-        return {record["id"] for record in built.records("index", NAMING) if self.has_file(record)}
+        return {record["id"] for record in built.files() if self.has_file(record)}
 
 
 def known(what: str, name: str, names: Collection[str]) -> None:

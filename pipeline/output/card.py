@@ -7,7 +7,8 @@ from fimbeam.pipeline.toml import toml_value
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.dataset.formats import FORMATS, JSONL
-from fimbeam.transforms.dataset.manifest import Manifest, files_in, fill, fim_rate
+from fimbeam.transforms.dataset.manifest import TEST, Manifest, files_in, fill, fim_rate, splits_of
+from fimbeam.transforms.dataset.rows import DESCRIBING
 from fimbeam.transforms.recipe import Recipe
 
 _LOAD = """\
@@ -44,7 +45,9 @@ def _header(manifest: Manifest) -> str:
         lines += [f"- config_name: {name}", f"  description: shards {shards:016x}", "  data_files:"]
         lines += [f"  - split: {split}\n    path: {pattern}" for split, pattern in files.items()]
     if _loads_text(manifest) and "holes" in manifest["counts"]:
-        lines += ["dataset_info:", "  features:", *_features()]
+        lines += ["dataset_info:", "- config_name: default", "  features:", *_text_features(TEST in manifest)]
+    elif _test_joins_others(manifest):
+        lines += ["dataset_info:", "- config_name: default", "  features:", *_row_features(manifest)]
     return "\n".join([*lines, "---"])
 
 
@@ -54,6 +57,8 @@ def _configs(manifest: Manifest) -> dict[str, dict[str, str]]:
     suffix = JSONL if _loads_text(manifest) else "parquet"
     splits = {split: f"{split}/*.{suffix}" for split in manifest["counts"]["splits"]}
     configs = {"default": splits} if manifest["rows"] else {}
+    if TEST in manifest:
+        configs.setdefault("default" if _test_joins_others(manifest) else TEST, {})[TEST] = f"{TEST}/*.{suffix}"
     if "documents" in manifest["recipe"]["output"]["formats"] and suffix == "parquet":
         configs["documents" if configs else "default"] = {"train": "documents/*.parquet"}
     return configs
@@ -64,9 +69,24 @@ def _loads_text(manifest: Manifest) -> bool:
     return JSONL in formats and "parquet" not in formats
 
 
-def _features() -> Iterator[str]:
+def _test_joins_others(manifest: Manifest) -> bool:
+    """The splits of one configuration share their columns. Empty `labels` in the training rows would mislead."""
+    recipe = manifest["recipe"]
+    is_alike = recipe["examples"]["objective"] == "completion" and not recipe["output"]["separate_provenance"]
+    return TEST in manifest and is_alike
+
+
+def _row_features(manifest: Manifest) -> Iterator[str]:
+    """Stated, since the training rows lack the test's own columns."""
+    columns = manifest["rows"]["columns"].items()
+    yield from (f"  - name: {name}\n    sequence: {column['type']}" for name, column in columns)
+    yield from (f"  - name: {name}\n    dtype: string" for name in DESCRIBING)
+
+
+def _text_features(has_test: bool) -> Iterator[str]:
     """Stated, since lines without snippets would not show the type of their context."""
-    for name in ("id", "prompt", "completion", "prefix", "suffix", "context", "repo", "path", "language", "kind"):
+    names = ("id", "prompt", "completion", "prefix", "suffix", "context", "repo", "path", "language", "kind")
+    for name in (*names, *["commit"] * has_test):
         fields = "list:\n    - name: path\n      dtype: string\n    - name: text\n      dtype: string"
         yield f"  - name: {name}\n    {fields if name == 'context' else 'dtype: string'}"
 
@@ -85,6 +105,13 @@ def _sections(manifest: Manifest) -> Iterator[str]:
     )
     if manifest["rows"]:
         yield from _training(manifest)
+    if test := splits_of(manifest).get(TEST):
+        yield "## Testing on it"
+        yield (
+            "The training code is as it was at the recipe's cut-off. `test/` has "
+            f"{test['examples']:,} holes in what {test['commits']:,} later commits added. "
+            "`fimbeam eval` scores models on them."
+        )
     yield "## Sources"
     more = manifest["input_count"] - len(manifest["inputs"])
     yield _fenced("\n".join([*manifest["inputs"], *[f"and {more:,} more"] * (more > 0)]))

@@ -8,17 +8,19 @@ from itertools import groupby
 from fimbeam.pipeline.output.card import card
 from fimbeam.pipeline.output.folder import Draft
 from fimbeam.pipeline.output.published import published_recipe, scrubbed
+from fimbeam.pipeline.output.repositories import repository_facts
 from fimbeam.pipeline.output.setting_warnings import setting_warnings
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.core.versions import versions
-from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, Counts, Fields, File
+from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, QUARANTINED, TEST, Counts, Fields, File, TestFacts
 from fimbeam.transforms.engine import Tally
 from fimbeam.transforms.filter.rules.scores import DEFAULT, thresholds
+from fimbeam.transforms.git.address import without_credentials
 from fimbeam.transforms.objectives.completion.profile import hole_counts
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.shipping import Shipment
-from fimbeam.transforms.write.shards import SHARDS, Written
+from fimbeam.transforms.write.shards import SHARDS, TEST_SHARDS, Written
 
 _LISTED_INPUTS = 1000
 _TRL_LENGTH = 1024
@@ -27,13 +29,14 @@ _TRL_LENGTH = 1024
 def draft_data_set(plan: Plan) -> Draft:
     request, recipe, tally = plan.request, plan.recipe, plan.tally
     shipment = Shipment.read(tokenizer) if (tokenizer := plan.tokenizer) else None
-    shards, counts = dict(_numbered(plan.ledger.values(SHARDS))), counts_of(tally)
+    shards = dict(_numbered([*plan.ledger.values(SHARDS), *plan.ledger.values(TEST_SHARDS)]))
+    counts, (repositories, history_warnings) = counts_of(tally), repository_facts(plan)
     fields = Fields(
         format_version=FORMAT_VERSION,
         versions=versions(),
         request=request.digest(tally.get("listing"), recipe.to_dict()),
         # Base names, since a data set gets published and whole paths tell of the machine.
-        inputs=scrubbed(list(map(os.path.basename, request.inputs[:_LISTED_INPUTS])), recipe),
+        inputs=scrubbed([os.path.basename(without_credentials(it)) for it in request.inputs[:_LISTED_INPUTS]], recipe),
         input_count=len(request.inputs),
         recipe=published_recipe(recipe),
         steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
@@ -43,11 +46,15 @@ def draft_data_set(plan: Plan) -> Draft:
         funnel=_funnel(plan),
         held_out=("repos" if plan.assign().by_repo else "files") if recipe.mix.validation else None,
         timed_out=tally.samples.get("parser_timeout", []),
-        quarantined=tally.samples.get("damaged_container", []),
+        quarantined=[name for reason in QUARANTINED for name in tally.samples.get(reason, [])],
         notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
-        warnings=[*(shipment.warnings if shipment else ()), *setting_warnings(recipe, tally)],
+        warnings=[*(shipment.warnings if shipment else ()), *setting_warnings(recipe, tally), *history_warnings],
         files=[_listed(path, shard) for path, shard in shards.items()],
     )
+    if repositories:
+        fields["repositories"] = repositories
+    if shipment and recipe.for_test and tally.under(TEST):
+        fields["test"] = TestFacts(counts=tally.under(TEST), rows=row_facts(recipe.for_test, shipment.facts["size"]))
     small_files = {f"tokenizer/{name}": data for name, data in shipment.files.items()} if shipment else {}
     small_files[CARD] = card(manifest := dict(fields)).encode()
     return Draft(manifest, {path: shard.location for path, shard in shards.items()}, small_files)

@@ -20,6 +20,7 @@ from fimbeam.transforms.dataset.manifest import (
     CONTENTS,
     NAME,
     REPORT,
+    TEST,
     File,
     Manifest,
     read_manifest,
@@ -40,7 +41,8 @@ class Draft(NamedTuple):
 
 
 class Folder:
-    def __init__(self, path: str, spread: Spread | None = None) -> None:
+    def __init__(self, path: str, spread: Spread | None = None, makes_test: bool = False) -> None:
+        self._reserved = (*CONTENTS, *[TEST] * makes_test)
         self.path = path
         self.work = storage.join(path, WORK)
         self.scratch = storage.join(self.work, _SCRATCH)
@@ -112,7 +114,7 @@ class Folder:
                     f"{self.path} already holds {name}. Choose another folder, or pass --overwrite, which leaves "
                     "alone what fimbeam did not write."
                 )
-            if overwrite and top in CONTENTS:
+            if overwrite and top in self._reserved:
                 raise RequestError(f"{entry.path} is in the way, and fimbeam did not write it. Move it elsewhere.")
 
     def _exchange(self, draft: Draft, stale: list[str]) -> Manifest:

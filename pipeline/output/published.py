@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any, cast
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.git.address import without_credentials
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.scrub import scrub_text
 
@@ -35,6 +36,7 @@ def scrubbed(value: Any, recipe: Recipe) -> Any:
 
 
 def _shortened(name: str, parts: int = 1) -> str:
+    name = without_credentials(name)
     is_whole = os.path.isabs(name) or storage.is_remote(name)
     return "/".join(name.rstrip("/").split("/")[-parts:]) if is_whole else name
 

@@ -13,6 +13,7 @@ from fimbeam.pipeline.runners.cluster import ClusterRunner
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.git.address import is_url
 
 _FORMS = {
     "project": (r"([a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]", "a project's id, and not its name or number"),
@@ -34,7 +35,7 @@ class DataflowRunner(ClusterRunner):
     def __init__(self, options: Options, inputs: Sequence[str], output: str) -> None:
         super().__init__(options, [*inputs, output, "gs://"])
         for location in (*inputs, output):
-            if not storage.is_remote(location):
+            if location.lower().startswith("file:") or not (storage.is_remote(location) or is_url(location)):
                 raise RequestError(
                     f"Dataflow's workers cannot see {location}, which is on this machine. Use a gs:// location."
                 )

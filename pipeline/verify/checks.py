@@ -8,9 +8,9 @@ from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.pipeline.verify.lines import check_lines
 from fimbeam.pipeline.verify.manifest import check_manifest, check_tokenizer
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
-from fimbeam.pipeline.verify.rows import check_rows
+from fimbeam.pipeline.verify.rows import check_rows, check_test
 from fimbeam.transforms import storage
-from fimbeam.transforms.dataset.manifest import FOLDERS, NAME, total
+from fimbeam.transforms.dataset.manifest import FOLDERS, NAME, TEST, splits_of, total
 
 
 def verify(built: Built) -> Findings:
@@ -35,6 +35,8 @@ def verify(built: Built) -> Findings:
         check_rows(built, coverage, findings)
     if built.recipe.output.writes_text and not findings.faults:
         check_lines(built, findings)
+    if TEST in manifest and not findings.faults:
+        check_test(built.for_split(TEST), findings)
     if not findings.faults:
         findings.notes += _passed(built)
     return findings
@@ -52,7 +54,7 @@ def _check_files(built: Built, findings: Findings) -> None:
                 findings.fault(name, "does not match its checksum: it is damaged, or comes from another run")
     listed = {NAME, *(file["path"] for file in built.manifest["files"])}
     # Loaders take whatever lies in these folders, but for hidden files. The rest of the folder is the user's.
-    for folder in FOLDERS:
+    for folder in (*FOLDERS, *[TEST] * (TEST in built.manifest)):
         start = storage.join(built.folder, "")
         for entry in storage.walk(start + folder):
             name = entry.path.removeprefix(start)
@@ -72,3 +74,5 @@ def _passed(built: Built) -> Iterator[str]:
             yield "Every file has the examples that the index gives it, and no training example has held-out context."
         else:
             yield "The examples cover every kept file" + (", without gap or overlap." if exactly else ".")
+    if test := splits_of(manifest).get(TEST):
+        yield f"The test's {test['examples']:,} holes are well formed."

@@ -32,10 +32,13 @@ class Recount:
             kind = example.pieces[0].span_kind
             self._masking.update({f"masked of {kind}": masked, f"tokens of {kind}": sum(map(len, restored))})
 
-    def compare(self, counts: Counts, findings: Findings) -> None:
+    def compare_splits(self, counts: Counts, findings: Findings) -> None:
         for split, stated in counts["splits"].items():
             totals = {key: stated.get(key, 0) for key in ("rows", "examples", "tokens")}
             findings.compare(f"{split}/", self._splits[split], totals)
+
+    def compare(self, counts: Counts, findings: Findings) -> None:
+        self.compare_splits(counts, findings)
         findings.compare(NAME, self._layouts, counts["layouts"], "{} layouts")
         findings.compare(NAME, self._spans, counts["spans"], "{} spans")
         histograms = counts["histograms"].items()

@@ -11,7 +11,7 @@ from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.verify.findings import Findings
 from fimbeam.transforms import storage
 from fimbeam.transforms.dataset.formats import JSONL, format_class
-from fimbeam.transforms.dataset.manifest import NAME, SPLITS
+from fimbeam.transforms.dataset.manifest import NAME, QUARANTINED, SPLITS, TEST
 from fimbeam.transforms.row_layout import row_facts
 from fimbeam.transforms.tokenizers.families import DESCRIPTION
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
@@ -48,6 +48,8 @@ def _contradictions(built: Built) -> Iterator[str]:
     has_rows, rejected = bool(built.recipe.output.row_formats), counts["rejected"]
     if bool(manifest["rows"]) != has_rows or bool(manifest["tokenizer"]) != has_rows:
         yield "rows and tokenizer do not fit the recipe's output.formats"
+    if (TEST in manifest) != bool(built.names(TEST)):
+        yield "test does not fit the files that it lists"
     if manifest["format_version"] < 1:
         yield f"there is no format version {manifest['format_version']}"
     if not 0 < len(manifest["inputs"]) <= manifest["input_count"]:
@@ -58,9 +60,10 @@ def _contradictions(built: Built) -> Iterator[str]:
         yield "counts.unparsed is not a share of the kept files"
     if manifest["held_out"] not in (("repos", "files") if built.recipe.mix.validation else (None,)):
         yield f"held_out is {manifest['held_out']!r}, which does not fit the recipe's mix.validation"
-    for key, reason in (("timed_out", "parser_timeout"), ("quarantined", "damaged_container")):
-        if not min(1, rejected.get(reason, 0)) <= len(manifest[key]) <= rejected.get(reason, 0):
-            yield f"{key} does not fit the count of {reason}"
+    for key, reasons in (("timed_out", ["parser_timeout"]), ("quarantined", QUARANTINED)):
+        count = sum(rejected.get(reason, 0) for reason in reasons)
+        if not min(1, count) <= len(manifest[key]) <= count:
+            yield f"{key} does not fit the count of {' and '.join(reasons)}"
     for path, times in Counter(file["path"] for file in manifest["files"]).items():
         if times > 1:
             yield f"it lists {path} {times} times"

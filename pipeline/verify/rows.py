@@ -12,6 +12,8 @@ from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.pipeline.verify.counts import Recount
 from fimbeam.pipeline.verify.coverage import Coverage, Stretch, covering
 from fimbeam.pipeline.verify.findings import SHOWN, Findings
+from fimbeam.pipeline.verify.lines import check_lines
+from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.dataset.shard import Row, Shard
 from fimbeam.transforms.objectives.base import Malformed
 from fimbeam.transforms.row_layout import packer_for
@@ -30,8 +32,23 @@ def check_rows(built: Built, coverage: Coverage, findings: Findings) -> None:
         checker.recount.compare(counts, findings)
 
 
+def check_test(test: Built, findings: Findings) -> None:
+    """No index has its files, so there is no coverage to check."""
+    checker, stated = _Checker(test, None, findings), test.manifest["counts"]["splits"][TEST]
+    checker.check_split(TEST)
+    findings.include(checker.misstatements)
+    if findings.faults:
+        return
+    checker.recount.compare_splits(test.manifest["counts"], findings)
+    findings.compare(
+        f"{TEST}/", {"commits": len({file["commit"] for file in test.files()})}, {"commits": stated["commits"]}
+    )
+    if test.recipe.output.writes_text:
+        check_lines(test, findings)
+
+
 class _Checker:
-    def __init__(self, built: Built, coverage: Coverage, findings: Findings) -> None:
+    def __init__(self, built: Built, coverage: Coverage | None, findings: Findings) -> None:
         self.built = built
         self.coverage = coverage
         self.findings = findings
@@ -53,7 +70,8 @@ class _Checker:
                         restored = objective.restore(example)
                         for ids in restored:
                             self._check_ids(ids)
-                        self.coverage.add(example, split, objective)
+                        if self.coverage is not None:
+                            self.coverage.add(example, split, objective)
                         findings = self.misstatements
                         objective.check_columns(example)
                         self.recount.add_example(example, restored, objective.masked_tokens(example))

@@ -6,7 +6,6 @@ from typing import Any
 
 import apache_beam as beam
 
-from fimbeam.transforms import storage
 from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing
 from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
 from fimbeam.transforms.dedup.wiring import deduplicate
@@ -16,6 +15,7 @@ from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.filter.rules.repos import compile_repos
 from fimbeam.transforms.read.inputs import check_input, list_input
+from fimbeam.transforms.read.repository_lists import input_names
 from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.staging.batch import Batch, Record, Step, record_size, run_steps
@@ -32,8 +32,8 @@ class ReadCode(beam.PTransform):
     def __init__(self, inputs: Location | Sequence[Location], recipe: Recipe | None = None) -> None:
         super().__init__()
         names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-        self.inputs = [storage.absolute(os.fspath(name)) for name in names]
         self.settings = (recipe or Recipe()).read
+        self.inputs = input_names((os.fspath(name) for name in names), self.settings)
 
     def expand(self, pipeline: Any) -> Any:
         settings = self.settings

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any, NotRequired, TypedDict
 
@@ -15,9 +16,13 @@ from fimbeam.transforms.core.settings import MIB
 NAME = "manifest.json"
 CARD, REPORT = "README.md", "report.html"
 SPLITS = ("train", "validation")
+TEST = "test"
+"""With a cut-off, the split of holes in later commits. Its files are not in the index or its counts."""
 FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "scrubbed", "documents", "tokenizer")
 CONTENTS = (NAME, CARD, REPORT, *FOLDERS)
-"""All that a data set may have."""
+"""All that a data set may have, but for a test."""
+QUARANTINED = ("damaged_container", "unreachable_repository")
+"""The reasons for which a whole input, or a whole file of one, is left out."""
 FORMAT_VERSION = 1
 _LARGEST = 256 * MIB
 
@@ -73,6 +78,23 @@ class RowFacts(TypedDict):
     megatron_type: str | None
 
 
+class Repository(TypedDict):
+    repo: str
+    commit: str
+    """The one that was read. Empty where the repository began after the cut-off."""
+    date: NotRequired[str]
+    tip: NotRequired[str]
+    """With a cut-off, the one that was asked for."""
+    later_commits: NotRequired[int]
+    working_tree: NotRequired[bool]
+    """The files on the disk were read, which may differ from the commit's."""
+
+
+class TestFacts(TypedDict):
+    counts: dict[str, int]
+    rows: RowFacts
+
+
 class Fields(TypedDict):
     """A field that an earlier release did not write is `NotRequired`."""
 
@@ -81,11 +103,13 @@ class Fields(TypedDict):
     request: str
     inputs: list[str]
     input_count: int
+    repositories: NotRequired[list[Repository]]
     recipe: dict[str, Any]
     steps: NotRequired[list[dict[str, str]]]
     tokenizer: TokenizerFacts | None
     rows: RowFacts | None
     counts: Counts
+    test: NotRequired[TestFacts]
     funnel: NotRequired[dict[str, int]]
     held_out: str | None
     timed_out: list[str]
@@ -140,6 +164,32 @@ def is_data_set(folder: str) -> bool:
 
 def files_in(manifest: Manifest, folder: str) -> list[File]:
     return [file for file in manifest["files"] if file["path"].startswith(f"{folder}/")]
+
+
+def splits_of(manifest: Manifest) -> dict[str, dict[str, int]]:
+    """The counts of each, and of any test."""
+    return {**manifest["counts"]["splits"], **({TEST: manifest[TEST]["counts"]} if TEST in manifest else {})}
+
+
+def for_split(manifest: Manifest, split: str) -> Manifest:
+    """The manifest as it describes that split's rows. A test's have a recipe of their own."""
+    if split != TEST or TEST not in manifest:
+        return manifest
+    test, recipe = manifest[TEST], manifest["recipe"]
+    changed = {name: recipe[name] | keys for name, keys in settings_of_test(recipe["output"]["formats"]).items()}
+    counts = manifest["counts"] | {"splits": {TEST: test["counts"]}}
+    return manifest | {"recipe": recipe | changed, "rows": test["rows"], "counts": counts}
+
+
+def settings_of_test(formats: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Whatever the training rows are like, a test has one completion hole in each whole row of Parquet."""
+    own_formats = {name if name == "jsonl" else "parquet" for name in formats if name != "documents"}
+    return {
+        "examples": {"objective": "completion"},
+        "repo": {"mode": "file"},
+        "pack": {"mode": "single", "pad": False},
+        "output": {"formats": sorted(own_formats), "separate_provenance": False},
+    }
 
 
 def total(manifest: Manifest, name: str) -> int:

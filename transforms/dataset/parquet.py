@@ -35,18 +35,20 @@ class ParquetShard(Shard):
             with storage.open_file(self.path) as file:
                 group = pq.ParquetFile(file).read_row_group(number, use_threads=False)
             self._group = number, group
-        # By DLPack, since `to_numpy` imports pandas.
-        values = {name: group[name][index - self._starts[number]].values for name in group.column_names}
-        return {
-            name: column.to_pylist() if pa.types.is_string(column.type) else np.from_dlpack(column).copy()
-            for name, column in values.items()
-        }
+        return {name: _value(group[name][index - self._starts[number]]) for name in group.column_names}
 
     @cached_property
     def _starts(self) -> Any:
         with storage.open_file(self.path) as file:
             metadata = pq.read_metadata(file)
         return np.cumsum([0] + [metadata.row_group(number).num_rows for number in range(metadata.num_row_groups)])
+
+
+def _value(cell: pa.Scalar) -> Any:
+    if pa.types.is_string(cell.type) or pa.types.is_string(cell.type.value_type):
+        return cell.as_py()
+    # By DLPack, since `to_numpy` imports pandas.
+    return np.from_dlpack(cell.values).copy()
 
 
 def parquet_file(table: pa.Table) -> pa.Buffer:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import open_shard, rows_folder, suffixes
-from fimbeam.transforms.dataset.manifest import files_in, read_manifest
+from fimbeam.transforms.dataset.manifest import files_in, for_split, read_manifest, splits_of
 from fimbeam.transforms.dataset.shard import Row, Shard
 
 _OPEN_SHARDS = 16
@@ -19,12 +19,12 @@ class Dataset:
 
     def __init__(self, folder: str | os.PathLike[str], split: str = "train") -> None:
         self.folder = os.fspath(folder)
-        self.manifest = read_manifest(self.folder)
+        self.manifest = for_split(read_manifest(self.folder), split)
         in_split = files_in(self.manifest, rows_folder(self.manifest, split))
         by_format = ([file for file in in_split if file["path"].endswith(suffix)] for suffix in suffixes())
         if not self.manifest["rows"]:
             raise RequestError(f"{self.folder} holds documents and no rows. Give it to `fimbeam build` as an input.")
-        if split not in (splits := self.manifest["counts"]["splits"]):
+        if split not in (splits := splits_of(self.manifest)):
             raise RequestError(f"{self.folder} has no {split} split, only {' and '.join(splits)}.")
         self._files = next(filter(None, by_format))
         self._starts = [0, *accumulate(file["rows"] for file in self._files)]

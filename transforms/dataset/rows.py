@@ -42,6 +42,8 @@ FROM_PROMPTS = (Column("attention_mask", "int8", "token"), Column("labels", "int
 """They follow from `prompt_lengths`, and are made only with the rows, which spares half of the work files."""
 TRAINING_COLUMNS = ("input_ids", "attention_mask", "labels")
 """All that some trainers accept."""
+DESCRIBING = ("id", "commit", "repo", "path", "language")
+"""A test's rows have these too, since no index has their files. Each is a plain string."""
 LINE = "line"
 """On the way to a shard, the column of each example's line of JSON. It is empty for one that has no text form."""
 _COUNTED_BY = {"token": "seq_lengths", "piece": "piece_counts", "label": "label_lengths"}

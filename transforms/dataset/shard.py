@@ -9,7 +9,7 @@ import pyarrow as pa
 from fimbeam.transforms import storage
 
 Row = dict[str, Any]
-"""By column: a NumPy array of numbers, or a list of strings."""
+"""By column: a NumPy array of numbers, or a list of strings. A test also has plain strings."""
 
 
 class Shard(ABC):

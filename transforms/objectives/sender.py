@@ -11,7 +11,7 @@ import xxhash
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import MIB
-from fimbeam.transforms.dataset.rows import LINE, carried, example_table
+from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, carried, example_table
 from fimbeam.transforms.engine import HASH, Output, Route, Tally
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
@@ -66,7 +66,9 @@ class ExampleSender:
         output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec, self._text_form))
 
 
-def placed_table(examples: Sequence[Example], spec: ExampleSpec, text_form: TextForm | None = None) -> pa.Table:
+def placed_table(
+    examples: Sequence[Example], spec: ExampleSpec, text_form: TextForm | None = None, described: bool = False
+) -> pa.Table:
     """The examples, each with its place in the global shuffle and what breaks a tie there."""
     lasts = ((example.pieces[-1], example.epoch) for example in examples)
     drawn = (hash64(spec.seed, "shuffle", piece.document_id, piece.chunk, epoch) for piece, epoch in lasts)
@@ -76,6 +78,8 @@ def placed_table(examples: Sequence[Example], spec: ExampleSpec, text_form: Text
     table = example_table(examples, carried(objective_class(spec).columns(spec)))
     if text_form:
         table = table.append_column(LINE, pa.array(map(text_form.line, examples), pa.binary()))
+    for name in DESCRIBING if described else ():
+        table = table.append_column(name, pa.array([{"id": it.id, **it.about()}[name] for it in examples]))
     return table.append_column(HASH, pa.array(places, pa.uint64())).append_column("tie", pa.array(ties, pa.uint64()))
 
 

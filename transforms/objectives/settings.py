@@ -36,6 +36,9 @@ class ExampleSettings:
     count: Annotated[int, Meta(ge=0, le=10**12)] = setting(
         0, "How many training examples completion draws. 0 is one for every five lines of code, up to 100,000."
     )
+    test_count: Annotated[int, Meta(ge=0, le=10_000)] = setting(
+        1000, "With read.cut_off, the most holes in test/. 0 makes no test."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.read.source import Kind
 
+LFS_POINTER = "version https://git-lfs"
 _PACKED = r"\.(gz|gzip|zst|zstd|bz2|xz)"
 _SUFFIX = re.compile(
     rf"\.(?:(?P<jsonl>(jsonl|ndjson|jsonlines)({_PACKED})?|json{_PACKED})|(?P<parquet>parquet|pq)|(?P<zip>zip)"
@@ -60,7 +61,7 @@ def open_container(location: str) -> Iterator[BinaryIO]:
         with storage.open_file(location) as file:
             head = file.read(32)
             file.seek(0)
-            if head.startswith(b"version https://git-lfs"):
+            if head.startswith(LFS_POINTER.encode()):
                 raise Damage("it is a Git LFS pointer, and `git lfs pull` fetches the real file")
             if len(head) < 8 and re.search(rf"{_PACKED}\Z", location.lower()):
                 raise Damage(f"it has only {len(head)} bytes")

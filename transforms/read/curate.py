@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
-from fimbeam.transforms.engine import Channel, Inputs, Output, Slice, Tally
+from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.read.listing import SOURCES, STREAMS
+from fimbeam.transforms.read.repositories import Snapshot
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
@@ -15,6 +17,7 @@ from fimbeam.transforms.staging.part import PARTS, Part, count_rejects
 
 UNPACKED = Channel("unpacked", Part)
 """Parts that have been through the first steps."""
+SNAPSHOTS = Channel("snapshots", Snapshot)
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,10 @@ class Unpack:
     settings: ReadSettings
     seal: Seal
     first_steps: tuple[Step, ...]
-    takes, gives, activity = (STREAMS,), (UNPACKED,), "unpack"
+    takes, gives, activity = (STREAMS,), (UNPACKED, SNAPSHOTS), "unpack"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        read = _read(inputs[STREAMS], self.seal, self.settings, self.settings.batch_bytes, output.tally)
+        read = _read(inputs[STREAMS], self.seal, self.settings, self.settings.batch_bytes, output)
         for number, batch in enumerate(read):
             part = Part.store(run_steps(self.first_steps, batch), f"{output.name}-{number}", output)
             output.send(UNPACKED, part.key, part)
@@ -42,16 +45,16 @@ class Curate:
     takes, gives, activity = (SOURCES, UNPACKED), (PARTS,), "curate"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        tally = output.tally
-        read = _read(inputs[SOURCES], self.seal, self.settings, 2 * self.settings.batch_bytes, tally)
+        read = _read(inputs[SOURCES], self.seal, self.settings, 2 * self.settings.batch_bytes, output)
         begun = (run_steps(self.first_steps, batch) for batch in read)
-        unpacked = (part.batch(tally) for part in inputs[UNPACKED])
+        unpacked = (part.batch(output.tally) for part in inputs[UNPACKED])
         for number, batch in enumerate(chain(begun, unpacked)):
             send_part(run_steps(self.last_steps, batch), f"{output.name}-{number}", output)
 
 
-def _read(sources: Iterable[Slice], seal: Seal, settings: ReadSettings, limit: int, tally: Tally) -> Iterator[Batch]:
-    records = (record for stored in sources for record in read_source(seal.open(stored, Source), settings))
+def _read(sources: Iterable[Slice], seal: Seal, settings: ReadSettings, limit: int, output: Output) -> Iterator[Batch]:
+    tally, note = output.tally, partial(output.send, SNAPSHOTS, Key("snapshots"))
+    records = (record for stored in sources for record in read_source(seal.open(stored, Source), settings, note))
     unread = batches(records, limit, tally)
     while True:
         with tally.timing("read"):

@@ -2,14 +2,18 @@
 
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.git.address import Address
+from fimbeam.transforms.git.command import GitFailed, environment, git
+from fimbeam.transforms.git.opening import pinned
+from fimbeam.transforms.git.repository import Unusable
 
 # A checkout's configuration can name commands. Listing files would run its monitor, and a fetch its transport.
 # The last two make the answer the same on every file system.
 _OPTIONS = ("core.fsmonitor=", "core.ignoreCase=false", "core.precomposeUnicode=false")
-_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 _WAY_OUT = "or set read.gitignore = false to read ignored files too"
 
 
@@ -37,11 +41,9 @@ def _list_files(folder: Path, checkout: Path) -> list[str] | None:
     command = ["git", "-C", str(folder), f"--work-tree={checkout}"]
     command += [word for option in _OPTIONS for word in ("-c", option)]
     command += ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    # Inside a git hook, GIT_DIR and its like point to another repository.
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG")}
-    environment = inherited | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(checkout.parent)}
+    variables = environment(GIT_CEILING_DIRECTORIES=str(checkout.parent))
     try:
-        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True)
     except FileNotFoundError:
         raise RequestError(f"{checkout} is a git checkout, but there is no git. Install it, {_WAY_OUT}.") from None
     if done.returncode == 0:
@@ -50,3 +52,14 @@ def _list_files(folder: Path, checkout: Path) -> list[str] | None:
     if "not a git repository" in message or "invalid gitfile" in message:
         return None
     raise RequestError(f"git cannot list the files of {checkout}. Mend that, {_WAY_OUT}. It says:\n{message}")
+
+
+def working_tree(checkout: Address) -> tuple[str, bool]:
+    """Its commit, if git can tell, and whether the folder of one of its submodules is empty."""
+    commit, submodules = "", ""
+    with suppress(Unusable, GitFailed, RequestError):
+        commit = pinned(checkout)
+        if os.path.isfile(listing := os.path.join(checkout.location, ".gitmodules")):
+            submodules = git("config", "--null", "--file", listing, "--get-regexp", r"\.path$")
+    folders = (Path(checkout.location, entry.partition("\n")[2]) for entry in submodules.split("\0") if entry)
+    return commit, any(os.path.isdir(folder) and not os.listdir(folder) for folder in folders)

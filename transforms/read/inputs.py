@@ -1,4 +1,4 @@
-"""What an input stands for: a path or a glob becomes sources."""
+"""What an input stands for: a path, a glob or a repository becomes sources."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.manifest import DamagedManifest, files_in, is_data_set, read_manifest
-from fimbeam.transforms.read import globs, trees
+from fimbeam.transforms.read import globs, repositories, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.json_files import is_json, json_shards, judge
@@ -40,6 +40,8 @@ class Glimpse(NamedTuple):
 
 def check_input(spec: str, settings: ReadSettings) -> Glimpse:
     """Raises RequestError for faults that show in the input's first few files."""
+    if address := repositories.repository_at(spec, settings):
+        return Glimpse(set(), repositories.listed(spec, address, settings).size)
     found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
     if not found:
         raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
@@ -54,6 +56,10 @@ def check_input(spec: str, settings: ReadSettings) -> Glimpse:
 
 def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -> Iterator[Source]:
     """The sources of one path or glob, in a fixed order. Nothing in the folder `skip` is listed."""
+    if address := repositories.repository_at(spec, settings):
+        file = repositories.listed(spec, address, settings)
+        yield Source(kind="git", input=number, size=file.size, files=(file,), streamed=True)
+        return
     containers: list[Source] = []
 
     def plain_files() -> Iterator[tuple[File, int]]:
@@ -70,7 +76,9 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
 
 
 def list_files(spec: str, settings: ReadSettings, skip: str) -> Iterator[File]:
-    """The files of `list_input`, without what their trees declare."""
+    """The files of `list_input`, without what their trees declare. A commit has none that could change."""
+    if repositories.repository_at(spec, settings):
+        return iter(())
     return (file for _, file in _find(spec, settings, skip, _ALL))
 
 
@@ -98,7 +106,7 @@ def _find(spec: str, settings: ReadSettings, skip: str, limit: int | None) -> It
     elif globs.WILDCARD.search(spec):
         yield from _glob(spec, settings, skip, limit)
     else:
-        raise RequestError(f"{spec} does not exist. An input is a folder, a file or a glob.")
+        raise RequestError(f"{spec} does not exist. An input is a folder, a file, a glob or a git URL.")
 
 
 def _single_file(location: str, settings: ReadSettings) -> _Found:

@@ -7,6 +7,7 @@ import xxhash
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
+from fimbeam.transforms.git.address import without_credentials
 from fimbeam.transforms.read.changes import changed
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.inputs import list_files, list_input
@@ -23,7 +24,7 @@ SOURCES = Channel("sources", Slice)
 STREAMS = Channel("streams", Slice)
 """Sources that cannot be cut, and may hold many batches."""
 _LISTING_TASKS = 1000
-_Share = list[tuple[int, str]]
+Share = list[tuple[int, str]]
 """One task's inputs, with their numbers."""
 
 
@@ -36,7 +37,8 @@ class Listing:
     """Differs on every run: only a new listing shows that an input has changed, and no run can open another's."""
 
     def send(self, channel: Channel[Slice], source: Source, output: Output) -> str:
-        stored = self.seal.store(source.as_stored(), output, size=max(source.size, 1))
+        named_by = (source.input, *source.files[0][1:]) if source.kind == "git" else None
+        stored = self.seal.store(source.as_stored(), output, max(source.size, 1), named_by)
         output.send(channel, Key(stored.digest), stored)
         return stored.digest
 
@@ -45,7 +47,9 @@ def send_inputs(inputs: Sequence[str], seal: Seal, output: Output) -> None:
     """Inputs travel in a file, so that a million of them leave the job's graph as small as one."""
     numbered = list(enumerate(inputs))
     for first in range(min(len(inputs), _LISTING_TASKS)):
-        output.send(INPUTS, Key("inputs", first), seal.store(numbered[first::_LISTING_TASKS], output))
+        share = numbered[first::_LISTING_TASKS]
+        named_by = [(number, without_credentials(name)) for number, name in share]
+        output.send(INPUTS, Key("inputs", first), seal.store(share, output, named_by=named_by))
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,13 @@ class ListInputs:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         listing = self.listing
-        for number, name in listing.seal.open(inputs[INPUTS][0], _Share):
+        for number, name in listing.seal.open(inputs[INPUTS][0], Share):
             source = None
             for source in list_input(name, number, listing.settings, listing.output_folder):
                 digest = listing.send(CONTAINERS if source.container else SOURCES, source, output)
                 output.tally.count("listing", amount=int(digest[:10], 16))
-                output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(source.files))
+                files = () if source.kind == "git" else source.files
+                output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(files))
             if source is None:
                 raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")
 
@@ -76,8 +81,8 @@ class ListAgain:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         listing = self.listing
-        names = [name for _, name in listing.seal.open(inputs[INPUTS][0], _Share)]
-        culprit = names[0] + " or another input" * (len(names) > 1)
+        names = [name for _, name in listing.seal.open(inputs[INPUTS][0], Share)]
+        culprit = without_credentials(names[0]) + " or another input" * (len(names) > 1)
         try:
             checksum = sum(_checksum(list_files(name, listing.settings, listing.output_folder)) for name in names)
         except RequestError as error:

@@ -1,6 +1,7 @@
 """The recipe's read section."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
 from fimbeam.transforms.core.errors import RequestError
@@ -16,8 +17,13 @@ class ReadSettings:
         'What a folder or a .json file is. With "auto", a folder of shards or archives, without code, is a data set.',
     )
     gitignore: bool = setting(True, "Skip what git ignores in a checkout. This needs the git command.")
+    cut_off: str = setting(
+        "", "Read each git repository as it was when this day began, in UTC, and make test/ from later commits."
+    )
     legacy_encoding: str = setting("", "The code page of files that are not Unicode, such as gbk; else a guess.")
-    quarantine: bool = setting(False, "List a damaged archive or shard in the manifest and go on, instead of failing.")
+    quarantine: bool = setting(
+        False, "List a damaged archive or shard, or an unreachable repository, in the manifest and go on."
+    )
 
     max_file_bytes: Positive = setting(MIB, "A larger file, or a row or notebook with more text, is rejected.")
     max_record_bytes: Positive = setting(
@@ -42,8 +48,21 @@ class ReadSettings:
             raise RequestError(
                 f"read.legacy_encoding is {self.legacy_encoding!r}. Give a code page, such as cp1252 or gbk."
             ) from None
+        try:
+            _ = self.cut_off_seconds
+        except ValueError:
+            raise RequestError(
+                f"The cut-off is {self.cut_off!r}. Write it as 2026-09-01, or as 2026-09-01T18:00+02:00."
+            ) from None
         if self.max_record_bytes < self.max_file_bytes:
             raise RequestError(
                 f"read.max_record_bytes ({self.max_record_bytes}) is below read.max_file_bytes "
                 f"({self.max_file_bytes}), so a file that fits would not fit as a row. Raise it."
             )
+
+    @property
+    def cut_off_seconds(self) -> int | None:
+        if not self.cut_off:
+            return None
+        moment = datetime.fromisoformat(self.cut_off)
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

@@ -1,4 +1,4 @@
-"""A unit of reading: some files of a tree, a container file, or a piece of one."""
+"""A unit of reading: some files of a tree, a container file or a piece of one, or a repository."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 from fimbeam.transforms.core.settings import KIB
 
 T = TypeVar("T")
-Kind = Literal["files", "jsonl", "parquet", "zip", "tar"]
+Kind = Literal["files", "jsonl", "parquet", "zip", "tar", "git"]
 
 LEAST_WEIGHT = 2 * KIB
 """What the smallest file or row counts for, so that a batch is bounded in number as well as in bytes."""
@@ -30,7 +30,7 @@ class File(NamedTuple):
     size: int
     stamp: str = ""
     fault: str = ""
-    """Why it cannot be opened, as a reject reason: `link`, `special_file` or `unreadable`."""
+    """Why it cannot be opened: a reject reason such as `link` or `unreadable`, or what git said of a repository."""
     declared: Declared = Declared()
 
 

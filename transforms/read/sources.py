@@ -1,7 +1,7 @@
 """Cutting a source into pieces and reading it, whatever its kind."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Protocol
@@ -10,7 +10,7 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError, printable
 from fimbeam.transforms.core.normal import normal_name
-from fimbeam.transforms.read import jsonl, parquet, tars, zips
+from fimbeam.transforms.read import jsonl, parquet, repositories, tars, zips
 from fimbeam.transforms.read.changes import changed, unchanged
 from fimbeam.transforms.read.containers import Damage
 from fimbeam.transforms.read.documents import file_document
@@ -43,7 +43,7 @@ def check_source(source: Source, settings: ReadSettings) -> Collection[str]:
 def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
     """Pieces of about `batch_bytes`, which together hold each of the source's documents once."""
     pieces = [source]
-    if source.container:
+    if source.kind in _FORMATS:
         try:
             with unchanged(source.files[0]):
                 pieces = list(_FORMATS[source.kind].split(source, settings))
@@ -53,11 +53,17 @@ def split_source(source: Source, settings: ReadSettings) -> Iterator[Source]:
     yield from pieces
 
 
-def read_source(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
+def read_source(
+    source: Source, settings: ReadSettings, note: Callable[[repositories.Snapshot], None] = lambda _: None
+) -> Iterator[Document | Reject]:
+    """Of a repository, `note` is told which commit was read."""
+
     def read_file(file: File) -> Document | Reject:
         return file_document(file, partial(_content, file), source.input, settings)
 
-    if source.container:
+    if source.kind == "git":
+        yield from repositories.read(source, settings, note)
+    elif source.container:
         try:
             with unchanged(source.files[0]):
                 yield from _FORMATS[source.kind].read(source, settings)

@@ -11,13 +11,14 @@ import msgspec
 import pyarrow as pa
 
 from fimbeam.transforms.core.document import Document, Reject, Replacement, Value, document_id
+from fimbeam.transforms.dataset.manifest import QUARANTINED
 from fimbeam.transforms.dataset.records import FIELDS, REJECTS, REPLACEMENTS
 from fimbeam.transforms.engine import Channel, Key, Output, Slice, Tally
 from fimbeam.transforms.staging.batch import Batch
 
 _TEXTS = ("text", "description", "outline")
-_LISTED_REASONS = ("parser_timeout", "damaged_container")
-"""The manifest names these files: a time-out may not repeat, and a damaged container hides how much was lost."""
+_LISTED_REASONS = ("parser_timeout", *QUARANTINED)
+"""The manifest names these files: a time-out may not repeat, and the others hide how much was lost."""
 
 
 class Drop(NamedTuple):

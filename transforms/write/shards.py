@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.dataset.formats import JSONL, format_class
+from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.dataset.parquet import parquet_file
 from fimbeam.transforms.dataset.records import marked, with_user_columns
-from fimbeam.transforms.dataset.rows import LINE, TRAINING_COLUMNS, flat, shuffled_order
+from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, TRAINING_COLUMNS, flat, shuffled_order
 from fimbeam.transforms.engine import HASH, Channel, Inputs, Key, Output, Tally
 from fimbeam.transforms.staging.part import EXAMPLES, user_columns
 from fimbeam.transforms.write.records import RECORDS
@@ -37,7 +38,7 @@ class Written:
     tokens: int
 
 
-SHARDS = Channel("shards", Written)
+SHARDS, TEST_SHARDS = Channel("shards", Written), Channel("test shards", Written)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class WriteShards:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         if self.rows and inputs[EXAMPLES]:
-            _write_rows(self.rows, inputs, output)
+            _write_rows(self.rows, inputs, output, output.tally)
         else:
             self._write_records(inputs, output)
 
@@ -73,14 +74,30 @@ class WriteShards:
         _store(inputs.key, ".parquet", parquet_file(marked(table, inputs.key.name)), len(table), 0, output)
 
 
-def _write_rows(form: RowFormat, inputs: Inputs, output: Output) -> None:
+@dataclass(frozen=True)
+class WriteTest:
+    """It is one shard, and its counts stay apart from those of the corpus."""
+
+    rows: RowFormat
+    takes, gives, activity = (EXAMPLES,), (TEST_SHARDS,), "test"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        _write_rows(self.rows, inputs, output, tally := Tally())
+        tally.count("splits", TEST, "commits", amount=len(inputs.table(EXAMPLES)["commit"].unique()))
+        for name, count in tally.under("splits")[TEST].items():
+            output.tally.count(TEST, name, amount=count)
+
+
+def _write_rows(form: RowFormat, inputs: Inputs, output: Output, tally: Tally) -> None:
     split, examples = inputs.key.name, inputs.table(EXAMPLES)
     if JSONL in form.formats:
-        _write_lines(examples, inputs.key, output)
+        tally.count("splits", split, "lines", amount=_write_lines(examples, inputs.key, output))
     with output.tally.timing("pack"):
         rows = form.pack(examples)
+    for name in DESCRIBING if split == TEST else ():
+        rows = rows.append_column(name, examples[name].take(shuffled_order(examples)))
     del examples
-    tokens = _count_rows(rows, split, form.length, output.tally)
+    tokens = _count_rows(rows, split, form.length, tally)
     formats = [name for name in form.formats if name != JSONL]
     stored = rows.select(_stored_columns(rows, formats, form.separate_provenance))
     for name in formats:
@@ -98,10 +115,10 @@ def _stored_columns(rows: pa.Table, formats: list[str], separate_provenance: boo
     return TRAINING_COLUMNS if separate_provenance else rows.column_names
 
 
-def _write_lines(examples: pa.Table, shard: Key, output: Output) -> None:
+def _write_lines(examples: pa.Table, shard: Key, output: Output) -> int:
     lines = list(filter(None, examples[LINE].take(shuffled_order(examples)).to_pylist()))
-    output.tally.count("splits", shard.name, "lines", amount=len(lines))
     _store(shard, f".{JSONL}", b"".join(lines), len(lines), 0, output)
+    return len(lines)
 
 
 def _count_rows(rows: pa.Table, split: str, length: int, tally: Tally) -> int:
@@ -123,4 +140,5 @@ def _store(shard: Key, suffix: str, data: Any, rows: int, tokens: int, output: O
     location = storage.join(output.work, "shards", name)
     storage.write(location, data)
     number = shard.bucket, shard.lane
-    output.send(SHARDS, shard, Written(shard.name, number, suffix, location, len(data), sha256, rows, tokens))
+    channel = TEST_SHARDS if shard.name.endswith(TEST) else SHARDS
+    output.send(channel, shard, Written(shard.name, number, suffix, location, len(data), sha256, rows, tokens))

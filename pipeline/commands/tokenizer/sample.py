@@ -7,6 +7,7 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.read.inputs import check_input, list_input
+from fimbeam.transforms.read.repository_lists import input_names
 from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.scrub import scrub_text
@@ -41,6 +42,7 @@ def draw_sample(inputs: Sequence[str], recipe: Recipe, limit: int) -> list[tuple
 def _documents(inputs: Sequence[str], recipe: Recipe) -> Iterator[Document]:
     if not all(inputs):
         raise RequestError("An input is empty. Name a folder, file, archive or data set.")
+    inputs = input_names(inputs, recipe.read)
     for name in inputs:
         check_input(name, recipe.read)
     for number, name in enumerate(inputs):

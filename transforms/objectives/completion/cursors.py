@@ -1,15 +1,14 @@
 """A batch of holes, as the searches for context see it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fimbeam.transforms.objectives.completion.copies import Copies
 from fimbeam.transforms.objectives.completion.holes import Hole
 from fimbeam.transforms.objectives.completion.words import Words
 
-OWN, BESIDE, ELSEWHERE, COPY = -1, 10_000, 10_001, 10_002
+OWN, BESIDE, ELSEWHERE, HIDDEN = -1, 10_000, 10_001, 10_002
 """How far another file is from a hole's. For one that it imports, this is the place among its imports."""
 
 
@@ -36,12 +35,15 @@ class Cursors:
 class Distances:
     """From the files of some holes to all files."""
 
-    def __init__(self, files: Any, imports: Mapping[int, Sequence[int]], folders: Any, copies: Copies) -> None:
+    def __init__(
+        self, files: Any, imports: Mapping[int, Sequence[int]], folders: Any, hidden: Callable[[int], Any]
+    ) -> None:
+        """`hidden` flags the files that give no snippet to a file."""
         self._own = np.unique(files)
         self._table = np.where(folders[self._own, None] == folders, np.int16(BESIDE), np.int16(ELSEWHERE))
         for row, file in zip(self._table, self._own.tolist(), strict=True):
             row[imports[file]] = np.arange(len(imports[file]))
-            row[copies.of(file)] = COPY
+            row[hidden(file)] = HIDDEN
             row[file] = OWN
         self._rows = np.zeros(len(folders), np.intp)
         self._rows[self._own] = np.arange(len(self._own))

@@ -4,15 +4,15 @@ It never sees their text. A small repo has a group for each language, and a larg
 """
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
 from posixpath import dirname
 from typing import NamedTuple
 
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.objectives.repos.order import Listing
 from fimbeam.transforms.syntax.imports.links import LANGUAGES, Links
+from fimbeam.transforms.syntax.imports.reach import Reach
 
 GROUP_HOLES = 6000
 """More are made by several tasks."""
@@ -20,7 +20,6 @@ _RUN_BYTES = 8 * MIB
 _OUTSIDE_BYTES = 2 * MIB
 _FILE_BYTES = 4 * KIB
 """What a file weighs in its run beside its text."""
-_IMPORTED_FILES = 256
 
 
 class Group(NamedTuple):
@@ -34,7 +33,7 @@ class Group(NamedTuple):
 def groups_of(files: Listing, holes: Sequence[int], reexports: Sequence[bool]) -> Iterator[Group]:
     if not any(holes):
         return
-    imports = _Imports(files, reexports)
+    imports = Reach(Links(files.repo, files.path, files.language, files.imports), reexports)
     by_family = defaultdict(list)
     for number in sorted(range(len(holes)), key=lambda number: dirname(files.path[number])):
         language = files.language[number]
@@ -48,36 +47,6 @@ def groups_of(files: Listing, holes: Sequence[int], reexports: Sequence[bool]) -
                 own = [number for number in run if holes[number] and files.split[number] == split]
                 group = _with_imports(files, run, {number: imports.of(number, usable) for number in own})
                 yield from _by_holes(group, holes)
-
-
-class _Imports:
-    def __init__(self, files: Listing, reexports: Sequence[bool]) -> None:
-        self._reexports = reexports
-        self._links = Links(files.repo, files.path, files.language, files.imports)
-        self._handed_on: dict[int, list[int]] = {}
-
-    def of(self, importer: int, visible: set[int]) -> list[int]:
-        """The nearest first: what the file imports, then what those files hand on, and so on."""
-        found: list[int] = []
-        seen = {importer}
-        waiting = deque([importer])
-        while waiting and len(found) < _IMPORTED_FILES:
-            for number in self._direct(waiting.popleft()):
-                if number not in seen and number in visible:
-                    seen.add(number)
-                    found.append(number)
-                    if self._reexports[number]:
-                        waiting.append(number)
-        return found
-
-    def _direct(self, number: int) -> list[int]:
-        if number in self._handed_on:
-            return self._handed_on[number]
-        units = map(self._links.units.__getitem__, self._links.of(number))
-        imported = list(islice(chain.from_iterable(units), _IMPORTED_FILES))
-        if self._reexports[number]:
-            self._handed_on[number] = imported
-        return imported
 
 
 def _runs(files: Listing, numbers: list[int]) -> Iterator[list[int]]:

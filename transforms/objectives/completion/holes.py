@@ -118,6 +118,8 @@ class Holes:
             return None
         if end - start > self._most_bytes or bool(self._source.data[start:end].strip()) == (kind == "empty"):
             return None
+        if not self._source.allows(line, end):
+            return None
         self._offered.add(start)
         return Hole(kind, cursor, line, start, end, self._untyped(line, end))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from posixpath import dirname
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,8 @@ _TELLING_BYTES = 32
 
 Stretch = tuple[int, int, int]
 """A file, and a start and an end in it."""
+Related = Mapping[int, Sequence[int]]
+"""Some other files, for each file that gets holes."""
 
 
 class Offer(NamedTuple):
@@ -34,8 +36,9 @@ class Offer(NamedTuple):
 class Library:
     """The files that the holes of one group may draw on. A file is known by its number among them."""
 
-    def __init__(self, sources: Sequence[Source], imports: Mapping[int, Sequence[int]]) -> None:
-        """`imports` are those of each file that gets holes, the nearest first."""
+    def __init__(self, sources: Sequence[Source], imports: Related, visible: Related | None = None) -> None:
+        """`imports` come nearest first. `visible` is for files of different commits, which must not see each other."""
+        self._visible = visible
         self.sources = sources
         self._imports = imports
         self._folders = np.unique([dirname(source.document.path) for source in sources], return_inverse=True)[1]
@@ -46,12 +49,18 @@ class Library:
 
     def offers(self, queries: Sequence[Query]) -> Iterator[Offer]:
         cursors = Cursors(queries, self._words)
-        distances = Distances(cursors.files, self._imports, self._folders, self._copies)
+        distances = Distances(cursors.files, self._imports, self._folders, self._hidden)
         names = Names(cursors, self._words, self._definitions, distances)
         passages = _in_turns(names.completions(self.sources), names.likely(), self._similar.to(cursors, distances))
         by_hole = self._by_hole(passages, len(queries))
         for query, stretches, needed in zip(queries, by_hole, names.needed(), strict=True):
             yield Offer(self._snippets(stretches, _giveaway(self.sources[query.file].data, query.hole)), needed)
+
+    def _hidden(self, file: int) -> Any:
+        hidden = self._copies.of(file)
+        if self._visible is not None:
+            hidden |= np.isin(np.arange(len(hidden)), self._visible[file], invert=True)
+        return hidden
 
     def _by_hole(self, passages: Passages, count: int) -> Iterator[Iterable[Stretch]]:
         words = self._words

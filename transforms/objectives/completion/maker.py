@@ -52,9 +52,9 @@ class Maker:
         self.room = spec.examples.sequence_length - self.middle_tokens - 1
         """For a prompt. It does not depend on the middle, whose length a prompt must not give away."""
 
-    def examples(self, library: Library, holes: Mapping[int, int]) -> Iterator[Made]:
-        """So many for each file."""
-        drafts, sources = self._drafts(library, holes), library.sources
+    def examples(self, library: Library, holes: Mapping[int, int], makes_up: bool = True) -> Iterator[Made]:
+        """So many for each file. With `makes_up`, what one file cannot give, the next is asked for."""
+        drafts, sources = self._drafts(library, holes, makes_up), library.sources
         while batch := list(islice(drafts, _BATCH_HOLES)):
             queries = [Query(it.file, it.hole, _shown(sources[it.file], it.hole, it.window)) for it in batch]
             made = (
@@ -63,11 +63,10 @@ class Maker:
             )
             yield from filter(None, made)
 
-    def _drafts(self, library: Library, holes: Mapping[int, int]) -> Iterator[Draft]:
+    def _drafts(self, library: Library, holes: Mapping[int, int], makes_up: bool) -> Iterator[Draft]:
         owed = 0
         for file, count in holes.items():
-            # What one file cannot give, the next is asked for.
-            owed += count
+            owed = count + (owed if makes_up else 0)
             for draft in islice(self._drafts_of(library.sources[file], file), owed):
                 owed -= 1
                 yield draft

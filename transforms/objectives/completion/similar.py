@@ -7,7 +7,7 @@ below it as the cursor is below the pair. Rare pairs count most, and so do those
 import numpy as np
 
 from fimbeam.transforms.objectives.completion.arrays import Postings, elected, two_ranges
-from fimbeam.transforms.objectives.completion.cursors import COPY, OWN, Cursors, Distances, Passages
+from fimbeam.transforms.objectives.completion.cursors import HIDDEN, OWN, Cursors, Distances, Passages
 from fimbeam.transforms.objectives.completion.words import Words
 
 _PAIRS_BEFORE, _PAIRS_AFTER = 20, 8
@@ -45,7 +45,7 @@ class Similar:
 
         steps = np.clip(found + shifts[pairs], 0, len(words.files) - 1) // _STEP
         distance = distances.between(cursors.files[holes][pairs], words.files[steps * _STEP])
-        allowed = (distance != OWN) & (distance != COPY)
+        allowed = (distance != OWN) & (distance != HIDDEN)
         pairs = pairs[allowed]
         holes, steps = elected(holes[pairs], steps[allowed], weights[pairs], _CANDIDATES)
 

@@ -1,6 +1,8 @@
 """A file that gives holes or context, and how much of it is code."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,7 +21,9 @@ _LICENSE_FILE = re.compile(r"(?i)(?:^|/)(?:un)?(?:licen[cs]e|copying|notice)[^/]
 
 
 class Source:
-    def __init__(self, document: Document, name: str) -> None:
+    def __init__(self, document: Document, name: str, new_lines: Collection[int] | None = None) -> None:
+        """With `new_lines`, its holes start in the code of those, and keep within them."""
+        self._new_lines = new_lines
         self.document = document
         self.id = name
         self.data = document.text.encode()
@@ -38,7 +42,16 @@ class Source:
         """For each line, its share of the holes."""
         lines = self.lines
         full = 1 if self.is_license else _PROSE_LINE if lines.language in PROSE else CODE_LINE
-        return np.where(lines.has_code, full, lines.has_words) * (lines.lengths <= _LONGEST_LINE)
+        weights = np.where(lines.has_code, full, lines.has_words) * (lines.lengths <= _LONGEST_LINE)
+        if self._new_lines is not None:
+            weights *= lines.has_code & np.isin(np.arange(len(lines)), list(self._new_lines))
+        return weights
+
+    def allows(self, line: int, end: int) -> bool:
+        """Whether a hole may run from the line to that offset."""
+        if self._new_lines is None:
+            return True
+        return all(number in self._new_lines for number in range(line, bisect_right(self.lines.starts, end, line)))
 
 
 class Snippet(NamedTuple):

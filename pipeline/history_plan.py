@@ -1,0 +1,26 @@
+"""The stages that make the test, from what the job has found so far."""
+
+from fimbeam.pipeline.plan import Plan, row_format
+from fimbeam.transforms.assembly import parsing
+from fimbeam.transforms.dedup.additions import DropCopies, FindCopies
+from fimbeam.transforms.objectives.completion.later import DrawTest
+from fimbeam.transforms.read.history.stage import ReadCommits, quotas
+from fimbeam.transforms.staging.additions import COMMITS
+from fimbeam.transforms.write.shards import WriteTest
+
+
+def read_commits(plan: Plan) -> ReadCommits | None:
+    """None where there is no test to make."""
+    recipe, seed = plan.recipe, plan.recipe.run.seed
+    shares = quotas(plan.snapshots, recipe.examples.test_count, seed) if recipe.for_test else {}
+    return ReadCommits(recipe.read, plan.seal, plan.first_steps, shares, seed) if shares else None
+
+
+def stages_of_test(plan: Plan) -> tuple[FindCopies, DropCopies, DrawTest, WriteTest]:
+    """Once `ReadCommits` has given some."""
+    recipe, tokenizer = plan.recipe.for_test, plan.tokenizer
+    assert recipe and tokenizer
+    places = {snapshot.input: place for place, (_, snapshot) in enumerate(plan.snapshots)}
+    commits = tuple(sorted(plan.ledger.values(COMMITS), key=lambda it: (places[it.input], it.versions.name)))
+    draw = DrawTest(recipe.example_spec, tokenizer, tuple(parsing(recipe, outlines=True)), recipe.output.writes_text)
+    return FindCopies(commits), DropCopies(commits), draw, WriteTest(row_format(recipe, tokenizer))

@@ -1,0 +1,1 @@
+"""Git repositories, read through the user's own `git`. It knows nothing of code or tokens."""

@@ -1,0 +1,58 @@
+"""The stage that draws the test's holes, in the lines that later commits added."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.example import Example
+from fimbeam.transforms.dataset.manifest import TEST
+from fimbeam.transforms.engine import Blob, Inputs, Key, Output, Tally
+from fimbeam.transforms.objectives.completion.library import Library
+from fimbeam.transforms.objectives.completion.objective import Completion
+from fimbeam.transforms.objectives.completion.source import Source
+from fimbeam.transforms.objectives.sender import placed_table
+from fimbeam.transforms.objectives.settings import ExampleSpec
+from fimbeam.transforms.objectives.text_form import TextForm
+from fimbeam.transforms.staging.additions import COMMITS, Addition
+from fimbeam.transforms.staging.batch import Step, run_steps
+from fimbeam.transforms.staging.part import EXAMPLES
+from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
+
+
+@dataclass(frozen=True)
+class DrawTest:
+    spec: ExampleSpec
+    tokenizer: Blob
+    parsing: tuple[Step, ...]
+    writes_text: bool
+    takes, gives, activity = (COMMITS,), (EXAMPLES,), "test"
+
+    def __call__(self, inputs: Inputs, output: Output) -> None:
+        [commits] = inputs[COMMITS]
+        objective = Completion(shipped_tokenizer(self.tokenizer), self.spec)
+        documents = run_steps(self.parsing, commits.versions.batch(Tally())).documents
+        if examples := list(_examples({it.id: it for it in documents}, commits.additions(), objective)):
+            text_form = TextForm(objective) if self.writes_text else None
+            table = placed_table(examples, self.spec, text_form, described=True)
+            output.send(EXAMPLES, Key(TEST), output.store(table))
+
+
+def _examples(documents: dict[str, Document], additions: list[Addition], objective: Completion) -> Iterator[Example]:
+    """Additions may name files that the grammar has rejected since."""
+    own = {addition.file: addition for addition in additions if addition.file in documents}
+    if not own:
+        return
+    sources = [Source(it, name, set(own[name].new) if name in own else None) for name, it in documents.items()]
+    numbers = {name: number for number, name in enumerate(documents)}
+
+    def numbered(names: list[str]) -> list[int]:
+        return [numbers[name] for name in names if name in numbers]
+
+    imports = {numbers[name]: numbered(addition.imported) for name, addition in own.items()}
+    visible = {numbers[name]: numbered(addition.near) for name, addition in own.items()}
+    holes = {numbers[name]: addition.holes for name, addition in own.items()}
+    for made in objective.maker.examples(Library(sources, imports, visible), holes, makes_up=False):
+        example, commit = made.example, own[sources[made.draft.file].id].commit
+        example.about = partial(dict, example.about(), commit=commit)
+        yield example
