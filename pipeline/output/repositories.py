@@ -8,7 +8,8 @@ from fimbeam.transforms.dataset.manifest import TEST, Repository
 from fimbeam.transforms.git.address import address_of
 from fimbeam.transforms.git.repository import WHOLE_CLONE
 from fimbeam.transforms.read.git import working_tree
-from fimbeam.transforms.read.repositories import MISSING, UNREACHABLE, repository_at
+from fimbeam.transforms.read.repositories import UNREACHABLE, repository_at
+from fimbeam.transforms.read.repository_files import MISSING
 
 _USEFUL_HOLES, _USEFUL_COMMITS = 200, 40
 """With fewer, an interval is wider than the gains that tuning usually brings."""

@@ -15,7 +15,7 @@ FOLDER, LINK, SUBMODULE = "40000", "120000", "160000"
 MOST_FILES, DEEPEST = 10_000_000, 200
 """A few small trees that name each other can stand for billions of files."""
 WHOLE_CLONE = "Give its URL, or clone it again without --filter"
-_REMEMBERED_TREES = 4096
+_REMEMBERED = 4096
 
 
 class Unusable(Exception):
@@ -43,7 +43,8 @@ class Repository(ExitStack):
         self.is_shallow = os.path.exists(os.path.join(folder, "shallow"))
         self._variables = UNCONFIGURED | {"GIT_DIR": folder}
         self._entry = re.compile(rb"0*(\d+) ([^\0]*)\0(.{%d})" % (len(tip) // 2), re.DOTALL)
-        self.entries = lru_cache(_REMEMBERED_TREES)(self._entries)
+        self.entries = lru_cache(_REMEMBERED)(self._entries)
+        self.size = lru_cache(_REMEMBERED)(self._size)
 
     def __enter__(self) -> Self:
         self._sizes, self._contents = (
@@ -55,7 +56,7 @@ class Repository(ExitStack):
     def stream(self, *words: str, lines: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:
         return streamed(*words, lines=lines, variables=self._variables)
 
-    def size(self, name: str) -> int | None:
+    def _size(self, name: str) -> int | None:
         """None for an object that the repository lacks."""
         return _ask(self._sizes, name)
 

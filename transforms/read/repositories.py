@@ -2,28 +2,23 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError, printable
-from fimbeam.transforms.core.normal import normal_path
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.git.address import Address, address_of, git_folder
 from fimbeam.transforms.git.log import Cut, cut_at, date_of
 from fimbeam.transforms.git.opening import explained, opened, pinned
-from fimbeam.transforms.git.repository import FOLDER, LINK, SUBMODULE, Entry, Tree, Unusable
-from fimbeam.transforms.read.containers import LFS_POINTER, container_kind
-from fimbeam.transforms.read.declarations import Declarations, wanted_bytes
-from fimbeam.transforms.read.documents import file_document
-from fimbeam.transforms.read.layout import BOOKKEEPING
+from fimbeam.transforms.git.repository import Unusable
+from fimbeam.transforms.read.containers import container_kind
+from fimbeam.transforms.read.repository_files import RepositoryFiles
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
 
-UNREACHABLE, MISSING = "unreachable_repository", "missing_object"
+UNREACHABLE = "unreachable_repository"
 GUESSED_BYTES = 8 * MIB
 """A repository's size shows only once it is cloned."""
-_FAULTS = {LINK: "link", SUBMODULE: "submodule"}
 
 
 class Snapshot(NamedTuple):
@@ -83,42 +78,6 @@ def _read(
         tip = repository.tip
         cut = Cut(tip, date_of(repository, tip), 0, 0) if cut_off is None else cut_at(repository, cut_off)
         if cut.commit:
-            files = CommitFiles(Tree(repository, cut.commit), address.repo, source.input, settings)
-            yield from (files.document(files.file(path, entry)) for path, entry in files.walk())
+            files = RepositoryFiles(repository, address.repo, source.input, settings)
+            yield from (files.document(file) for _, file in files.walk(cut.commit))
         note(Snapshot(source.input, tip, cut))
-
-
-class CommitFiles:
-    """Gives a commit's files as a checkout of it would. A file's stamp is the hash of its content."""
-
-    def __init__(self, tree: Tree, repo: str, number: int, settings: ReadSettings) -> None:
-        self.tree = tree
-        self._repo, self._number, self._settings = repo, number, settings
-        self._declarations = Declarations(self._children, self._declaration)
-
-    def walk(self) -> Iterator[tuple[str, Entry]]:
-        return ((path, entry) for path, entry in self.tree.walk() if BOOKKEEPING.isdisjoint(path.split("/")))
-
-    def file(self, path: str, entry: Entry) -> File:
-        fault = _FAULTS.get(entry.mode, "")
-        size = 0 if fault else self.tree.repository.size(entry.hash)
-        file = File(b"", self._repo, normal_path(path), size or 0, entry.hash, MISSING if size is None else fault)
-        return self._declarations.applied(file, path)
-
-    def at(self, path: str) -> File | None:
-        entry = self.tree.entry(path)
-        return self.file(path, entry) if entry and entry.is_file else None
-
-    def document(self, file: File) -> Document | Reject:
-        record = file_document(file, partial(self.tree.repository.read, file.stamp), self._number, self._settings)
-        if isinstance(record, Document) and record.text.startswith(LFS_POINTER):
-            return record.rejected("lfs_pointer", "its content is not in the repository")
-        return record
-
-    def _children(self, folder: str) -> set[str]:
-        entries = self.tree.folder(folder).items()
-        return {name + "/" * (entry.mode == FOLDER) for name, entry in entries if entry.mode != SUBMODULE}
-
-    def _declaration(self, path: str) -> bytes:
-        entry = self.tree.entry(path)
-        return self.tree.repository.read(entry.hash, wanted_bytes(path)) if entry else b""

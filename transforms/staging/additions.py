@@ -1,5 +1,6 @@
 """The code that commits added after the cut-off, on its way to `test/`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -20,8 +21,8 @@ class Addition:
     new: list[int]
     """Those that were not moved, copied or merely changed."""
     holes: int
-    imported: list[str]
-    near: list[str]
+    imported: Sequence[str] = ()
+    near: Sequence[str] = ()
     """All other files that its holes may see, as they stood at the commit."""
 
 

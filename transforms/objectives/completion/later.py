@@ -1,6 +1,6 @@
 """The stage that draws the test's holes, in the lines that later commits added."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -46,7 +46,7 @@ def _examples(documents: dict[str, Document], additions: list[Addition], objecti
     sources = [Source(it, name, set(own[name].new) if name in own else None) for name, it in documents.items()]
     numbers = {name: number for number, name in enumerate(documents)}
 
-    def numbered(names: list[str]) -> list[int]:
+    def numbered(names: Sequence[str]) -> list[int]:
         return [numbers[name] for name in names if name in numbers]
 
     imports = {numbers[name]: numbered(addition.imported) for name, addition in own.items()}

@@ -1,78 +1,85 @@
 """From a repository's later commits to additions: new lines in curated files, with the files around them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from posixpath import dirname
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.settings import KIB
-from fimbeam.transforms.git.repository import Repository, Tree
+from fimbeam.transforms.git.repository import Tree
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.history.new_lines import COMMIT_HOLES, Added, new_lines
 from fimbeam.transforms.read.history.surroundings import Imports, Surroundings, in_turns
-from fimbeam.transforms.read.history.versions import Versions
-from fimbeam.transforms.read.repositories import CommitFiles, Snapshot
-from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.repository_files import RepositoryFiles
+from fimbeam.transforms.read.source import File
 from fimbeam.transforms.staging.additions import Addition
+from fimbeam.transforms.staging.batch import Batch, Step, run_steps
 from fimbeam.transforms.staging.phrases import letters
 from fimbeam.transforms.syntax.lines import PROSE, Lines
 
-_NEAR_BYTES, _NEAR_FILES = 128 * KIB, 24
+_NEAR_BYTES, _NEAR_FILES = 96 * KIB, 24
+_REMEMBERED_FILES = 1024
 
 
 class LaterCommits:
-    def __init__(
-        self, repository: Repository, repo: str, snapshot: Snapshot, settings: ReadSettings, holes: int, seed: int
-    ) -> None:
-        self._repository, self._repo, self._number, self._settings = repository, repo, snapshot.input, settings
-        imports, cut = Imports(), snapshot.cut.commit
-        old_files = self._contents(cut, imports) if cut else ()
-        self._sample = new_lines(repository, cut, settings.cut_off_seconds or 0, holes, seed, old_files)
-        for path, _ in self._files(repository.tip).walk():
-            imports.note(path)
-        for added in (added for files in self._sample.values() for added in files):
-            imports.note(added.path, repository.read(added.versions[1].decode()))
-        self._surroundings = Surroundings(repo, imports)
+    def __init__(self, files: RepositoryFiles, steps: Sequence[Step]) -> None:
+        self._files, self._steps, self._repository = files, steps, files.repository
+        self._imports = Imports()
+        self._curated = lru_cache(_REMEMBERED_FILES)(self._curate)
 
-    @property
-    def commits(self) -> list[str]:
-        """In random order."""
-        return list(self._sample)
+    def additions(self, cut: str, holes: int, seed: int) -> Iterator[tuple[Addition, list[Document]]]:
+        """Each with its own file and those near it. They come by folder, so that those in a row share files."""
+        cut_off = self._files.settings.cut_off_seconds or 0
+        sample = new_lines(self._repository, cut, cut_off, holes, seed, self._contents(cut) if cut else ())
+        chosen: list[tuple[str, File, Addition]] = []
+        for commit, changes in sample.items():
+            own = list(self._of_commit(commit, changes, min(holes, COMMIT_HOLES)))
+            chosen += own
+            holes -= sum(addition.holes for *_, addition in own)
+        for path, _ in Tree(self._repository, self._repository.tip).walk():
+            self._imports.note(path)
+        surroundings = Surroundings(self._files.repo, self._imports)
+        for path, file, addition in sorted(chosen, key=lambda it: (dirname(it[0]), it[0])):
+            imported = surroundings.imported(path)
+            near = self._fitting(addition.commit, in_turns(imported, surroundings.neighbours(path)))
+            ids = {other: document.id for other, document in near.items()}
+            placed = replace(addition, imported=[ids[it] for it in imported if it in ids], near=list(ids.values()))
+            yield placed, list(filter(None, [self._curated(file), *near.values()]))
 
-    def additions(self, commit: str, most_holes: int, versions: Versions) -> list[Addition]:
+    def _of_commit(self, commit: str, changes: list[Added], holes: int) -> Iterator[tuple[str, File, Addition]]:
         """A line of new code gives one hole at most. The first file that has enough takes all of the commit's."""
-        files, left, additions = self._files(commit), min(most_holes, COMMIT_HOLES), []
-        for added in self._sample[commit]:
-            file = left and any(map(added.lines.get, added.new)) and files.at(added.path)
-            if not file or not (document := versions.curated(files, file)) or document.language in PROSE:
+        for added in changes:
+            file = holes and any(map(added.lines.get, added.new)) and self._files.at(commit, added.path)
+            if not file or not (document := self._curated(file)) or document.language in PROSE:
                 continue
-            lines, new = _in_curated(added, self._repository.read(file.stamp), document)
-            has_code = Lines(document.text.encode(), document.language).has_code
-            if holes := min(int(has_code[new].sum()), left):
-                around = self._around(added.path, files, versions)
-                additions.append(Addition(commit, document.id, lines, new, holes, *around))
-                left -= holes
-        return additions
+            lines, new = _in_curated(added, stored := self._repository.read(file.stamp), document)
+            if own := min(int(Lines(document.text.encode(), document.language).has_code[new].sum()), holes):
+                self._imports.note(added.path, stored)
+                yield added.path, file, Addition(commit, document.id, lines, new, own)
+                holes -= own
 
-    def _around(self, path: str, files: CommitFiles, versions: Versions) -> tuple[list[str], list[str]]:
-        """The ids of the imported files that fit, and of all that do."""
-        imported, room = self._surroundings.imported(path), _NEAR_BYTES
-        near: dict[str, str] = {}
-        for other in dict.fromkeys(in_turns(imported, self._surroundings.neighbours(path))):
-            if (file := files.at(other)) and file.size <= room and (document := versions.curated(files, file)):
-                near[other] = document.id
+    def _fitting(self, commit: str, paths: Iterator[str]) -> dict[str, Document]:
+        """Those that the commit has and curation keeps, while there is room."""
+        near: dict[str, Document] = {}
+        room = _NEAR_BYTES
+        for path in dict.fromkeys(paths):
+            if (file := self._files.at(commit, path)) and file.size <= room and (document := self._curated(file)):
+                near[path] = document
                 room -= file.size
-            if len(near) == _NEAR_FILES:
+            if len(near) == _NEAR_FILES or room < KIB:
                 break
-        return [near[other] for other in imported if other in near], list(near.values())
+        return near
 
-    def _files(self, commit: str) -> CommitFiles:
-        return CommitFiles(Tree(self._repository, commit), self._repo, self._number, self._settings)
+    def _curate(self, file: File) -> Document | None:
+        """It is a batch of its own, since a step may change its name."""
+        return next(iter(run_steps(self._steps, Batch().holding([self._files.document(file)])).documents), None)
 
-    def _contents(self, commit: str, imports: Imports) -> Iterator[bytes]:
+    def _contents(self, commit: str) -> Iterator[bytes]:
         """Of all that may be code, even what curation rejects. Their imports are noted on the way."""
-        files = self._files(commit)
-        for path, entry in files.walk():
-            if not screen(files.file(path, entry), self._settings):
-                imports.note(path, data := self._repository.read(entry.hash))
+        for path, file in self._files.walk(commit):
+            if not screen(file, self._files.settings):
+                self._imports.note(path, data := self._repository.read(file.stamp))
                 yield data
 
 
