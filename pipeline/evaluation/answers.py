@@ -11,6 +11,8 @@ from fimbeam.pipeline.evaluation.holes import Hole
 
 Form = Literal["ids", "text", "prefix"]
 """What a model gets: the data set's ids, the same prompt in its own tokens, or only the code before the cursor."""
+LeftOut = Literal["too_long", "not_text"]
+"""Why a hole has no answer: it outgrew the model's context, or the server could not pass on what the model wrote."""
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
@@ -18,10 +20,10 @@ class Answer(Struct, frozen=True, omit_defaults=True):
 
     id: str
     completion: str | None
-    """None only where the hole was `too_long` for the model's context."""
+    """None only where the hole is left out."""
     stopped: bool | None = None
     """Whether the model ended it, and not the token limit. None where that is not known."""
-    too_long: bool = False
+    left_out: LeftOut | None = None
     prefix_only: bool = False
 
 
@@ -41,8 +43,8 @@ class Model(Protocol):
         """Each as soon as it is known."""
 
 
-def too_long(hole: Hole) -> Answer:
-    return Answer(hole.id, None, too_long=True)
+def left_out(hole: Hole, reason: LeftOut) -> Answer:
+    return Answer(hole.id, None, left_out=reason)
 
 
 def stop_strings(hole: Hole, controls: Iterable[str]) -> list[str]:

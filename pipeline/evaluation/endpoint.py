@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
 import urllib3
@@ -12,9 +12,24 @@ from urllib3.exceptions import HTTPError, LocationParseError, NewConnectionError
 from fimbeam.transforms.core.errors import JobError, RequestError
 
 KEY = "OPENAI_API_KEY"
+NOT_TEXT = re.compile("Failed to parse input at pos|does not match the expected Content-only format")
+"""llama.cpp's error 500 for a completion that is not UTF-8. Asking again gives the same."""
 _PASSING = frozenset({408, 429, *range(500, 600)}) - {501}
+_LONGEST_MESSAGE = 300
+
+
+class _Retry(urllib3.Retry):
+    def increment(
+        self, method: str | None = None, url: str | None = None, response: Any = None, *others: Any, **options: Any
+    ) -> Self:
+        if response is not None and NOT_TEXT.search(response.data.decode(errors="replace")):
+            # With no try left, the pool hands the response over.
+            return self.new(total=0).increment(method, url)
+        return super().increment(method, url, response, *others, **options)
+
+
 # The pauses double, and come to about a minute.
-_RETRY = urllib3.Retry(
+_RETRY = _Retry(
     total=6,
     redirect=False,
     allowed_methods=None,
@@ -24,7 +39,6 @@ _RETRY = urllib3.Retry(
     retry_after_max=300,
     raise_on_status=False,
 )
-_LONGEST_MESSAGE = 300
 
 
 class Reply(NamedTuple):
@@ -64,7 +78,7 @@ class Endpoint:
             raise JobError(f"{self.root} {_fault(error)}.") from None
         self._has_answered = True
         reply = self._reply(response.status, response.data.decode(errors="replace"))
-        if reply.status in _PASSING:
+        if reply.status in _PASSING and not NOT_TEXT.search(reply.message):
             raise JobError(f"{self.root} keeps failing ({reply.message}).")
         if reply.status == 401:
             raise RequestError(f"{self.root} wants a valid key (HTTP 401). Put it in {KEY}.")

@@ -69,13 +69,13 @@ def answered(model: Model, held_out: HeldOut, path: Path) -> dict[str, Answer]:
 
 
 def _recovered(file: BinaryIO) -> dict[str, Answer]:
-    """Drops a line that a kill tore, and the holes that were too long, since a server may have more room now."""
+    """Drops a line that a kill tore, and the holes that were left out, since a server may have more room now."""
     file.seek(0)
     lines, answers = file.readlines(), {}
     for line in lines:
         with suppress(ValueError):
             answer = parse_answer(line)
-            if line.endswith(b"\n") and not answer.too_long:
+            if line.endswith(b"\n") and not answer.left_out:
                 answers[answer.id] = answer
     if len(answers) < len(lines):
         file.truncate(0)

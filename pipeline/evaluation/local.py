@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from itertools import takewhile
 from typing import Any
 
-from fimbeam.pipeline.evaluation.answers import Answer, ended, too_long
+from fimbeam.pipeline.evaluation.answers import Answer, ended, left_out
 from fimbeam.pipeline.evaluation.checkpoints import Checkpoint, base_name, embedding_rows, find_checkpoint
 from fimbeam.pipeline.evaluation.held_out import HeldOut
 from fimbeam.pipeline.evaluation.holes import Hole
@@ -54,7 +54,7 @@ class LocalModel:
         return f"{self._checked} {self._limit}"
 
     def answers(self, holes: Sequence[Hole]) -> Iterator[Answer]:
-        yield from (too_long(hole) for hole in holes if not self._fits(hole))
+        yield from (left_out(hole, "too_long") for hole in holes if not self._fits(hole))
         if not (asked := list(filter(self._fits, holes))):
             return
         from fimbeam.pipeline.evaluation.decoding import generate, load

@@ -59,8 +59,8 @@ def read_predictions(path: str, held_out: HeldOut) -> dict[str, Answer]:
 def parse_answer(line: str | bytes) -> Answer:
     """Raises `ValueError`. Python's parser also takes the NaN that its own writer may have put in another key."""
     answer = msgspec.convert(json.loads(line), Answer)
-    if (answer.completion is None) != answer.too_long:
-        raise ValueError("only an example that is too_long has a null completion")
+    if answer.completion is None and not answer.left_out:
+        raise ValueError('its completion is null, and no suggestion is ""')
     return answer
 
 

@@ -1,6 +1,6 @@
 """Every model's figures, over the holes that all of them answered."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     notes: Sequence[str] = ()
 
     def has_answered(self, hole: Hole) -> bool:
-        return hole.id in self.answers and not self.answers[hole.id].too_long
+        return hole.id in self.answers and not self.answers[hole.id].left_out
 
 
 def common_holes(held_out: HeldOut, entries: Sequence[Entry]) -> list[Hole]:
@@ -101,12 +101,13 @@ def _notes(entry: Entry) -> Iterator[str]:
 
 
 def _left_out(entry: Entry, held_out: HeldOut) -> Iterator[str]:
-    unanswered = [hole for hole in held_out.holes if not entry.has_answered(hole)]
-    too_long = sum(hole.id in entry.answers for hole in unanswered)
-    reasons = {
-        f"too long for the context of {entry.name}, with {held_out.token_limit:,} tokens to write": too_long,
-        f"with no text form, and so no answer from {entry.name}": len(unanswered) - too_long,
+    wordings = {
+        "too_long": f"too long for the context of {entry.name}, with {held_out.token_limit:,} tokens to write",
+        "not_text": f"for which {entry.name} wrote bytes that are not UTF-8, which its server cannot send",
+        "no_text_form": f"with no text form, and so no answer from {entry.name}",
     }
-    for reason, count in reasons.items():
-        if count:
-            yield f"Left out for every model: {count:,} example{'s' * (count > 1)} {reason}."
+    answers = (entry.answers.get(hole.id) for hole in held_out.holes)
+    counts = Counter[str | None](answer.left_out if answer else "no_text_form" for answer in answers)
+    for reason, wording in wordings.items():
+        if count := counts[reason]:
+            yield f"Left out for every model: {count:,} example{'s' * (count > 1)} {wording}."

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from fimbeam.pipeline.evaluation.answers import Answer, ended, stop_strings, too_long
-from fimbeam.pipeline.evaluation.endpoint import Endpoint
+from fimbeam.pipeline.evaluation.answers import Answer, LeftOut, ended, left_out, stop_strings
+from fimbeam.pipeline.evaluation.endpoint import NOT_TEXT, Endpoint
 from fimbeam.pipeline.evaluation.held_out import HeldOut
 from fimbeam.pipeline.evaluation.holes import Hole
 from fimbeam.pipeline.evaluation.prompting import choose_form, prompt_ids
@@ -60,7 +60,8 @@ class Server:
         """
         options = {"max_tokens": min(_PROBE_TOKENS, self._limit), "ignore_eos": True, "cache_prompt": False}
         completions = (self._complete(hole, options) for hole in self._held_out.holes[:_PROBES])
-        return repr([self._endpoint.root, self._model, *(it and it.choices[0].text for it in completions)])
+        texts = [it.choices[0].text if isinstance(it, _Completion) else it for it in completions]
+        return repr([self._endpoint.root, self._model, texts])
 
     def answers(self, holes: Sequence[Hole]) -> Iterator[Answer]:
         asked = [hole for hole in holes if hole.has_text_form or self.form == "ids"]
@@ -76,23 +77,25 @@ class Server:
             options |= {"preserved_tokens": list(controls), "stop": stop_strings(hole, controls)}
         else:
             options |= {"stop_token_ids": self._stop_ids}
-        if not (completion := self._complete(hole, options)):
-            return too_long(hole)
+        completion = self._complete(hole, options)
+        if not isinstance(completion, _Completion):
+            return left_out(hole, completion)
         choice, written = completion.choices[0], completion.usage and completion.usage.completion_tokens
         if choice.finish_reason == "length" and written and written <= hole.middle_tokens:
             # Its context was full before it could have written the middle.
-            return too_long(hole)
+            return left_out(hole, "too_long")
         stopped = None if choice.finish_reason is None else choice.finish_reason != "length"
         return ended(Answer(hole.id, choice.text, stopped), hole, controls)
 
-    def _complete(self, hole: Hole, options: dict[str, Any]) -> _Completion | None:
-        """None if the server refuses the prompt as too long."""
+    def _complete(self, hole: Hole, options: dict[str, Any]) -> _Completion | LeftOut:
         # A server may take penalties from the model's files, under either name.
         greedy = {"temperature": 0, "repetition_penalty": 1, "repeat_penalty": 1}
         request = {"model": self._model.id, "prompt": self._prompt(hole), **greedy, **options}
         reply = self._endpoint.ask("/v1/completions", request)
         if reply.status == 413 or (reply.status in (400, 422) and _TOO_LONG.search(reply.message)):
-            return None
+            return "too_long"
+        if reply.status == 500 and NOT_TEXT.search(reply.message):
+            return "not_text"
         if reply.status != 200:
             raise RequestError(f"{self.name} refuses to complete a prompt ({reply.message}).")
         try:
