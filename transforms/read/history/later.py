@@ -18,7 +18,7 @@ from fimbeam.transforms.staging.batch import Batch, Step, run_steps
 from fimbeam.transforms.staging.phrases import letters
 from fimbeam.transforms.syntax.lines import PROSE, Lines
 
-_NEAR_BYTES, _NEAR_FILES = 96 * KIB, 24
+_NEAR_BYTES, _NEAR_FILES = 48 * KIB, 12
 _REMEMBERED_FILES = 1024
 
 

@@ -13,7 +13,7 @@ from fimbeam.transforms.syntax.imports.links import LANGUAGES, Links, reexports,
 from fimbeam.transforms.syntax.imports.reach import Reach
 from fimbeam.transforms.syntax.languages import language_of
 
-_NEIGHBOURS = 8
+_NEIGHBOURS = 3
 """On each side, in the order of folders."""
 
 
