@@ -55,4 +55,4 @@ class DropCopies:
 
 def _unseen(addition: Addition, phrases: Phrases, rank: int) -> Addition:
     new = phrases.unseen(addition.lines, addition.new, rank)
-    return replace(addition, new=new, holes=min(addition.holes, len(new)))
+    return replace(addition, new=new, holes=min(addition.holes, sum(bool(addition.lines[it]) for it in new)))

@@ -1,28 +1,11 @@
-import os
-import shutil
-import subprocess
-
 import pytest
 
 from fimbeam.transforms.core.errors import RequestError
-from tests import needs
+from tests.repositories import git
 from tests.samples import write, write_files
 from tests.transforms.read.helpers import jsonl, names, read, reasons, tarred
 
-
-@pytest.fixture(autouse=True)
-def plain_git(monkeypatch):
-    if not shutil.which("git"):
-        needs.lacking("needs git")
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-
-
-def git(folder, *words):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", "-C", folder, *identity, *words], check=True, capture_output=True)
+pytestmark = pytest.mark.usefixtures("plain_git")
 
 
 def checkout(folder, files):
