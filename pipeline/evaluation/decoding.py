@@ -1,8 +1,10 @@
 """Loads a model and decodes greedily, in batches. Only this module imports PyTorch."""
 
 import inspect
+import sys
 import warnings
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,19 +19,21 @@ _BATCH_TOKENS = {"cpu": 8_192, "mps": 16_384, "cuda": 65_536}
 
 def load(base: Checkpoint, adapter: Checkpoint | None, embedding_rows: int) -> Any:
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
     device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    name, revision = base.hub or (str(base.folder), "main")
-    network, loaded = AutoModelForCausalLM.from_pretrained(
-        name,
-        revision=revision,
-        # Most processors have no instructions for half precision, and are many times slower in it.
-        dtype=torch.float32 if device == "cpu" else "auto",
-        trust_remote_code=False,
-        output_loading_info=True,
-    )
+    # Most processors have no instructions for half precision, and are many times slower in it.
+    options = {"dtype": torch.float32 if device == "cpu" else "auto", "trust_remote_code": False}
+    read = partial(AutoModelForCausalLM.from_pretrained, **options, output_loading_info=True)
+    try:
+        network, loaded = read(base.folder)
+    except OSError:
+        # The cache comes first, since transformers would try an unreachable hub for a minute.
+        if not base.hub:
+            raise
+        network, loaded = read(base.hub.repo, revision=base.hub.revision)
     if missing := loaded["missing_keys"]:
-        raise RequestError(f"{name} has no weights for {min(missing)}, which would be random. Save the model again.")
+        raise RequestError(f"{base.folder} has no weights for {min(missing)}, which would be random. Save it again.")
     if adapter:
         network = _adapted(network, adapter, embedding_rows)
     return network.to(device).eval()

@@ -12,7 +12,7 @@ from fimbeam.pipeline.inspection.built import Built, reading
 from fimbeam.pipeline.inspection.examples import whole_examples
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import Example
-from fimbeam.transforms.dataset.manifest import files_in, read_manifest
+from fimbeam.transforms.dataset.manifest import TEST, files_in, read_manifest
 from fimbeam.transforms.dataset.reader import Dataset
 from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.text_form import TextForm
@@ -21,7 +21,7 @@ from fimbeam.transforms.objectives.text_form import TextForm
 class HeldOut:
     def __init__(self, folder: str, limit: int | None = None) -> None:
         self.split = _split_to_score(folder)
-        self.unit = "commit" if self.split == "test" else "file"
+        self.unit = "commit" if self.split == TEST else "file"
         """What `Hole.group` is."""
         self._rows = Dataset(folder, self.split)
         self._built = Built(folder, self._rows.manifest)
@@ -73,7 +73,7 @@ class HeldOut:
     def _examples(self) -> Iterator[tuple[Example, Mapping[str, Any] | None]]:
         """Each with its row, if that says where it comes from."""
         columns = self._built.columns
-        if self.split == "test":
+        if self.split == TEST:
             return ((example, row) for row in self._rows for example in examples_in(row, columns))
         return ((placed.example, None) for placed in whole_examples(enumerate(self._rows), columns))
 
@@ -103,8 +103,8 @@ class HeldOut:
 
 def _split_to_score(folder: str) -> str:
     manifest = read_manifest(folder)
-    if files_in(manifest, "test"):
-        return "test"
+    if files_in(manifest, TEST):
+        return TEST
     if "validation" in manifest["counts"]["splits"]:
         return "validation"
     raise RequestError(f"{folder} has no test/ and no validation/. Build it with --cut-off DATE, or with --validation.")

@@ -1,6 +1,7 @@
 """The page with the scores and the examples where the models differ."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib import resources
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -73,12 +74,14 @@ def _tail(text: str) -> str:
     return "\n".join(text[-_CHARACTERS:].replace("\r\n", "\n").split("\n")[-_LINES_BEFORE:])
 
 
+@cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,
         finalize=lambda value: printable(str(value)),
     )
     environment.filters |= {

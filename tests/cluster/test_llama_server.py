@@ -1,4 +1,4 @@
-"""Our llama.cpp prompts against those that its own server builds."""
+"""Our llama.cpp prompts against those that its own server builds, and `fimbeam eval` against that server."""
 
 import json
 import urllib.request
@@ -8,6 +8,7 @@ import pytest
 
 from cluster.standalone import TOOLS
 from fimbeam.pipeline import Recipe, build
+from fimbeam.pipeline.cli import main
 from tests import needs
 from tests.built import examples, lines, records
 from tests.cluster.servers import free_port, serving, until
@@ -85,3 +86,24 @@ def test_the_prompts_have_the_ids_that_the_server_builds(tool, tmp_path, family,
             for request in (as_the_plugin_asks(texts[example.pieces[-1].document_id], example), as_its_line_says(line)):
                 assert prompt_ids(port, tmp_path, request, line["context"]) == ours
     assert len(lines(out)) == 24 and sum(bool(line["context"]) for line in lines(out)) > 16
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(("family", "pre_tokenizer"), [("starcoder", "starcoder"), ("codellama", "")])
+def test_eval_asks_the_server_and_leaves_out_what_outgrows_its_context(tool, tmp_path, capsys, family, pre_tokenizer):
+    server, published = tool(TOOLS / "llama/bin/llama-server"), needs.shared_data("tokenizers", family)
+    source = write_files(tmp_path / "src", {f"m{n}.py": python_file(n, 1 + n % 2 * 5) for n in range(16)})
+    settings = {"examples.objective": "completion", "examples.count": 16, "completion.middle_tokens": 16}
+    settings |= {"tokenizer.name": published, "mix.validation": 0.5, "completion.context_rate": 0}
+    build(source, out := tmp_path / "out", Recipe().updated(settings), workers=1)
+    held_out = examples(out, "validation")
+    fitting = [it for it in held_out if len(it.input_ids) <= 256]
+
+    model = write_model(tmp_path / "model.gguf", out / "tokenizer" if pre_tokenizer else published, pre_tokenizer)
+    words = [server, "-m", model, "--host", "127.0.0.1", "--port", port := free_port(), "-c", 256, "-np", 1, "-t", 1]
+    with serving(words, port, tmp_path):
+        assert main(["eval", str(out), "--server", f"http://127.0.0.1:{port}", "--json"]) == 0
+    [result] = json.loads(capsys.readouterr().out)["results"]
+    assert 0 < result["examples"] == len(fitting) < len(held_out)
+    # A model of zeros repeats one token until the limit.
+    assert (result["prompt"], result["stopped"], result["exact_match"]) == ("ids", 0, 0)
