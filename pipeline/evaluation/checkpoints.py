@@ -53,7 +53,7 @@ def find_checkpoint(name: str) -> Checkpoint:
         return found
     found = Checkpoint(Path(name).expanduser().resolve(), None)
     if not found.folder.is_dir():
-        raise RequestError(f"{name} is not a model's folder or hub name. Serve a GGUF file, and use --server.")
+        raise RequestError(f"{name} is no folder and no hub name. Check the path. A GGUF file needs --server.")
     needed = [_ADAPTER_WEIGHTS] if found.is_adapter else _WEIGHTS
     if not any(any(found.folder.glob(pattern)) for pattern in needed):
         raise RequestError(f"{name} holds no {needed[0]}. Name the folder that `save_pretrained` wrote.")

@@ -8,6 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from fimbeam.pipeline.output.folder import Folder
+from fimbeam.transforms import storage
+from tests.memory_store import install
 from tests.samples import write_jsonl
 
 HOSTILE = "</pre><script>alert(1)</script>\x1b[2J\ud800"
@@ -70,6 +72,16 @@ def test_the_results_lie_in_the_data_set_and_do_not_disturb_it(fimbeam, folder, 
     assert [Folder(str(copy)).current(overwrite) for overwrite in (False, True)] == [manifest, manifest]
 
 
+def test_a_data_set_in_a_store_needs_a_local_folder_for_its_results(fimbeam, folder, answers, tmp_path, monkeypatch):
+    install(monkeypatch)
+    for path in filter(Path.is_file, folder.rglob("*")):
+        storage.write(f"s3://bucket/data/{path.relative_to(folder)}", path.read_bytes())
+    words = ["eval", "s3://bucket/data", "--predictions", answers("a"), "--json"]
+    status, _, errors = fimbeam(*words)
+    assert status == 2 and "Name a local folder with --results" in errors
+    assert json.loads(fimbeam(*words, "--results", tmp_path)[1])["results"][0]["exact_match"] == 1
+
+
 def test_a_folder_of_the_users_own_gets_no_gitignore(results, answers, tmp_path):
     results("--predictions", answers("a"), "--results", tmp_path)
     assert sorted(path.suffix for path in tmp_path.iterdir()) == ["", ".html"]
@@ -85,7 +97,6 @@ def test_a_folder_of_the_users_own_gets_no_gitignore(results, answers, tmp_path)
         (["--predictions", "a", "--concurrency", 2], "--concurrency applies only to --server"),
         (["--server", "a", "--timeout", "nan"], "--timeout must be more than 0"),
         (["--predictions", "a", "--prompts", "b"], "--prompts scores nothing"),
-        (["--predictions", "a", "--results", "s3://bucket/results"], "Name a local folder with --results"),
         (["--predictions", "a", "--results", "a/results"], "Cannot write to a/results"),
         (["--model", "a"], 'run: pip install ".[eval]"'),
     ],
