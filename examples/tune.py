@@ -44,6 +44,8 @@ def main(arguments: list[str] | None = None) -> SFTTrainer:
 
 def first_tokens(rows: Dataset, tokens: int) -> Dataset:
     """The rows are shuffled already, so the first ones are a fair sample."""
+    if "input_ids" not in rows.column_names:
+        raise SystemExit("--tokens needs rows of ids. Build with --format parquet.")
     totals = list(accumulate(map(len, rows["input_ids"])))
     if totals[-1] < tokens:
         raise SystemExit(f"The data set has only {totals[-1]:,} training tokens. Lower --tokens, or build more.")

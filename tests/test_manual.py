@@ -29,7 +29,9 @@ PAGES = sorted(str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *(RO
 # Runs a script until its parser has taken the arguments, and prints those that it would pass on to a build.
 PARSE_ONLY = """
 import argparse, json, os, runpy, sys
+from unittest.mock import MagicMock
 
+sys.modules |= dict.fromkeys(["torch", "trl", "datasets", "transformers"], MagicMock())
 parse = argparse.ArgumentParser.parse_known_args
 
 def stop(parser, strict=False):
@@ -40,7 +42,7 @@ def stop(parser, strict=False):
     sys.exit()
 
 argparse.ArgumentParser.parse_known_args = stop
-argparse.ArgumentParser.parse_args = lambda parser: stop(parser, strict=True)
+argparse.ArgumentParser.parse_args = lambda parser, *_: stop(parser, strict=True)
 del sys.argv[0]
 sys.path[0] = os.path.dirname(sys.argv[0])
 runpy.run_path(sys.argv[0], run_name="__main__")

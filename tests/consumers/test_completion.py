@@ -1,14 +1,21 @@
 """TRL trains on completion examples through the guide's script, with no collator of ours."""
 
 import contextlib
+import json
+import shlex
 
 import pytest
 import torch
+from datasets import Dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 
+from examples import tune
 from fimbeam.pipeline import Recipe, build
+from fimbeam.pipeline.cli import main
+from tests import needs
 from tests.built import examples
-from tests.manual import ROOT, run_example
+from tests.manual import ROOT, blocks
+from tests.repositories import BEFORE, Checkout, function, git_server
 
 SETTINGS = {
     "examples.objective": "completion",
@@ -29,7 +36,7 @@ def test_the_loss_falls_on_the_middle_and_its_end_token_alone(tmp_path, output):
     config = LlamaConfig(vocab_size=manifest["tokenizer"]["padded_size"], max_position_embeddings=4096, **sizes)
     AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path / "model")
     with contextlib.chdir(tmp_path):
-        trainer = run_example("docs/guides/autocomplete.md", "Train")["trainer"]
+        trainer = tune.main(["data", "model", "tuned"])
     assert 0 < trainer.state.log_history[-1]["train_loss"] < 10
 
     seen = []
@@ -43,3 +50,34 @@ def test_the_loss_falls_on_the_middle_and_its_end_token_alone(tmp_path, output):
     assert max(len(ids) for ids, _ in seen) > 1024
     end = AutoTokenizer.from_pretrained(tmp_path / "data/tokenizer").eos_token_id
     assert {labels[-1] for _, labels in seen} == {end}
+
+
+def test_the_readmes_three_commands_take_the_small_model_from_a_git_server_to_a_number(tmp_path, capsys, monkeypatch):
+    small = needs.hub_model("HuggingFaceTB/SmolLM2-135M")
+    for name in ("api", "web"):
+        checkout = Checkout(tmp_path / name)
+        checkout.commit({"a.py": "".join(function(f"{name}{number}") for number in range(4))}, BEFORE)
+        checkout.commit({"b.py": function(f"later_{name}")}, "2026-10-01T12:00:00Z")
+        checkout.bare(tmp_path / f"served/shop/{name}.git")
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    [block] = (text for text in blocks("README.md", "console") if "--cut-off" in text)
+    with git_server(tmp_path / "served") as site:
+        block = block.replace("https://git.example.com", f"http://{site}").replace("Qwen/Qwen2.5-Coder-1.5B", small)
+        build_line, tune_line, eval_line = map(shlex.split, block.replace("\\\n", " ").splitlines())
+        assert main(build_line[1:]) == 0
+    tune.main(tune_line[2:])
+    capsys.readouterr()
+    assert main([*eval_line[1:], "--json"]) == 0
+    results = json.loads(capsys.readouterr().out)["results"]
+    assert [(it["name"], it["prompt"], it["examples"]) for it in results] == [
+        (small, "prefix", 6),
+        ("./tuned", "ids", 6),
+    ]
+
+
+def test_a_budget_takes_the_first_rows_that_fit_it():
+    rows = Dataset.from_dict({"input_ids": [[1] * 3, [2] * 4, [3] * 5]})
+    assert [len(tune.first_tokens(rows, tokens)) for tokens in (6, 7, 12)] == [1, 2, 3]
+    with pytest.raises(SystemExit, match="only 12 training tokens"):
+        tune.first_tokens(rows, 13)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import xxhash
 
-_WITHOUT_EFFECT = ("cryptography", "huggingface-hub", "jinja2", "proclimits", "rich")
+_WITHOUT_EFFECT = ("cryptography", "huggingface-hub", "jinja2", "proclimits", "rapidfuzz", "rich", "urllib3")
 
 
 def requirements() -> list[str]:

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from fimbeam.pipeline import Recipe
+from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.tokenizers.families import create_tokenizer, load_tokenizer, save_tokenizer
 from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
-from tests.needs import shared_data
+from tests.needs import hub_model, shared_data
 from tests.samples import byte_tokenizer
 
 BIGCODE = "<fim_prefix> <fim_middle> <fim_suffix> <fim_pad> <filename> <gh_stars> <reponame>"
@@ -48,3 +50,14 @@ def test_a_saved_tokenizer_keeps_the_preset_that_it_was_saved_with(tmp_path):
     path = byte_tokenizer(tmp_path / "t.json", f"<|endoftext|> {BIGCODE} <system> <think>".split())
     save_tokenizer(created(path, preset="starcoder"), TokenizerSettings(), tmp_path / "saved")
     assert load_tokenizer(tmp_path / "saved").preset.name == "starcoder"
+
+
+def test_smollm2_gets_its_sentinels_unasked_and_keeps_its_preset_with_them(tmp_path):
+    recipe = Recipe().updated({"tokenizer.name": hub_model("HuggingFaceTB/SmolLM2-135M")})
+    shipment = given_tokenizer(recipe.tokenizer, recipe.example_spec)
+    assert [shipment.facts["roles"][role] for role in FIM_ROLES] == [49152, 49153, 49154]
+    assert "Resize the model's embeddings" in shipment.notes[-1]
+    # As a trainer saves it, without fimbeam's own description.
+    (tmp_path / "tokenizer.json").write_bytes(shipment.files["tokenizer.json"])
+    preset = created(tmp_path).preset
+    assert (preset.name, preset.layout) == ("smollm2", "spm2")
