@@ -67,7 +67,8 @@ def encode(job: Phase, plan: Plan) -> None:
 
 def make_test(job: Phase, plan: Plan) -> None:
     find_copies, drop_copies, draw, write = stages_of_test(plan)
-    [found] = job.run(find_copies, *job.load(PARTS))
+    [parts] = job.load(PARTS)
+    [found] = job.run(find_copies, job.route(parts, plan.parts_route))
     [commits] = job.run(drop_copies, found)
     [examples] = job.run(draw, commits)
     job.save(*job.run(write, examples))

@@ -12,7 +12,8 @@ from fimbeam.transforms.write.shards import WriteTest
 def read_commits(plan: Plan) -> ReadCommits | None:
     """None where there is no test to make."""
     recipe, seed = plan.recipe, plan.recipe.run.seed
-    shares = quotas(plan.snapshots, recipe.examples.test_count, seed) if recipe.for_test else {}
+    snapshots = [snapshot for _, snapshot in plan.snapshots]
+    shares = quotas(snapshots, recipe.examples.test_count, seed) if recipe.for_test else {}
     return ReadCommits(recipe.read, plan.seal, plan.first_steps, shares, seed) if shares else None
 
 

@@ -110,8 +110,6 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"
     for name, split in counts["splits"].items():
         yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
-    if test := splits_of(manifest).get(TEST):
-        yield TEST, f"{test['examples']:,} holes from {test['commits']:,} later commits"
     if manifest["recipe"]["examples"]["objective"] == "fim":
         yield "FIM rate", f"{fim_rate(manifest):.1%}"
     for kind, masking in counts["masking"].items():
@@ -122,6 +120,8 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
         yield from ((figure.label, figure.value) for figure in hole_figures(manifest))
     else:
         yield "fill of the rows", f"{fill(manifest):.1%}"
+    if test := splits_of(manifest).get(TEST):
+        yield TEST, f"{test['examples']:,} holes from {test['commits']:,} later commits"
 
 
 def _repositories(manifest: Manifest) -> Iterator[tuple[str, str]]:

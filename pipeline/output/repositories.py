@@ -37,6 +37,8 @@ def _losses(plan: Plan, unfilled: list[str]) -> Iterator[str]:
     rejected = {reason: sum(counts.values()) for reason, counts in plan.tally.under("rejected").items()}
     if count := rejected.get(UNREACHABLE):
         yield f"Repositories could not be read ({count:,}). `fimbeam inspect --rejected` says why."
+    if count := plan.tally.get("unread_histories"):
+        yield f"Repositories could not be read a second time ({count:,}), so the test lacks their later commits."
     if count := rejected.get(MISSING):
         yield f"Files are missing from a partial or damaged clone ({count:,}). {WHOLE_CLONE}."
     if count := rejected.get("submodule"):

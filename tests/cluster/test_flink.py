@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, listens, refusal, succeeded, until
+from tests.repositories import AFTER, CUT_OFF, Checkout, function, git_server
+from tests.samples import python_file
 
 ONCE = "--number_of_execution_retries=0"
 
@@ -52,13 +54,22 @@ def test_the_default_recipe_gives_the_local_bytes_on_both_task_managers(flink, s
         assert any(name.startswith(f"{stage}/Group") for name in vertices), stage
 
 
-def test_completion_gives_the_local_bytes(flink, source, tmp_path):
-    flags = ["--objective=completion", "--format=parquet,jsonl", "--examples=900", "--skip=dedup", *FLAGS[1:5]]
-    succeeded(fimbeam(source, "-o", tmp_path / "local", *flags))
-    succeeded(fimbeam(source, "-o", tmp_path / "out", *flags, *flink.options))
-    counts, _ = built = data_set(tmp_path / "out")
+def test_completion_from_git_urls_gives_the_local_bytes_and_the_same_test(flink, tmp_path):
+    for name in ("api", "web"):
+        checkout = Checkout(tmp_path / name)
+        checkout.commit({f"m{number}.py": python_file(f"{name}{number}") for number in range(8)})
+        for number in range(3):
+            checkout.commit({f"later{number}.py": function(f"{name}{number}")}, AFTER)
+        checkout.bare(tmp_path / f"{name}.git")
+    flags = ["--objective=completion", "--format=parquet,jsonl", "--examples=300", "--skip=dedup", *FLAGS[1:5]]
+    with git_server(tmp_path) as site:
+        words = [f"http://{site}/api.git", f"http://{site}/web.git", f"--cut-off={CUT_OFF}", *flags]
+        succeeded(fimbeam(*words, "-o", tmp_path / "local"))
+        succeeded(fimbeam(*words, "-o", tmp_path / "out", *flink.options))
+    counts, files = built = data_set(tmp_path / "out")
     assert built == data_set(tmp_path / "local")
-    assert counts["holes"]["examples"] == 900 and counts["holes"]["with_context"]
+    assert counts["holes"]["examples"] == 300 and counts["holes"]["with_context"]
+    assert len(files["test/part-00000.jsonl"].splitlines()) == 18
     assert settled(flink) == "FINISHED"
 
 

@@ -70,14 +70,18 @@ def opened(address: Address, pin: str, needs_history: bool) -> Iterator[Reposito
 
 
 @contextmanager
-def explained(address: Address) -> Iterator[None]:
-    """Turns `Unusable` into the error that the user sees."""
+def reaching(address: Address, quarantine: bool) -> Iterator[list[str]]:
+    """Turns `Unusable` into the error that the user sees. With `quarantine`, its cause joins the list instead."""
+    faults: list[str] = []
     try:
-        yield
+        yield faults
     except Unusable as fault:
+        faults.append(one_line(fault.cause))
+        if quarantine:
+            return
         error = JobError if fault.may_pass else RequestError
         raise error(
-            f"Cannot read the repository {address}: {one_line(fault.cause)}. "
+            f"Cannot read the repository {address}: {faults[0]}. "
             f"{fault.remedy}. With read.quarantine = true, a build goes on without it."
         ) from None
 

@@ -1,6 +1,5 @@
 """What commits changed, as git's own diffs without context."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ from fimbeam.transforms.git.command import GitFailed
 from fimbeam.transforms.git.repository import WHOLE_CLONE, Repository, Unusable
 
 # Git takes a file over the threshold for binary, which bounds the time of a diff and the length of a line.
-_DIFF = ("-c", "core.bigFileThreshold=1m", "diff-tree", "--stdin", "-p", "-U0", "--full-index", "-M", "-l200")
+_DIFF = ("-c", "core.bigFileThreshold=1m", "diff-tree", "--stdin", "--root", "-U0", "--full-index", "-M", "-l200")
 _MOST_FAULTS = 50
 # A line of a file begins with a sign, and so can match none of these.
 _COMMIT = re.compile(rb"\n([0-9a-f]{40,64})(?=\n)")
@@ -40,7 +39,7 @@ class Change(NamedTuple):
 
 
 def patch_pieces(repository: Repository, commits: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """Each commit's patch against its parent, in pieces of whole lines. Merges and first commits have none."""
+    """Each commit's patch against its parent, in pieces of whole lines. A merge has none."""
     left = list(commits)
     for _ in range(_MOST_FAULTS):
         commit = left[0] if left else ""
@@ -88,7 +87,7 @@ def _change(patch: bytes) -> Change | None:
     if not hunks:
         return None
     path = _NEW_PATH.search(header)
-    name = b"" if not path else path[1] or codecs.escape_decode(path[2])[0]
+    name = b"" if not path else path[1] or path[2].decode("unicode_escape").encode("latin-1")
     return Change(os.fsdecode(name), versions_in(header)[0], list(map(_hunk, hunks[::2], hunks[1::2])))
 
 

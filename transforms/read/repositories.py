@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document, Reject
-from fimbeam.transforms.core.errors import RequestError, printable
+from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.git.address import Address, address_of, git_folder
 from fimbeam.transforms.git.log import Cut, cut_at, date_of
-from fimbeam.transforms.git.opening import explained, opened, pinned
-from fimbeam.transforms.git.repository import Unusable
+from fimbeam.transforms.git.opening import opened, pinned, reaching
+from fimbeam.transforms.read.changes import changed
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.repository_files import RepositoryFiles
 from fimbeam.transforms.read.settings import ReadSettings
@@ -46,28 +46,19 @@ def repository_at(spec: str, settings: ReadSettings) -> Address | None:
 def listed(spec: str, address: Address, settings: ReadSettings) -> File:
     """Its stamp is its commit, so that work on an earlier one is not resumed."""
     file = File(os.fsencode(spec), address.repo, "", GUESSED_BYTES)
-    with explained(address):
-        try:
-            return file._replace(stamp=pinned(address))
-        except Unusable as fault:
-            if not settings.quarantine:
-                raise
-            return file._replace(fault=printable(fault.cause))
+    with reaching(address, settings.quarantine) as faults:
+        return file._replace(stamp=pinned(address))
+    return file._replace(fault=faults[0])
 
 
 def read(source: Source, settings: ReadSettings, note: Callable[[Snapshot], None]) -> Iterator[Document | Reject]:
-    file, address = source.files[0], address_of(source.location)
-    assert address
-    if file.fault:
-        yield Reject(file.repo, "", UNREACHABLE, file.fault)
-        return
-    with explained(address):
-        try:
+    file, faults = source.files[0], [source.files[0].fault]
+    if not file.fault:
+        if not (address := address_of(source.location)):
+            raise changed(source.location, "vanished")
+        with reaching(address, settings.quarantine) as faults:
             yield from _read(address, source, settings, note)
-        except Unusable as fault:
-            if not settings.quarantine:
-                raise
-            yield Reject(file.repo, "", UNREACHABLE, printable(fault.cause))
+    yield from (Reject(file.repo, "", UNREACHABLE, cause) for cause in faults)
 
 
 def _read(

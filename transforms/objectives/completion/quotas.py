@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from fimbeam.transforms.core.draws import Draws
+from fimbeam.transforms.core.shares import even_shares
 from fimbeam.transforms.objectives.completion.source import CODE_LINE
 
 _LINES_PER_HOLE, _MOST_BY_DEFAULT = 5, 100_000
@@ -21,12 +22,8 @@ class Quota:
 
     def shares(self, bucket: int, weights: Iterable[int], seed: int) -> Iterator[int]:
         """The holes of each of a bucket's files, which must come in a fixed order."""
-        total = sum(self.weights.values())
-        first_step = Draws(seed, "holes").below(total)
         reach = sum(weight for other, weight in self.weights.items() if other < bucket)
-        for weight in weights:
-            before, reach = reach, reach + weight
-            yield (reach * self.holes + first_step) // total - (before * self.holes + first_step) // total
+        return even_shares(self.holes, weights, sum(self.weights.values()), Draws(seed, "holes"), reach)
 
 
 def quotas(asked: int, weights: Mapping[str, Mapping[int, int]]) -> dict[str, Quota]:

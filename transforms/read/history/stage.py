@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.core.shares import even_shares
 from fimbeam.transforms.engine import Inputs, Key, Output
-from fimbeam.transforms.git.address import address_of
-from fimbeam.transforms.git.opening import explained, opened
+from fimbeam.transforms.git.address import Address, address_of
+from fimbeam.transforms.git.opening import opened, reaching
 from fimbeam.transforms.read.history.later import LaterCommits
 from fimbeam.transforms.read.listing import INPUTS, Share
 from fimbeam.transforms.read.repositories import Snapshot
@@ -24,16 +25,12 @@ Quotas = Mapping[int, tuple[Snapshot, int]]
 """By input, for those that get holes."""
 
 
-def quotas(snapshots: Sequence[tuple[str, Snapshot]], holes: int, seed: int) -> Quotas:
-    """The holes fall at even steps on the repositories' later commits. Each snapshot comes with its repo."""
-    total = sum(snapshot.cut.later for _, snapshot in snapshots)
-    first_step, reach = Draws(seed, "test").below(total), 0
-    shares = {}
-    for _, snapshot in snapshots if total else ():
-        before, reach = reach, reach + snapshot.cut.later
-        if own := (reach * holes + first_step) // total - (before * holes + first_step) // total:
-            shares[snapshot.input] = snapshot, own
-    return shares
+def quotas(snapshots: Sequence[Snapshot], holes: int, seed: int) -> Quotas:
+    """In proportion to the repositories' later commits."""
+    active = [snapshot for snapshot in snapshots if snapshot.cut.later]
+    weights = [snapshot.cut.later for snapshot in active]
+    shares = even_shares(holes, weights, sum(weights), Draws(seed, "test"))
+    return {snapshot.input: (snapshot, share) for snapshot, share in zip(active, shares, strict=True) if share}
 
 
 @dataclass(frozen=True)
@@ -47,16 +44,18 @@ class ReadCommits:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         for number, name in self.seal.open(inputs[INPUTS][0], Share):
-            if number not in self.quotas:
-                continue
-            (snapshot, holes), address = self.quotas[number], address_of(name)
-            assert address
-            with explained(address), opened(address, snapshot.tip, needs_history=True) as repository:
-                files = RepositoryFiles(repository, address.repo, number, self.settings)
-                found = LaterCommits(files, self.first_steps).additions(snapshot.cut.commit, holes, self.seed)
-                for count, (additions, documents) in enumerate(_handfuls(found)):
-                    part = Part.store(Batch(documents), f"{snapshot.tip}-{count:06}", output)
-                    output.send(COMMITS, Key("test"), Commits(number, part, store_additions(additions, output)))
+            if number in self.quotas and (address := address_of(name)):
+                with reaching(address, self.settings.quarantine) as faults:
+                    self._read(address, *self.quotas[number], output)
+                output.tally.count("unread_histories", amount=len(faults))
+
+    def _read(self, address: Address, snapshot: Snapshot, holes: int, output: Output) -> None:
+        with opened(address, snapshot.tip, needs_history=True) as repository:
+            files = RepositoryFiles(repository, address.repo, snapshot.input, self.settings)
+            found = LaterCommits(files, self.first_steps).additions(snapshot.cut.commit, holes, self.seed)
+            for count, (additions, documents) in enumerate(_handfuls(found)):
+                part = Part.store(Batch(documents), f"{snapshot.tip}-{count:06}", output)
+                output.send(COMMITS, Key("test"), Commits(snapshot.input, part, store_additions(additions, output)))
 
 
 def _handfuls(found: Iterable[tuple[Addition, list[Document]]]) -> Iterator[tuple[list[Addition], list[Document]]]:

@@ -4,9 +4,11 @@ import pytest
 
 from fimbeam.transforms.assembly import cheap_rules, scrubbing
 from fimbeam.transforms.git.address import address_of
-from fimbeam.transforms.git.log import cut_at
+from fimbeam.transforms.git.log import Cut, cut_at
 from fimbeam.transforms.git.opening import opened, pinned
 from fimbeam.transforms.read.history.later import LaterCommits
+from fimbeam.transforms.read.history.stage import quotas
+from fimbeam.transforms.read.repositories import Snapshot
 from fimbeam.transforms.read.repository_files import RepositoryFiles
 from fimbeam.transforms.recipe import Recipe
 from tests.repositories import AFTER, BEFORE, CUT_OFF, Checkout, function
@@ -138,3 +140,16 @@ def test_a_partial_clone_gives_the_commits_that_it_has(api, tmp_path):
     api.commit({"new.py": NEW}, AFTER)
     api.git("config", "uploadpack.allowFilter", "true")
     assert new_lines(api.bare(tmp_path / "partial.git", "--filter=blob:limit=2k")) == lines_of(NEW)
+
+
+def test_a_repository_that_began_after_the_cut_off_gives_all_but_its_first_commit(tmp_path):
+    young = Checkout(tmp_path / "young")
+    young.commit({"a.py": OLD}, AFTER)
+    young.commit({"b.py": OLD + NEW}, AFTER)
+    assert new_lines(young.folder) == lines_of(NEW)
+
+
+def test_holes_are_shared_by_later_commits_and_add_up():
+    snapshots = [Snapshot(number, "tip", Cut("cut", "", later, 0)) for number, later in enumerate([30, 0, 10, 60])]
+    assert {number: share for number, (_, share) in quotas(snapshots, 50, seed=1).items()} == {0: 15, 2: 5, 3: 30}
+    assert [share for _, share in quotas(snapshots, 1, seed=1).values()] == [1] and not quotas(snapshots[1:2], 9, 1)
