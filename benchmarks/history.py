@@ -44,7 +44,7 @@ def main():
     cut, normal, later, whole = map(statistics.median, zip(*rounds, strict=True))
     print(f"the test: {manifest['test']['counts']}")
     print(f"medians: cut-off {cut:.1f} s, normal {normal:.1f} s, log of later {later:.1f} s, of all {whole:.1f} s")
-    print(f"cut-off over log and normal build: {cut / (later + normal):.2f} (later), {cut / (whole + normal):.2f} (all)")
+    print(f"over log and normal build: {cut / (later + normal):.2f} (later), {cut / (whole + normal):.2f} (all)")
 
 
 if __name__ == "__main__":

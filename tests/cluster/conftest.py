@@ -70,8 +70,14 @@ def s3(tool, environment, tmp_path_factory):
     weed, folder = tool(TOOLS / "seaweedfs" / "bin" / "weed"), tmp_path_factory.mktemp("s3")
     environment.setenv("AWS_ACCESS_KEY_ID", "test-key")
     environment.setenv("AWS_SECRET_ACCESS_KEY", "test-secret")
-    words = [weed, "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={folder}", "-master.telemetry=false"]
-    with serving([*words, "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.minFreeSpace=0"], 8333, folder):
+    loopback = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    server = [weed, "server", *loopback, f"-dir={folder}", "-master.telemetry=false", "-master.volumeSizeLimitMB=256"]
+    # Unless it is told the master's second port, SeaweedFS 4.18 reconnects, and then often spins on every core.
+    filer = [weed, "filer", "-s3", *loopback, "-s3.ip.bind=127.0.0.1", "-master=127.0.0.1:9333.19333"]
+    with (
+        serving([*server, "-volume.max=32", "-volume.minFreeSpace=0"], 8080, folder),
+        serving(filer, 8333, tmp_path_factory.mktemp("filer")),
+    ):
         boto3.client("s3", endpoint_url=(url := "http://127.0.0.1:8333")).create_bucket(Bucket="bucket")
         yield "s3://bucket", {"s3_endpoint_url": url}
 
