@@ -41,7 +41,7 @@ def test_every_group_is_repeated_safely():
         pattern
         for package in (fimbeam.pipeline, fimbeam.transforms)
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        if not module.name.endswith("__main__")
+        if not module.name.endswith(("__main__", "evaluation.decoding"))  # The latter needs PyTorch.
         for name, value in vars(importlib.import_module(module.name)).items()
         if not name.startswith("__")
         for pattern in patterns_in(value)

@@ -9,7 +9,7 @@ from fimbeam.transforms.core.errors import RequestError, one_line
 from fimbeam.transforms.core.normal import normal_name
 
 _URL = re.compile(r"(?P<site>(?:https?|ssh|git|git\+ssh|file)://[^/]*+)(?P<path>.*)", re.IGNORECASE | re.DOTALL)
-_SCP = re.compile(r"(?P<site>(?:[\w.+-]++@[\w.-]++|[\w-]++(?:\.[\w-]++)++|[\w-]++(?=:.*\.git\b)):)(?!//)(?P<path>.+)")
+_SCP = re.compile(r"(?P<site>(?:[\w.+-]++@[\w.-]++|[\w-]++(?>\.[\w-]++)++|[\w-]++(?=:.*\.git\b)):)(?!//)(?P<path>.+)")
 """ssh's short form, as in `git@example.com:shop/api.git`."""
 _HOST = re.compile(r"[^:]+://(?:.*@)?(?:\[[^]]*\]|[^:@]*)(?::\d*)?")
 _REVISION_MARK = re.compile(r"(?<=[^/])/?@")

@@ -5,7 +5,9 @@ import subprocess
 import pytest
 
 from fimbeam.transforms.read.attributes import Attributes
-from tests.transforms.read.test_git import checkout, plain_git  # noqa: F401
+from tests.transforms.read.test_git import checkout
+
+pytestmark = pytest.mark.usefixtures("plain_git")
 
 PIECES = [
     "a",

@@ -10,7 +10,9 @@ from tests import memory_store
 from tests.samples import write, write_files
 from tests.transforms.read.helpers import documents, pieces, read, reasons, tarred, zipped
 from tests.transforms.read.licenses import APACHE, GPL, MIT
-from tests.transforms.read.test_git import checkout, plain_git  # noqa: F401
+from tests.transforms.read.test_git import checkout
+
+pytestmark = pytest.mark.usefixtures("plain_git")
 
 TREE = {
     ".gitattributes": "\ufeff*.page linguist-language=PHP\r\nsdk/** linguist-generated\r\n*.js -linguist-vendored\r\n",

@@ -127,7 +127,7 @@ def test_roles_without_a_config(toy):
     [
         ({"roles": {"fim_prefix": "<|fim_begin|>"}}, r"no entry <\|fim_begin\|> \(fim_prefix\).*--add-sentinels"),
         ({"preset": "qwen"}, "no entry .*fim_middle.*--add-sentinels"),
-        ({"preset": "qwem"}, "Choose one of starcoder2"),
+        ({"preset": "qwem"}, "Choose one of .*starcoder2"),
         ({"roles": {"end": "Ċ"}}, "text needs it"),
         ({"roles": {"end": ""}, "add_sentinels": True}, "cannot be the end token"),
     ],

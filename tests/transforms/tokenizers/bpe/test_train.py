@@ -31,7 +31,8 @@ def test_the_same_texts_in_any_order_give_the_same_files(tmp_path):
 def test_each_familys_sentinels(name):
     tokenizer, preset = trained(preset=name), PRESETS[name]
     assert tokenizer.size == 500 and tokenizer.engine.startswith("gigatoken") and not tokenizer.loses
-    assert detect(tokenizer.vocabulary).name == {"granite": "starcoder", "mellum": "starcoder"}.get(name, name)
+    alike = {"granite": "starcoder", "mellum": "starcoder", "smollm2": "stablecode"}
+    assert detect(tokenizer.vocabulary).name == alike.get(name, name)
     assert {role: tokenizer.tokens[tokenizer.role(role)] for role in preset.spellings} == preset.spellings
     text = " ".join(preset.spellings.values()) + "\U00040000 尺寸  1"
     tokenizer.audit(text)
