@@ -1,5 +1,6 @@
 """What the manifest says of the repositories that were read, and of the test."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fimbeam.pipeline.output.published import scrubbed
@@ -30,7 +31,7 @@ def repository_facts(plan: Plan) -> tuple[list[Repository], list[str]]:
             unfilled += [address.repo] * lacks_submodules
     for repository in repositories:
         repository["repo"] = scrubbed(repository["repo"], plan.recipe)
-    return repositories, scrubbed([*_losses(plan, unfilled), *_cuts(plan), *_small_test(plan)], plan.recipe)
+    return repositories, scrubbed([*_losses(plan, unfilled), *_surprises(plan), *_small_test(plan)], plan.recipe)
 
 
 def _losses(plan: Plan, unfilled: list[str]) -> Iterator[str]:
@@ -49,7 +50,9 @@ def _losses(plan: Plan, unfilled: list[str]) -> Iterator[str]:
         yield f"Files in Git LFS were left out ({count:,}). They are read from a checkout after `git lfs pull`."
 
 
-def _cuts(plan: Plan) -> Iterator[str]:
+def _surprises(plan: Plan) -> Iterator[str]:
+    if namesakes := [repo for repo, count in Counter(repo for repo, _ in plan.snapshots).items() if count > 1]:
+        yield f"Several inputs have the name {_some(namesakes)}, and so count as one repository."
     if young := [repo for repo, snapshot in plan.snapshots if not snapshot.cut.commit]:
         yield f"{_some(young)} had no commit before the cut-off, and so gave no training code."
     if misdated := [repo for repo, snapshot in plan.snapshots if snapshot.cut.misdated]:

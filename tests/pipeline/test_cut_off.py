@@ -141,10 +141,11 @@ def test_a_fim_build_has_the_same_test_in_a_configuration_of_its_own(home, recip
 def test_what_was_left_out_is_said(home, fimbeam, tmp_path):
     young = Checkout(tmp_path / "young")
     young.commit({"a.py": function("young")}, AFTER)
-    listing = write(tmp_path / "repos.txt", f"{home / 'web'}\nyoung\n{home / 'api.git'}@gone\n")
+    listing = write(tmp_path / "repos.txt", f"{home / 'web'}\nyoung\n{home / 'web'}@main\n{home / 'api.git'}@gone\n")
     flags = ["--cut-off", CUT_OFF, "--format", "documents", "--set", "read.quarantine=true"]
     status, out, _ = fimbeam("build", f"@{listing}", "-o", tmp_path / "out", *flags)
     assert status == 0 and fimbeam("verify", tmp_path / "out")[0] == 0
+    assert "Several inputs have the name web" in out
     for words in ("young had no commit before the cut-off", "Repositories could not be read (1)", "No test was made"):
         assert words in out
     assert json.loads((tmp_path / "out/manifest.json").read_text())["quarantined"] == ["api"]
