@@ -29,7 +29,8 @@ def main(arguments: list[str] | None = None) -> SFTTrainer:
         warmup_steps=10,
         per_device_train_batch_size=1,  # No time then goes on padding.
         gradient_accumulation_steps=options.batch_size,
-        bf16=has_gpu and torch.cuda.is_bf16_supported(),
+        use_cpu=options.cpu_bf16,
+        bf16=options.cpu_bf16 or (has_gpu and torch.cuda.is_bf16_supported()),
         gradient_checkpointing=has_gpu,
         save_strategy="no",
         report_to="none",
@@ -64,6 +65,7 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("output", help="the folder for the tuned model")
     parser.add_argument("--tokens", type=int, help="train on only so many tokens")
     parser.add_argument("--top-layers", type=int, help="train only so many layers, which is quicker")
+    parser.add_argument("--cpu-bf16", action="store_true", help="quicker on a CPU that has bfloat16 instructions")
     parser.add_argument("--learning-rate", type=float, default=2e-5)
     parser.add_argument("--batch-size", type=int, default=8, help="the rows in one step")
     parser.add_argument("--seed", type=int, default=0)
