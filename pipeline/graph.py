@@ -44,8 +44,7 @@ def choose(job: Phase, plan: Plan) -> None:
     parts, *places = order_repos(job, parts, plan.spec, plan.parts_route, repos) if plan.groups_repos else [parts]
     parts, *files = job.run(WeighFiles(repos), parts) if plan.draws_holes else [parts]
     tokenizer = job.run(TrainTokenizer(plan.recipe.tokenizer, plan.spec), sample) if plan.trains else []
-    commits = job.run(stage, inputs) if (stage := read_commits(plan)) else []
-    job.save(parts, *places, *files, *tokenizer, *commits)
+    job.save(parts, *places, *files, *tokenizer)
 
 
 def encode(job: Phase, plan: Plan) -> None:
@@ -63,6 +62,10 @@ def encode(job: Phase, plan: Plan) -> None:
     rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
     [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
     job.save(shards)
+
+
+def read_history(job: Phase, plan: Plan) -> None:
+    job.save(*job.run(read_commits(plan), *job.load(INPUTS)))
 
 
 def make_test(job: Phase, plan: Plan) -> None:

@@ -3,18 +3,28 @@
 from fimbeam.pipeline.plan import Plan, row_format
 from fimbeam.transforms.assembly import parsing
 from fimbeam.transforms.dedup.additions import DropCopies, FindCopies
+from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.objectives.completion.later import DrawTest
 from fimbeam.transforms.read.history.stage import ReadCommits, quotas
 from fimbeam.transforms.staging.additions import COMMITS
 from fimbeam.transforms.write.shards import WriteTest
 
+_FEW_REPOSITORIES = 4
 
-def read_commits(plan: Plan) -> ReadCommits | None:
-    """None where there is no test to make."""
+
+def read_commits(plan: Plan) -> ReadCommits:
+    """It has no quotas where there is no test to make."""
     recipe, seed = plan.recipe, plan.recipe.run.seed
     snapshots = [snapshot for _, snapshot in plan.snapshots]
     shares = quotas(snapshots, recipe.examples.test_count, seed) if recipe.for_test else {}
-    return ReadCommits(recipe.read, plan.seal, plan.first_steps, shares, seed) if shares else None
+    return ReadCommits(recipe.read, plan.seal, plan.first_steps, shares, seed)
+
+
+def begin_history(plan: Plan, workers: Workers) -> None:
+    """Each repository's is one long task. A few would leave workers idle, so they start beside the other stages."""
+    stage = read_commits(plan)
+    if 0 < len(stage.quotas) <= _FEW_REPOSITORIES:
+        workers.begin(stage, plan.listing_tasks, plan.request.least_bytes)
 
 
 def stages_of_test(plan: Plan) -> tuple[FindCopies, DropCopies, DrawTest, WriteTest]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import xxhash
 
+from fimbeam.pipeline.history_plan import begin_history, read_commits
 from fimbeam.pipeline.output.draft import counts_of, draft_data_set
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.output.published import published_recipe
@@ -114,12 +115,15 @@ class _Job:
             if parser:
                 parser.close()
             self._check_kept(plan.staged_files, plan.tally)
+            begin_history(plan, workers)
             self.runner.run(graph.choose, plan, workers)
             if plan.trains and plan.tally.get("planned", "files") and not plan.tokenizer:
                 raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
             self.runner.run(graph.encode, plan, workers)
             self._check_kept(counts_of(plan.tally)["kept"], plan.tally)
             self._check_holes(plan)
+            if read_commits(plan).quotas:
+                self.runner.run(graph.read_history, plan, workers)
             if plan.has_additions:
                 self.runner.run(graph.make_test, plan, workers)
             manifest = self.folder.publish(draft_data_set(plan), old)

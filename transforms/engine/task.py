@@ -50,7 +50,7 @@ class Workers:
         self.work = work
 
     def begin(self, stage: Stage, tasks: list[Task], job_bytes: int) -> None:
-        """For the launcher: may start on the first tasks of a job of at least that size, before `run` asks for them."""
+        """For the launcher: may start on tasks of a job of at least that size, before `run` asks for them."""
 
     def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
         return (run_task(stage, self.work, task) for task in tasks)
