@@ -59,6 +59,12 @@ def test_the_rows_and_lines_hold_the_very_number_of_distinct_holes(built, editor
     assert main(["verify", str(out)]) == 0
 
 
+def test_the_snippets_show_most_names_that_middles_need(built):
+    # Any edit to the files draws other holes, and the share in a few hundred swings widely.
+    holes = read_manifest(str(built(FILES, {"examples.count": 1500})))["counts"]["holes"]
+    assert holes["names_needed"] > holes["names_shown"] > holes["names_needed"] / 2
+
+
 def test_the_index_and_the_manifest_say_what_was_drawn(built):
     out = built(FILES, {"examples.count": 300})
     found, holes = lines(out), read_manifest(str(out))["counts"]["holes"]
@@ -70,7 +76,6 @@ def test_the_index_and_the_manifest_say_what_was_drawn(built):
     assert [holes["after_dot"], holes["after_bracket"]] == [sum(it.endswith(sign) for it in typed) for sign in ".("]
     assert holes["empty"] == sum(not line["completion"] for line in found)
     assert holes["with_context"] == sum(bool(line["context"]) for line in found)
-    assert holes["names_needed"] > holes["names_shown"] > holes["names_needed"] / 2
     assert holes["middle_tokens_p99"] == sorted(sum(it.extras["labels"] != -100) - 1 for it in examples(out))[296]
     covered = {(it.pieces[-1].document_id, at) for it in examples(out) for at in range(*it.pieces[-1][-2:])}
     assert sum(row["middle_bytes"] for row in records(out, "index")) == len(covered)
