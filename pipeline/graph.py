@@ -4,6 +4,7 @@ from fimbeam.pipeline.history_plan import read_commits, stages_of_test
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.earlier import EARLIER
 from fimbeam.transforms.dedup.wiring import deduplicate
+from fimbeam.transforms.engine.job import Flow
 from fimbeam.transforms.engine.phase import Phase
 from fimbeam.transforms.objectives.completion.planning import WeighFiles
 from fimbeam.transforms.objectives.completion.wiring import draw_holes
@@ -49,19 +50,24 @@ def choose(job: Phase, plan: Plan) -> None:
 
 def encode(job: Phase, plan: Plan) -> None:
     parts, places, files = job.load(PARTS, PLACES, FILES)
-    routes, examples = plan.shard_routes(), []
+    examples: list[Flow] = []
     if plan.tokenizer:
-        stage = Encode(plan.spec, plan.tokenizer, routes, plan.recipe.output.writes_text)
+        stage = Encode(plan.spec, plan.tokenizer, plan.shard_routes(), plan.recipe.output.writes_text)
         if plan.draws_holes:
             parts, *examples = draw_holes(job, parts, files, stage, plan.parts_route, plan.repos_route, plan.holes)
         elif plan.groups_repos:
             parts, *examples = encode_repos(job, parts, places, stage, plan.parts_route, plan.grouped_bytes)
         else:
             parts, *examples = job.run(stage, parts)
-    [records] = job.run(MakeRecords(routes, sampled=plan.draws_holes), parts)
+    job.save(write(job, plan, parts, examples))
+
+
+def write(job: Phase, plan: Plan, parts: Flow, examples: list[Flow]) -> Flow:
+    routes = plan.shard_routes()
+    [records] = job.run(MakeRecords(routes, plan.samples), parts)
     rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
     [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
-    job.save(shards)
+    return shards
 
 
 def read_history(job: Phase, plan: Plan) -> None:

@@ -6,14 +6,14 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import xxhash
 
-from fimbeam.pipeline.history_plan import begin_history, read_commits
-from fimbeam.pipeline.output.draft import counts_of, draft_data_set
+from fimbeam.pipeline.changes.plan import ChangePlan
+from fimbeam.pipeline.output.draft import draft_data_set
 from fimbeam.pipeline.output.folder import Folder
 from fimbeam.pipeline.output.published import published_recipe
-from fimbeam.pipeline.output.setting_warnings import selection_warnings
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.report.page import report
 from fimbeam.pipeline.request import Request, absolute, checked_request, with_tokenizer
@@ -21,7 +21,7 @@ from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.choose import choose_runner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child, ChildDied
-from fimbeam.transforms.core.errors import JobError, RequestError, one_line
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.shortage import shortages
 from fimbeam.transforms.core.versions import code_versions, versions
 from fimbeam.transforms.dataset.manifest import REPORT, Manifest
@@ -82,7 +82,7 @@ def run_build(
     folder = Folder(absolute(output), runner.spread, makes_test=bool(recipe.for_test))
     request = checked_request(inputs, output, recipe)
     # A small build parses in this process's own child, which can start while Beam is imported.
-    parser = start_parser(examine.__name__) if recipe.run.runs("grammar") else None
+    parser = start_parser(examine.__name__) if recipe.run.runs("grammar") and not recipe.of_commits else None
     try:
         request = _with_tokenizer_and_beam(request)
         with folder.claimed(overwrite) as old:
@@ -105,27 +105,11 @@ class _Job:
         # Work is resumed only by the code and the libraries that began it.
         code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
-        plan = Plan(self.request, self.folder.path, work)
+        plan = (ChangePlan if self.request.recipe.of_commits else Plan)(self.request, self.folder.path, work)
         with self.runner.session(work, self.progress) as workers:
             # The inputs can be listed while Beam is imported.
             workers.begin(ListInputs(plan.listing), plan.listing_tasks, self.request.least_bytes)
-            from fimbeam.pipeline import graph
-
-            self.runner.run(graph.curate, plan, workers)
-            if parser:
-                parser.close()
-            self._check_kept(plan.staged_files, plan.tally)
-            begin_history(plan, workers)
-            self.runner.run(graph.choose, plan, workers)
-            if plan.trains and plan.tally.get("planned", "files") and not plan.tokenizer:
-                raise RequestError("No training file was drawn to train a tokenizer on. Name one with --tokenizer.")
-            self.runner.run(graph.encode, plan, workers)
-            self._check_kept(counts_of(plan.tally)["kept"], plan.tally)
-            self._check_holes(plan)
-            if read_commits(plan).quotas:
-                self.runner.run(graph.read_history, plan, workers)
-            if plan.has_additions:
-                self.runner.run(graph.make_test, plan, workers)
+            self._run_phases(plan, workers, parser)
             manifest = self.folder.publish(draft_data_set(plan), old)
             outcome = self._with_report(Outcome(manifest, True, plan.tally), workers, plan.tokenizer)
         self.folder.clear_work()
@@ -150,34 +134,19 @@ class _Job:
             "Choose another folder, or pass --overwrite to replace it."
         )
 
-    def _check_kept(self, kept: int, tally: Tally) -> None:
-        if kept:
-            return
-        self._forget_work()
-        counts = counts_of(tally)
-        if not counts["read"] and self.request.recipe.read.cut_off:
-            raise RequestError("No repository had any file at the cut-off. Give a later --cut-off.")
-        if not counts["read"]:
-            raise RequestError("The input holds no files. Check its path, and that git does not ignore it.")
-        why = ", ".join(f"{count:,} {one_line(reason)}" for reason, count in counts["rejected"].items())
-        examples = "".join(f"\n  {one_line(tally.firsts[reason])}" for reason in counts["rejected"])
-        hints = "".join(f"{warning}\n" for warning in selection_warnings(self.request.recipe, tally))
-        raise RequestError(
-            f"Nothing was kept of the {counts['read']:,} files read. Rejected: {why}.{examples}\n{hints}"
-            "Check the input, or relax the rule (`fimbeam recipe` lists them, and --skip leaves a stage out)."
-        )
+    def _run_phases(self, plan: Plan, workers: Workers, parser: Child | None) -> None:
+        from fimbeam.pipeline.phases import NothingToWrite, from_commits, from_files
 
-    def _check_holes(self, plan: Plan) -> None:
-        for split, counts in plan.tally.under("splits").items():
-            if plan.draws_holes and "examples" not in counts:
-                self._forget_work()
-                raise RequestError(
-                    f"The {split} files have no hole, since no line of theirs is short enough. Add code."
-                )
-
-    def _forget_work(self) -> None:
-        if not self.resumable:
-            self.folder.clear_work()
+        run = partial(self.runner.run, plan=plan, workers=workers)
+        try:
+            if isinstance(plan, ChangePlan):
+                from_commits(run, plan)
+            else:
+                from_files(run, plan, workers, parser.close if parser else lambda: None)
+        except NothingToWrite:
+            if not self.resumable:
+                self.folder.clear_work()
+            raise
 
     def _with_report(self, outcome: Outcome, workers: Workers, tokenizer: Blob | None) -> Outcome:
         """The data set is complete without its report, so no fault in making that can cost the build."""
@@ -211,7 +180,7 @@ def _with_tokenizer_and_beam(request: Request) -> Request:
     with ThreadPoolExecutor(1) as thread:
         try:
             prepared = thread.submit(child.call, with_tokenizer, request)
-            importlib.import_module("fimbeam.pipeline.graph")
+            importlib.import_module("fimbeam.pipeline.phases")
             return prepared.result()
         except ChildDied as death:
             name = request.recipe.tokenizer.name

@@ -7,7 +7,7 @@ from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, sc
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
-from fimbeam.transforms.engine import Blob, Key, Output, Route
+from fimbeam.transforms.engine import Blob, Key, Output, Route, Tally
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.git.address import address_of
@@ -49,19 +49,24 @@ class Plan:
         self.trains = bool(recipe.output.row_formats) and not recipe.tokenizer.name
         self.groups_repos = bool(recipe.output.row_formats) and recipe.repo.mode != "file"
         self.draws_holes = bool(recipe.output.row_formats) and recipe.examples.objective == "completion"
+        self.samples = self.draws_holes or (bool(recipe.output.row_formats) and recipe.of_commits)
         self.seal = Seal()
-        self.listing = Listing(recipe.read, output, self.seal, run=uuid.uuid4().hex)
+        self.listing = Listing(recipe.reading, output, self.seal, run=uuid.uuid4().hex)
         self.ledger = _first_ledger(request, self.seal, work)
-        self.tally = self.ledger.tally
-        """Of the phases that have run."""
 
         self.rules = tuple(cheap_rules(recipe, request.repos, request.benchmarks, work))
-        self.first_steps = (*self.rules, *scoring(recipe, request.steps), *scrubbing(recipe))
+        self.judging_steps = (*self.rules, *scoring(recipe, request.steps))
+        self.first_steps = (*self.judging_steps, *scrubbing(recipe))
         """Text reaches a work file only after these."""
         # Curated documents always have outlines, since any later build may read those.
         outlines = recipe.uses_syntax or "documents" in recipe.output.formats
         census = Step("mix", take_census)
         self.last_steps = (*parsing(recipe, outlines), *splitting(recipe), *fingerprinting(recipe), census)
+
+    @property
+    def tally(self) -> Tally:
+        """Of the phases that have run."""
+        return self.ledger.tally
 
     @property
     def listing_tasks(self) -> list[Task]:
@@ -119,13 +124,13 @@ class Plan:
         recipe = self.recipe
         by_repo = holds_out_repos(self.tally, recipe.mix.validation)
         sample_bytes = recipe.tokenizer.sample_bytes * _SAMPLE_MARGIN if self.trains else 0
-        sample_rate = sample_bytes / self.tally.get("staged", "sampleable")
+        sample_rate = sample_bytes / max(self.tally.get("staged", "sampleable"), 1)
         return Assign(recipe.mix, recipe.run.seed, by_repo, self.request.input_weights, sample_rate)
 
     def shard_routes(self) -> dict[str, Route]:
         shard_bytes, kept = self.recipe.output.shard_bytes, self.tally.get("planned", "files")
         amounts = {
-            **{split: (self._text_bytes(split), shard_bytes) for split in SPLITS},
+            **{split: (self.text_bytes(split), shard_bytes) for split in SPLITS},
             "index": (kept, _RECORDS_PER_SHARD),
             "skipped": (kept, _RECORDS_PER_SHARD),
             "scrubbed": (self.tally.get("staged", "replacements"), _RECORDS_PER_SHARD),
@@ -141,7 +146,7 @@ class Plan:
         record_bytes = _COLUMN_BYTES * len(self.user_columns)
         limits = dict.fromkeys(routes, ShardLimit(2 * _TABLE_BYTES, _TABLE_BYTES, record_bytes))
         example_bytes = packer_for(self.recipe, 0).least_example_bytes if self.tokenizer else 0
-        texts = {split: (self._text_bytes(split), example_bytes) for split in SPLITS}
+        texts = {split: (self.text_bytes(split), example_bytes) for split in SPLITS}
         if "documents" in routes:
             texts["documents"] = (planned.get("bytes", 0), record_bytes)
         for name, (text_bytes, row_bytes) in texts.items():
@@ -151,7 +156,7 @@ class Plan:
     def row_format(self) -> RowFormat | None:
         return row_format(self.recipe, tokenizer) if (tokenizer := self.tokenizer) else None
 
-    def _text_bytes(self, split: str) -> int:
+    def text_bytes(self, split: str) -> int:
         """Behind the split's examples."""
         if not self.draws_holes:
             return self.tally.get("planned", split)

@@ -84,7 +84,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     paths = list(dict.fromkeys(name if is_url(name) else absolute(name) for name in inputs))
     urls = [path for path in paths if is_url(path) and address_of(path)]
     checked = [path for path in paths[:_CHECKED_INPUTS] if not is_url(path)] + urls[:_CHECKED_URLS]
-    glimpses = [check_input(path, recipe.read) for path in checked]
+    glimpses = [check_input(path, recipe.reading) for path in checked]
     if len(paths) <= _CHECKED_INPUTS:
         _check_columns(recipe, {column for glimpse in glimpses for column in glimpse.columns})
     if absolute(output) in (*paths, *map(absolute, recipe.dedup.against)):
@@ -115,7 +115,7 @@ def with_tokenizer(request: Request) -> Request:
     if not (recipe.output.row_formats and recipe.tokenizer.name):
         return request
     shipment = given_tokenizer(recipe.tokenizer, recipe.example_spec, recipe.output.writes_text)
-    if recipe.for_test and recipe.examples.objective != "completion":
+    if recipe.for_test and recipe.examples.objective == "fim":
         with refusing_test():
             load_objective(recipe.for_test.example_spec, Blob.of(shipment.pack()))
     return replace(request, tokenizer=shipment)

@@ -12,13 +12,28 @@ from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
 from fimbeam.transforms.tokenizers.presets import named_preset
 
-_NOT_FOR_COMPLETION = {
-    "fim.": "Its holes follow the completion section, and tokenizer.layout states their order.",
-    "repo.": "Its context follows --editor.",
-    "mix.epochs": "It draws no hole twice, so raise --examples instead.",
-    "tokenizer.dropout": "Its prompts have the ids that an editor's request gets.",
+_NOT_FOR_COMMITS = {
+    "fim.": "It has no middles.",
+    "repo.": "It takes one commit at a time.",
+    "mix.epochs": "It draws no example twice.",
+    "tokenizer.dropout": "Drop it.",
 }
-_FOR_COMPLETION_ALONE = ("completion.", "examples.count", "output.separate_provenance")
+_NOT_FOR = {
+    "completion": {
+        "fim.": "Its holes follow the completion section, and tokenizer.layout states their order.",
+        "repo.": "Its context follows --editor.",
+        "mix.epochs": "It draws no hole twice, so raise --examples instead.",
+        "tokenizer.dropout": "Its prompts have the ids that an editor's request gets.",
+    },
+    "next-edit": _NOT_FOR_COMMITS | {"completion.": "Its prompts follow next_edit.template."},
+    "commit": _NOT_FOR_COMMITS,
+}
+_ONLY_FOR = {
+    "completion.": ("completion",),
+    "next_edit.": ("next-edit",),
+    "examples.count": ("completion", "next-edit", "commit"),
+    "output.separate_provenance": ("completion", "next-edit"),
+}
 
 
 def check_row_settings(recipe: Recipe) -> None:
@@ -34,7 +49,7 @@ def check_row_settings(recipe: Recipe) -> None:
     if not objective.packs and recipe.pack.mode == "concatenate":
         raise RequestError(f"An example of the {name} objective cannot be cut. Choose another pack.mode.")
     _check_formats(recipe)
-    if (test := recipe.for_test) and name != "completion":
+    if (test := recipe.for_test) and name == "fim":
         with refusing_test():
             objective_class(test.example_spec).check(test.example_spec, family_class(recipe.tokenizer.family))
 
@@ -61,19 +76,25 @@ def changed_keys(recipe: Recipe) -> list[str]:
 def _check_scope(recipe: Recipe) -> None:
     name = recipe.examples.objective
     for key in changed_keys(recipe):
-        shapes_test = key.startswith("completion.") and recipe.for_test
-        if name != "completion" and key.startswith(_FOR_COMPLETION_ALONE) and not shapes_test:
-            raise RequestError(f"{key} does not apply to the {name} objective. Add --objective completion, or drop it.")
-        for start, instead in _NOT_FOR_COMPLETION.items():
-            if name == "completion" and key.startswith(start):
-                raise RequestError(f"{key} does not apply to the completion objective. {instead}")
+        for start, instead in _NOT_FOR.get(name, {}).items():
+            if key.startswith(start):
+                raise RequestError(f"{key} does not apply to the {name} objective. {instead}")
+        shapes_test = key.startswith("completion.") and name == "fim" and recipe.for_test
+        for start, takers in _ONLY_FOR.items():
+            if key.startswith(start) and name not in takers and not shapes_test:
+                raise RequestError(
+                    f"{key} does not apply to the {name} objective. Add --objective {takers[0]}, or drop it."
+                )
+    weights = (*recipe.mix.language_weights.values(), *recipe.mix.input_weights.values())
+    if recipe.of_commits and max(weights, default=1) > 1:
+        raise RequestError(f"The {name} objective repeats no example, so no weight can be over 1. Lower the others.")
 
 
 def _check_formats(recipe: Recipe) -> None:
     objective, output = objective_class(recipe.example_spec), recipe.output
     # What there is one of for each piece is provenance, which Megatron's files have beside them.
     columns = [column for column in objective.columns(recipe.example_spec) if column.per != "piece"]
-    if "megatron" in output.formats and columns:
+    if "megatron" in output.formats and columns and not recipe.of_commits:
         raise RequestError(
             f"Megatron's files hold ids alone, and these rows need {columns[0].name} too. "
             "Use --format parquet or tfrecord."

@@ -1,21 +1,26 @@
 """From a recipe to the steps of curation, in their order: for `build` and the transforms alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.dedup.changes import fingerprint_changes
 from fimbeam.transforms.dedup.fingerprint import fingerprint_batch
 from fimbeam.transforms.engine import Blob
 from fimbeam.transforms.filter.grammar.judge import parse_batch
 from fimbeam.transforms.filter.rules.benchmarks import decontaminate
+from fimbeam.transforms.filter.rules.changes import compare_versions
 from fimbeam.transforms.filter.rules.matched import note_matches
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
 from fimbeam.transforms.filter.rules.select import Selection, select
 from fimbeam.transforms.filter.rules.settings import QualitySettings, SelectSettings
 from fimbeam.transforms.mix.assign import forget_splits
+from fimbeam.transforms.objectives.changes.drafting import draft_examples
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.scrub.changes import scrub_changes
 from fimbeam.transforms.scrub.scrub import scrub_batch
 from fimbeam.transforms.staging.batch import Step
+from fimbeam.transforms.staging.changes import on_both_sides
 from fimbeam.transforms.user_steps.step import UserStep, run_user_step
 
 
@@ -62,4 +67,13 @@ def splitting(recipe: Recipe) -> Iterator[Step]:
 
 def fingerprinting(recipe: Recipe) -> Iterator[Step]:
     if recipe.run.runs("dedup"):
-        yield Step("dedup", fingerprint_batch, recipe.dedup.near)
+        yield Step("dedup", fingerprint_changes if recipe.of_commits else fingerprint_batch, recipe.dedup.near)
+
+
+def for_changes(recipe: Recipe, judging: Iterable[Step]) -> Iterator[Step]:
+    """From changes to drafts. No version is parsed, which would take many times as long as all the rest."""
+    yield from map(on_both_sides, judging)
+    if recipe.run.runs("scrub"):
+        yield Step("scrub", scrub_changes, recipe.scrub)
+    yield Step("compare", compare_versions)
+    yield Step("draft", draft_examples, recipe.example_spec)

@@ -13,14 +13,14 @@ import msgspec
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import setting
-from fimbeam.transforms.dataset.manifest import settings_of_test
+from fimbeam.transforms.dataset.manifest import FROM_COMMITS, settings_of_test
 from fimbeam.transforms.dedup.settings import DedupSettings
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings, SelectSettings
 from fimbeam.transforms.mix.settings import MixSettings
 from fimbeam.transforms.objectives import settings as objectives
 from fimbeam.transforms.pack.settings import PackSettings
-from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.settings import CommitReading, ReadSettings
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
 from fimbeam.transforms.user_steps.settings import StepSettings
@@ -60,6 +60,7 @@ class Recipe:
     examples: objectives.ExampleSettings = field(default_factory=objectives.ExampleSettings)
     fim: objectives.FimSettings = field(default_factory=objectives.FimSettings)
     completion: objectives.CompletionSettings = field(default_factory=objectives.CompletionSettings)
+    next_edit: objectives.NextEditSettings = field(default_factory=objectives.NextEditSettings)
     repo: objectives.RepoSettings = field(default_factory=objectives.RepoSettings)
     glm: objectives.GlmSettings = field(default_factory=objectives.GlmSettings)
     span_corruption: objectives.SpanCorruptionSettings = field(default_factory=objectives.SpanCorruptionSettings)
@@ -83,13 +84,21 @@ class Recipe:
         return self.example_spec.uses_syntax
 
     @property
+    def of_commits(self) -> bool:
+        return self.examples.objective in FROM_COMMITS
+
+    @property
+    def reading(self) -> ReadSettings:
+        return CommitReading(**vars(self.read)) if self.of_commits else self.read
+
+    @property
     def for_test(self) -> Self | None:
-        """The recipe of `test/`. None without a cut-off, and where the model will not learn to fill holes."""
+        """The recipe of `test/`. None without a cut-off, and where the model learns neither holes nor changes."""
         objective = self.examples.objective
-        fills_holes = objective == "completion" or (objective == "fim" and self.fim.rate > 0)
-        if not (self.read.cut_off and self.examples.test_count and self.output.row_formats and fills_holes):
+        can_be_tested = objective in ("completion", *FROM_COMMITS) or (objective == "fim" and self.fim.rate > 0)
+        if not (self.read.cut_off and self.examples.test_count and self.output.row_formats and can_be_tested):
             return None
-        return self.updated(settings_of_test(self.output.formats))
+        return self.updated(settings_of_test(objective, self.output.formats))
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:

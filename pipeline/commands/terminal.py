@@ -16,6 +16,7 @@ from fimbeam.transforms.engine.pool import Progress
 _LISTED_REPOSITORIES = 5
 _ACTIVITIES = {
     "list": "Listing",
+    "survey": "Reading the log",
     "unpack": "Unpacking",
     "curate": "Curating",
     "recheck": "Listing again",

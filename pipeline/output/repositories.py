@@ -25,7 +25,7 @@ def repository_facts(plan: Plan) -> tuple[list[Repository], list[str]]:
         if plan.recipe.read.cut_off:
             repositories[-1] |= {"tip": tip, "later_commits": cut.later}
     for name in plan.request.inputs:
-        if (address := address_of(name)) and not repository_at(name, plan.recipe.read):
+        if (address := address_of(name)) and not repository_at(name, plan.recipe.reading):
             commit, lacks_submodules = working_tree(address)
             repositories.append(Repository(repo=address.repo, commit=commit, working_tree=True))
             unfilled += [address.repo] * lacks_submodules

@@ -23,6 +23,10 @@ CONTENTS = (NAME, CARD, REPORT, *FOLDERS)
 """All that a data set may have, but for a test."""
 QUARANTINED = ("damaged_container", "unreachable_repository")
 """The reasons for which a whole input, or a whole file of one, is left out."""
+FROM_COMMITS = ("next-edit", "commit")
+"""The objectives whose files are changes: what one commit did to one file."""
+AFTER_CUT_OFF = "after_cut_off"
+"""The reason of a change that is too late for training. It may be in the test."""
 FORMAT_VERSION = 1
 _LARGEST = 256 * MIB
 
@@ -53,6 +57,8 @@ class Counts(TypedDict):
     histograms: dict[str, list[int]]
     holes: NotRequired[dict[str, int]]
     """What the training examples of the completion objective are like."""
+    commits: NotRequired[dict[str, int]]
+    """For an objective that learns from them: `all` that the repositories have, and how many were `read`."""
 
 
 class TokenizerFacts(TypedDict):
@@ -176,16 +182,17 @@ def for_split(manifest: Manifest, split: str) -> Manifest:
     if split != TEST or TEST not in manifest:
         return manifest
     test, recipe = manifest[TEST], manifest["recipe"]
-    changed = {name: recipe[name] | keys for name, keys in settings_of_test(recipe["output"]["formats"]).items()}
+    own = settings_of_test(recipe["examples"]["objective"], recipe["output"]["formats"])
+    changed = {name: recipe[name] | keys for name, keys in own.items()}
     counts = manifest["counts"] | {"splits": {TEST: test["counts"]}}
     return manifest | {"recipe": recipe | changed, "rows": test["rows"], "counts": counts}
 
 
-def settings_of_test(formats: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Whatever the training rows are like, a test has one completion hole in each whole row of Parquet."""
+def settings_of_test(objective: str, formats: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Whatever the training rows are like, a test has one hole or one change in each whole row of Parquet."""
     own_formats = {name if name == "jsonl" else "parquet" for name in formats if name != "documents"}
     return {
-        "examples": {"objective": "completion"},
+        "examples": {"objective": objective if objective in FROM_COMMITS else "completion"},
         "repo": {"mode": "file"},
         "pack": {"mode": "single", "pad": False},
         "output": {"formats": sorted(own_formats), "separate_provenance": False},

@@ -31,7 +31,7 @@ _MARK, _USER_COLUMNS = b"fimbeam", b"fimbeam.columns"
 
 def kept_file(detail: str) -> str:
     """The file that a duplicate's detail names: `same as repo/path`, or `87% like repo/path`."""
-    match = re.fullmatch(r"(?:same as|\d+% like) (.*)", detail, re.DOTALL)
+    match = re.fullmatch(r"(?:commit \S+: )?(?:same as|\d+% like) (.*)", detail, re.DOTALL)
     return match[1] if match else ""
 
 
@@ -74,6 +74,7 @@ class Curated:
         self.user_columns: dict[str, str] = json.loads(schema.metadata.get(_USER_COLUMNS, b"{}"))
         """Their names in a document, by their names in the shard."""
         self.user_columns = {stored: name for stored, name in self.user_columns.items() if stored in schema.names}
+        self.holds_diffs = "commit" in schema.names and "commit" not in self.user_columns
         self.fields = [name for name in (*_RELEASED, *_LATER) if name in schema.names and name not in self.user_columns]
 
     @staticmethod

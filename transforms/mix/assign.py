@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.core.settings import KIB
+from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF, TEST
 from fimbeam.transforms.engine import Inputs, Key, Output, Tally
 from fimbeam.transforms.engine.tally import SAMPLE_SIZE
 from fimbeam.transforms.mix.settings import MixSettings
@@ -55,29 +56,34 @@ class Assign:
     def __call__(self, inputs: Inputs, output: Output) -> None:
         for part in inputs[PARTS]:
             keys, decisions = part.keys.table(), part.decisions()
-            self._assign(keys, decisions, output.tally)
+            sides = part.drafts.table()["side"].to_pylist() if part.drafts else [""] * len(keys)
+            self._assign(keys, sides, decisions, output.tally)
             output.send(PARTS, part.key, part.with_decisions(decisions, output))
             if self.sample_rate:
                 self._sample(part, keys["id"].to_pylist(), decisions, output)
 
-    def _assign(self, keys: pa.Table, decisions: Decisions, tally: Tally) -> None:
+    def _assign(self, keys: pa.Table, sides: list[str], decisions: Decisions, tally: Tally) -> None:
         language_weights = self.settings.by_language
         columns = keys.select(["id", "repo", "path", "language", "input", "split", "size"]).to_pydict().values()
         for row, (name, repo, path, language, number, split, size) in enumerate(zip(*columns, strict=True)):
-            split = split or self._split(repo, path or name)
+            split = split or self._split(repo, path or name, sides[row])
             weight = language_weights.get(language, 1) * self.input_weights.get(number, 1)
             copies = self._copies(name, split, weight)
             decisions.splits.append(split)
             decisions.copies.append(copies)
             if not copies:
                 decisions.drops.setdefault(row, Drop("mix", "sampled_out", f"its weight is {weight:g}"))
+            if split == TEST:
+                decisions.drops.setdefault(row, Drop("mix", AFTER_CUT_OFF, ""))
             if row not in decisions.drops:
                 tally.count("planned", split, amount=size * copies)
                 tally.count("planned", "bytes", amount=size)
                 tally.count("planned", "files")
 
-    def _split(self, repo: str, path: str) -> str:
-        """Not by the text, so that a file stays in its split when it is edited."""
+    def _split(self, repo: str, path: str, side: str) -> str:
+        """Not by the text, so that a file stays in its split when it is edited. A change may have its `side` already."""
+        if side == TEST or (side and not self.by_repo):
+            return side
         share, names = self.settings.validation, [repo] if self.by_repo and repo else [repo, path]
         return "validation" if share and Draws(self.seed, "split", *names).chance(share) else "train"
 

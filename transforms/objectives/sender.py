@@ -85,7 +85,8 @@ def placed_table(
 
 def _size(example: Example) -> int:
     values = len(example.input_ids) + sum(map(len, example.extras.values()))
-    return example.input_ids.itemsize * values + _PIECE_BYTES * len(example.pieces)
+    texts = (len(it[0]) for it in example.extras.values() if len(it) and isinstance(it[0], str))
+    return example.input_ids.itemsize * values + sum(texts) + _PIECE_BYTES * len(example.pieces)
 
 
 def _count(examples: Iterable[Example], tally: Tally) -> None:

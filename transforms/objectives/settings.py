@@ -12,6 +12,8 @@ from fimbeam.transforms.core.settings import Positive, Share, Weight, setting
 OBJECTIVES = {
     "fim": "fim:Fim",
     "completion": "completion.objective:Completion",
+    "next-edit": "next_edit.objective:NextEdit",
+    "commit": "commit:Commit",
     "causal": "causal:Causal",
     "glm": "glm:Glm",
     "span-corruption": "span_corruption:SpanCorruption",
@@ -34,10 +36,10 @@ class ExampleSettings:
     objective: str = setting("fim", f"One of {', '.join(OBJECTIVES)}.")
     sequence_length: Annotated[int, Meta(ge=16, le=1 << 24)] = setting(4096, "The most tokens in a row.")
     count: Annotated[int, Meta(ge=0, le=10**12)] = setting(
-        0, "How many training examples completion draws. 0 is one for every five lines of code, up to 100,000."
+        0, "How many training examples completion, next-edit or commit draws. 0 is as many as suit the input."
     )
     test_count: Annotated[int, Meta(ge=0, le=10_000)] = setting(
-        1000, "With read.cut_off, the most holes in test/. 0 makes no test."
+        1000, "With read.cut_off, the most examples in test/. 0 makes no test."
     )
 
 
@@ -104,6 +106,19 @@ class CompletionSettings:
     @property
     def cursor_weights(self) -> dict[str, float]:
         return _weights(self.cursors)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NextEditSettings:
+    """The next-edit objective: what a person does next, given what they have just done."""
+
+    template: Literal["zeta2", "zeta1", "sweep"] = setting("zeta2", "Whose prompt to imitate: zeta2, zeta1 or sweep.")
+    prompt: str = setting("", "Your own prompt in place of the template's, with fields such as {history} and {before}.")
+    edit: str = setting("", "Your own form of one edit in the history, with {path} and {hunk}, or {old} and {new}.")
+    answer: str = setting("", "Your own form of the answer, around {after}.")
+    stops: Literal["predictable", "uniform"] = setting(
+        "predictable", "Where a commit is stopped: before edits that follow from the history, or at any changed line."
+    )
 
 
 MaskRate = Annotated[float, Meta(gt=0, le=0.5)]
@@ -199,6 +214,7 @@ class ExampleSpec:
     mlm: MlmSettings
     pairs: PairSettings
     completion: CompletionSettings = field(default_factory=CompletionSettings)
+    next_edit: NextEditSettings = field(default_factory=NextEditSettings)
 
     @property
     def uses_syntax(self) -> bool:

@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from fimbeam.transforms.core.change import paired
 from fimbeam.transforms.core.document import Document, Reject, Value
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.normal import normal_columns, normal_path, normal_text
+from fimbeam.transforms.git.log import subject_of
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
@@ -26,6 +28,11 @@ _KNOWN = {
     "stars": ("stars", "max_stars_count", "star_events_count"),
     "description": ("description", "docstring", "func_documentation_string"),
 }  # fmt: skip
+# CommitPack's, which come first where commits are read.
+_OF_COMMITS = {
+    "text": ("new_contents",), "old_text": ("old_contents",), "path": ("new_file",), "old_path": ("old_file",),
+    "repo": ("repos",), "description": ("subject", "message"), "commit": ("commit",),
+}  # fmt: skip
 # The other names of the text are CodeSearchNet's copies of one function.
 _RIVAL_TEXTS = _KNOWN["text"][:5]
 _FUNCTION_COLUMNS = frozenset({"func_name", "whole_func_string", "func_code_string", "original_string"})
@@ -41,7 +48,10 @@ class Columns:
         self._settings = settings
         self._names = {name.strip().lower(): name for name in reversed(names)}
         self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
-        self.keys = {field: keys for field in _KNOWN if (keys := self._find(field, names))}
+        self._known = _KNOWN
+        if settings.of_commits:
+            self._known = _KNOWN | {field: own + _KNOWN.get(field, ()) for field, own in _OF_COMMITS.items()}
+        self.keys = {field: keys for field in self._known if (keys := self._find(field, names))}
         """For each field that is present, its column, followed by the keys below it if it is nested."""
         self.kept = {name: self._named(name, names) for name in settings.keep_columns}
         self._shared: dict[str, Any] = {}
@@ -58,12 +68,12 @@ class Columns:
         return {keys[0] for keys in (*self.keys.values(), *self.kept.values()) if keys}
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
-        if named := getattr(self._settings, f"{field}_column"):
+        if named := getattr(self._settings, f"{field}_column", ""):
             return self._named(named, names)
         if field == "text" and len(self._rivals()) > 1:
             return ()
         # Only Data Prep Kit, whose text is `contents`, means a path by `title`.
-        known = (name for name in _KNOWN[field] if name != "title" or "contents" in self._names)
+        known = (name for name in self._known[field] if name != "title" or "contents" in self._names)
         return next(((self._names[name],) for name in known if name in self._names), ())
 
     def _named(self, named: str, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -84,8 +94,14 @@ class Columns:
         for setting, named, keys in asked:
             if named and len(keys) != 1 and _at(row, keys) is None:
                 return f"has no column {named!r}, which read.{setting} names. {listed}"
+        if self._settings.of_commits and not {"text", "old_text", "description"} <= self.keys.keys():
+            return (
+                f"holds no commits. Those need the columns old_contents, new_contents, and subject or message. {listed}"
+            )
         if "text" in self.keys:
             return ""
+        if "new_contents" in self._names:
+            return "holds commits. Add --objective commit, or name the column of one version in read.text_column."
         if rivals := self._rivals():
             return f"has the columns {' and '.join(rivals)}. Name the one that holds the code in read.text_column."
         if "blob_id" in self._names or {"files", "repo_name"} <= self._names.keys():
@@ -101,8 +117,24 @@ class Columns:
 
     def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
         """`place` names the file and line, for a rejection."""
-        repo, path = _string(self._value(row, "repo")), normal_path(_string(self._value(row, "path")))
-        text = self._value(row, "text")
+        if self._settings.of_commits:
+            return self._change(row, number, place)
+        repo, path = _string(self._value(row, "repo")), _string(self._value(row, "path"))
+        return self._version(row, repo, normal_path(path), self._value(row, "text"), number, place)
+
+    def _change(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
+        values = {field: _string(self._value(row, field)) for field in _OF_COMMITS if not field.endswith("text")}
+        # It lists every fork that has the commit.
+        repo, path = values["repo"].partition(",")[0], normal_path(values["path"] or values["old_path"])
+        old_path = normal_path(values["old_path"]) or path
+        old = self._version(row, repo, old_path, self._value(row, "old_text"), number, place)
+        new = self._version(row, repo, path, self._value(row, "text"), number, place)
+        commit = values["commit"] if re.fullmatch("[0-9a-fA-F]{1,64}", values["commit"]) else ""
+        return paired(old, new, commit=commit, description=subject_of(normal_text(values["description"])))
+
+    def _version(
+        self, row: Mapping[str, Any], repo: str, path: str, text: Any, number: int, place: str
+    ) -> Document | Reject:
         if isinstance(text, bytes):
             try:
                 text = decode(text, self._settings.legacy_encoding)

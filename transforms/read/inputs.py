@@ -45,6 +45,8 @@ def check_input(spec: str, settings: ReadSettings) -> Glimpse:
     found = list(islice(_find(spec, settings, "", _CHECKED_FILES), _CHECKED_FILES))
     if not found:
         raise RequestError(f"{spec} holds no files, or only ones that git ignores (see read.gitignore).")
+    for kind, _ in found:
+        _check_has_commits(spec, kind, settings)
     has_content = any(kind != "files" or _is_source(file.path) for kind, file in found)
     if not has_content and len(found) < _CHECKED_FILES and settings.kind != "source":
         _refuse_other_containers(file for _, file in found)
@@ -64,6 +66,7 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
 
     def plain_files() -> Iterator[tuple[File, int]]:
         for kind, file in _find(spec, settings, skip, None):
+            _check_has_commits(spec, kind, settings)
             if kind == "files":
                 yield file, 0 if screen(file, settings) else file.size
             else:
@@ -80,6 +83,14 @@ def list_files(spec: str, settings: ReadSettings, skip: str) -> Iterator[File]:
     if repositories.repository_at(spec, settings):
         return iter(())
     return (file for _, file in _find(spec, settings, skip, _ALL))
+
+
+def _check_has_commits(spec: str, kind: Kind, settings: ReadSettings) -> None:
+    if settings.of_commits and kind not in ("jsonl", "parquet"):
+        raise RequestError(
+            f"This objective learns from commits, and {spec} is not a git repository. Give a URL or the top folder "
+            "of a checkout; for a folder of checkouts, give FOLDER/* without quotes."
+        )
 
 
 def _refuse_other_containers(files: Iterable[File]) -> None:

@@ -81,6 +81,9 @@ def _understand(file: Any, source: Source, settings: ReadSettings) -> tuple[Cura
     """How an earlier run stored its documents, if one did; what the columns mean; and which of them to read."""
     schema = file.schema_arrow
     curated = Curated(schema) if Curated.fits(schema) else None
+    if curated and (curated.holds_diffs or settings.of_commits):
+        held = "the diffs of a build from commits" if curated.holds_diffs else "curated files, and no commits"
+        raise RequestError(f"{source.location} holds {held}. Build from the repositories instead.")
     # The settings that name a data set's columns are not about ours.
     ours = ReadSettings(text_column="text", keep_columns=settings.keep_columns)
     columns = Columns(tuple(schema.names), ours if curated else settings, _partition(source, schema))

@@ -8,7 +8,7 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.git.address import Address, address_of, git_folder
-from fimbeam.transforms.git.log import Cut, cut_at, date_of
+from fimbeam.transforms.git.log import Cut, cut_at
 from fimbeam.transforms.git.opening import opened, pinned, reaching
 from fimbeam.transforms.read.changes import changed
 from fimbeam.transforms.read.containers import container_kind
@@ -30,7 +30,7 @@ class Snapshot(NamedTuple):
 
 
 def repository_at(spec: str, settings: ReadSettings) -> Address | None:
-    """None for an input that is read as files, as a checkout is unless a revision or a cut-off is asked for."""
+    """None for an input that is read as files, as a checkout is unless a revision or its history is asked for."""
     address = address_of(spec)
     if not address and settings.cut_off:
         raise RequestError(
@@ -39,8 +39,9 @@ def repository_at(spec: str, settings: ReadSettings) -> Address | None:
         )
     if address and address.is_remote and container_kind(address.location):
         raise RequestError(f"{address} is not a git repository. Download the file, and give its path.")
+    needs_history = settings.cut_off or settings.of_commits
     is_checkout = address and not address.is_remote and git_folder(address.location) != address.location
-    return None if not address or (is_checkout and not address.revision and not settings.cut_off) else address
+    return None if not address or (is_checkout and not address.revision and not needs_history) else address
 
 
 def listed(spec: str, address: Address, settings: ReadSettings) -> File:
@@ -54,11 +55,15 @@ def listed(spec: str, address: Address, settings: ReadSettings) -> File:
 def read(source: Source, settings: ReadSettings, note: Callable[[Snapshot], None]) -> Iterator[Document | Reject]:
     file, faults = source.files[0], [source.files[0].fault]
     if not file.fault:
-        if not (address := address_of(source.location)):
-            raise changed(source.location, "vanished")
-        with reaching(address, settings.quarantine) as faults:
+        with reaching(address := address_in(source), settings.quarantine) as faults:
             yield from _read(address, source, settings, note)
     yield from (Reject(file.repo, "", UNREACHABLE, cause) for cause in faults)
+
+
+def address_in(source: Source) -> Address:
+    if not (address := address_of(source.location)):
+        raise changed(source.location, "vanished")
+    return address
 
 
 def _read(
@@ -66,9 +71,8 @@ def _read(
 ) -> Iterator[Document | Reject]:
     cut_off = settings.cut_off_seconds
     with opened(address, source.files[0].stamp, needs_history=cut_off is not None) as repository:
-        tip = repository.tip
-        cut = Cut(tip, date_of(repository, tip), 0, 0) if cut_off is None else cut_at(repository, cut_off)
+        cut = cut_at(repository, cut_off)
         if cut.commit:
             files = RepositoryFiles(repository, address.repo, source.input, settings)
             yield from (files.document(file) for _, file in files.walk(cut.commit))
-        note(Snapshot(source.input, tip, cut))
+        note(Snapshot(source.input, repository.tip, cut))

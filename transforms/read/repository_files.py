@@ -23,7 +23,7 @@ class RepositoryFiles:
     def __init__(self, repository: Repository, repo: str, number: int, settings: ReadSettings) -> None:
         self.repository, self.repo, self.settings = repository, repo, settings
         self._number = number
-        self._declarations = lru_cache(1)(self._declared)
+        self._declarations = lru_cache(2)(self._declared)
 
     def walk(self, commit: str) -> Iterator[tuple[str, File]]:
         for path, entry in Tree(self.repository, commit).walk():
@@ -33,6 +33,9 @@ class RepositoryFiles:
     def at(self, commit: str, path: str) -> File | None:
         entry = Tree(self.repository, commit).entry(path)
         return self._file(commit, path, entry) if entry and entry.is_file else None
+
+    def version(self, commit: str, path: str, entry: Entry) -> Document | Reject:
+        return self.document(self._file(commit, path, entry))
 
     def document(self, file: File) -> Document | Reject:
         record = file_document(file, partial(self.repository.read, file.stamp), self._number, self.settings)

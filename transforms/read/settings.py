@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import ClassVar, Literal
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB, Positive, setting
@@ -11,6 +11,8 @@ from fimbeam.transforms.core.settings import MIB, Positive, setting
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings:
     """How inputs are read."""
+
+    of_commits: ClassVar[bool] = False
 
     kind: Literal["auto", "source", "dataset"] = setting(
         "auto",
@@ -66,3 +68,10 @@ class ReadSettings:
             return None
         moment = datetime.fromisoformat(self.cut_off)
         return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommitReading(ReadSettings):
+    """The same for an objective that learns from commits: a checkout is its history, and a row is a change."""
+
+    of_commits: ClassVar[bool] = True

@@ -1,9 +1,9 @@
 """Replaces what the detectors find with stand-ins: in documents, their columns, and the names of rejects."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from fimbeam.transforms.core.document import Document, Reject, Replacement
 from fimbeam.transforms.scrub.findings import find as find
@@ -14,20 +14,26 @@ from fimbeam.transforms.staging.batch import Batch, Record
 from fimbeam.transforms.syntax.license import license_header_end, strip_license_header
 
 _NAMES = ("repo", "path", "description", "license")
+_HEADER = "license_header"
 _ONLY_A_HEADER = "nothing is left without its licence header"
 _MOST_ROUNDS = 4
 
+D = TypeVar("D", bound=Document)
 Replaced = list[tuple[int, str]]
 """The line and kind of each replacement."""
 
 
 def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
+    return with_scrubbed(batch, (scrub_document(document, settings) for document in batch.documents), settings)
+
+
+def with_scrubbed(batch: Batch, scrubbed: Iterable[tuple[Document, Replaced]], settings: ScrubSettings) -> Batch:
+    """The batch with these documents, a list of their replacements, and nothing secret in its rejects."""
     records: list[Record] = []
     replacements: list[Replacement] = []
-    for document in batch.documents:
-        document, replaced = _scrub_document(document, settings)
+    for document, replaced in scrubbed:
         replacements += [Replacement(document.repo, document.path, line, kind) for line, kind in replaced]
-        is_empty = not document.split and (not document.text or document.text.isspace())
+        is_empty = any(kind == _HEADER for _, kind in replaced) and not document.text.strip()
         records.append(document.rejected("empty", _ONLY_A_HEADER) if is_empty else document)
     for kind, count in Counter(replacement.kind for replacement in replacements).items():
         batch.tally.count("scrubbed", kind, amount=count)
@@ -37,7 +43,7 @@ def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
 
 def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[str, int]]:
     """The document without secrets in any field, and how many of each kind were replaced."""
-    document, replaced = _scrub_document(document, settings)
+    document, replaced = scrub_document(document, settings)
     return document, dict(Counter(kind for _, kind in replaced))
 
 
@@ -51,7 +57,7 @@ def scrub_text(
     return text
 
 
-def _scrub_document(document: Document, settings: ScrubSettings) -> tuple[Document, Replaced]:
+def scrub_document(document: D, settings: ScrubSettings, stand_ins: StandIns | None = None) -> tuple[D, Replaced]:
     counts: Counter[str] = Counter()
     if texts := {name: value for name, value in document.columns.items() if isinstance(value, str)}:
         scrubbed = {name: scrub_text(text, settings, counts) for name, text in texts.items()}
@@ -60,19 +66,19 @@ def _scrub_document(document: Document, settings: ScrubSettings) -> tuple[Docume
     if document.split:
         return document, [(0, kind) for kind in counts.elements()]
     names = _scrub_names({name: getattr(document, name) for name in _NAMES}, settings, counts)
-    text, replaced = _scrub_code(document.text, settings)
+    text, replaced = _scrub_code(document.text, settings, stand_ins or StandIns())
     replaced = [*((0, kind) for kind in counts.elements()), *sorted(replaced)]
     return (replace(document, text=text, **names) if replaced else document), replaced
 
 
-def _scrub_code(text: str, settings: ScrubSettings) -> tuple[str, Replaced]:
+def _scrub_code(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[str, Replaced]:
     if not settings.strip_license_headers or not (end := license_header_end(text)):
-        return _replace(text, settings, StandIns())
+        return _replace(text, settings, stand_ins)
     stripped = strip_license_header(text)
     start = end - (len(text) - len(stripped))
     first, gone = text.count("\n", 0, start) + 1, text.count("\n", start, end)
-    text, replaced = _replace(stripped, settings, StandIns())
-    return text, [(first, "license_header"), *((line + gone * (line >= first), kind) for line, kind in replaced)]
+    text, replaced = _replace(stripped, settings, stand_ins)
+    return text, [(first, _HEADER), *((line + gone * (line >= first), kind) for line, kind in replaced)]
 
 
 def _replace(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[str, Replaced]:

@@ -19,7 +19,8 @@ class StandIns:
     """Gives each value one stand-in. Texts that share this, such as two versions of a file, agree on them."""
 
     def __init__(self) -> None:
-        self._given: dict[bytes, bytes] = {}
+        self.given: dict[bytes, bytes] = {}
+        """By value."""
         self._taken: set[bytes] = set()
         self._counter = count()
         self._start = 0
@@ -33,9 +34,9 @@ class StandIns:
         self._taken.update(_RESERVED_IPV4.findall(text))
 
     def of(self, kind: str, value: bytes) -> bytes:
-        if value not in self._given:
-            self._given[value] = next(it for it in self._choices(kind, value) if it not in self._taken)
-        return self._given[value]
+        if value not in self.given:
+            self.given[value] = next(it for it in self._choices(kind, value) if it not in self._taken)
+        return self.given[value]
 
     def _choices(self, kind: str, value: bytes) -> Iterator[bytes]:
         if kind not in ("email", "ip_address") and is_unguessable(value, kind):

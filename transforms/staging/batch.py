@@ -1,12 +1,13 @@
 """A batch of documents, and the steps that curate it. A step is a plain function from a batch to a batch."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
 import pyarrow as pa
 
+from fimbeam.transforms.core.change import Change
 from fimbeam.transforms.core.document import Document, Reject, Replacement
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.engine import Tally
@@ -24,6 +25,8 @@ class Batch:
     fingerprints: pa.Table | None = None
     """A row for each document, once no step can change them any more."""
     replacements: list[Replacement] = field(default_factory=list)
+    drafts: pa.Table | None = None
+    """Where the documents are changes, a row for each: its commit, and the examples that it offers."""
 
     @property
     def records(self) -> list[Record]:
@@ -66,14 +69,21 @@ def record_size(record: Record) -> int:
     if isinstance(record, Reject):
         return _RECORD_BYTES
     columns = sum(len(value) for value in record.columns.values() if isinstance(value, str)) if record.columns else 0
-    return _RECORD_BYTES + len(record.text) + len(record.description) + columns
+    old = len(record.old_text) if isinstance(record, Change) else 0
+    return _RECORD_BYTES + len(record.text) + len(record.description) + columns + old
 
 
 def batches(records: Iterable[Record], limit: int, tally: Tally) -> Iterator[Batch]:
-    held, size = [], 0
-    for record in records:
-        held.append(record)
-        size += record_size(record)
+    return batches_of_groups(zip(records), limit, tally)
+
+
+def batches_of_groups(groups: Iterable[Sequence[Record]], limit: int, tally: Tally) -> Iterator[Batch]:
+    """The records of a group stay together."""
+    held: list[Record] = []
+    size = 0
+    for records in groups:
+        held += records
+        size += sum(map(record_size, records))
         if size >= limit:
             yield Batch(tally=tally).holding(held)
             held, size = [], 0

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import msgspec
 import pyarrow as pa
 
+from fimbeam.transforms.core.change import in_commit
 from fimbeam.transforms.core.document import Document, Reject, Replacement, Value, document_id
 from fimbeam.transforms.dataset.manifest import QUARANTINED
 from fimbeam.transforms.dataset.records import FIELDS, REJECTS, REPLACEMENTS
@@ -61,14 +62,15 @@ class Part:
     replacements: Slice
     fingerprints: Slice | None
     decided: Slice | None = None
+    drafts: Slice | None = None
 
     @classmethod
     def store(cls, batch: Batch, name: str, output: Output) -> Self:
         keys, texts = _tables(batch.documents)
-        fingerprints = None if batch.fingerprints is None else output.store(batch.fingerprints)
+        fingerprints, drafts = (None if it is None else output.store(it) for it in (batch.fingerprints, batch.drafts))
         rejects = output.store(reject_table(batch.rejects))
         replacements = output.store(_table_of(batch.replacements, REPLACEMENTS))
-        return cls(name, output.store(keys), output.store(texts), rejects, replacements, fingerprints)
+        return cls(name, output.store(keys), output.store(texts), rejects, replacements, fingerprints, None, drafts)
 
     @property
     def key(self) -> Key:
@@ -76,7 +78,7 @@ class Part:
 
     @property
     def size(self) -> int:
-        return self.keys.size + self.texts.size + self.rejects.size
+        return self.keys.size + self.texts.size + self.rejects.size + (self.drafts.size if self.drafts else 0)
 
     def table(self) -> pa.Table:
         keys, texts = self.keys.table(), self.texts.table()
@@ -84,7 +86,8 @@ class Part:
 
     def batch(self, tally: Tally) -> Batch:
         replacements = [Replacement(**row) for row in self.replacements.table().to_pylist()]
-        return Batch(documents_of(self.table()), self.earlier_rejects(), tally, replacements=replacements)
+        drafts = self.drafts.table() if self.drafts else None
+        return Batch(documents_of(self.table()), self.earlier_rejects(), tally, None, replacements, drafts)
 
     def earlier_rejects(self) -> list[Reject]:
         """Those from before it was staged."""
@@ -93,8 +96,9 @@ class Part:
     def dropped(self, decisions: Decisions) -> list[Reject]:
         rows = pa.array(decisions.drops, pa.int64())
         names = self.keys.table().select(["repo", "path", "language"]).take(rows).to_pylist()
-        drops = zip(names, decisions.drops.values(), strict=True)
-        return [Reject(**name, reason=drop.reason, detail=drop.detail) for name, drop in drops]
+        commits = self.drafts.table()["commit"].take(rows).to_pylist() if self.drafts else [""] * len(rows)
+        drops = zip(names, commits, decisions.drops.values(), strict=True)
+        return [Reject(**name, reason=it.reason, detail=in_commit(commit, it.detail)) for name, commit, it in drops]
 
     def decisions(self) -> Decisions:
         return msgspec.msgpack.decode(self.decided.read(), type=Decisions) if self.decided else Decisions()
@@ -106,7 +110,7 @@ class Part:
 PARTS = Channel("parts", Part)
 SAMPLE = Channel("sample", Slice)
 """The texts that a tokenizer is trained on, each with its `draw`."""
-EXAMPLES = Channel("examples", Slice)
+EXAMPLES, TEST_EXAMPLES = Channel("examples", Slice), Channel("test examples", Slice)
 
 
 def documents_of(table: pa.Table) -> list[Document]:

@@ -1,6 +1,7 @@
 """Makes each part's records, once all is decided: its rows of the index and of the tables beside it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from fimbeam.transforms.engine import HASH, Channel, Inputs, Output, Route, Slic
 from fimbeam.transforms.staging.part import PARTS, Decisions, Part, Sampled, count_rejects, reject_table
 
 RECORDS = Channel("records", Slice)
+_WITH_COMMITS = {"index", "documents"}
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,14 @@ class MakeRecords:
             "scrubbed": part.replacements.table(),
         }
         if self.sampled:
-            records["index"] = _with_samples(records["index"], decisions)
+            records["index"] = _with_samples(
+                records["index"], decisions, ["examples"] if part.drafts else Sampled._fields
+            )
         if "documents" in self.routes:
             records["documents"] = _with_signals(kept).select([*DOCUMENTS, "columns"])
+        if part.drafts:
+            commits = part.drafts.table()["commit"].take(pa.array(decisions.kept, pa.int64()))
+            records |= {it: records[it].append_column("commit", commits) for it in records.keys() & _WITH_COMMITS}
         return records
 
 
@@ -61,9 +68,9 @@ def _kept(part: Part, files: pa.Table, decisions: Decisions) -> pa.Table:
     return files.take(pa.array(rows, pa.int64())).append_column("tokens", tokens)
 
 
-def _with_samples(index: pa.Table, decisions: Decisions) -> pa.Table:
+def _with_samples(index: pa.Table, decisions: Decisions, names: Sequence[str]) -> pa.Table:
     samples = [decisions.sampled.get(row, Sampled()) for row in decisions.kept]
-    for name in Sampled._fields:
+    for name in names:
         index = index.append_column(name, pa.array([getattr(sample, name) for sample in samples], pa.int64()))
     return index
 

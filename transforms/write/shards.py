@@ -14,8 +14,8 @@ from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.dataset.parquet import parquet_file
 from fimbeam.transforms.dataset.records import marked, with_user_columns
 from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, TRAINING_COLUMNS, flat, shuffled_order
-from fimbeam.transforms.engine import HASH, Channel, Inputs, Key, Output, Tally
-from fimbeam.transforms.staging.part import EXAMPLES, user_columns
+from fimbeam.transforms.engine import HASH, Channel, Inputs, Key, Output, Slice, Tally
+from fimbeam.transforms.staging.part import EXAMPLES, TEST_EXAMPLES, user_columns
 from fimbeam.transforms.write.records import RECORDS
 
 BINS = 20
@@ -59,7 +59,7 @@ class WriteShards:
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         if self.rows and inputs[EXAMPLES]:
-            _write_rows(self.rows, inputs, output, output.tally)
+            _write_rows(self.rows, inputs, EXAMPLES, output, output.tally)
         else:
             self._write_records(inputs, output)
 
@@ -79,17 +79,17 @@ class WriteTest:
     """It is one shard, and its counts stay apart from those of the corpus."""
 
     rows: RowFormat
-    takes, gives, activity = (EXAMPLES,), (TEST_SHARDS,), "test"
+    takes, gives, activity = (TEST_EXAMPLES,), (TEST_SHARDS,), "test"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        _write_rows(self.rows, inputs, output, tally := Tally())
-        tally.count("splits", TEST, "commits", amount=len(inputs.table(EXAMPLES)["commit"].unique()))
+        _write_rows(self.rows, inputs, TEST_EXAMPLES, output, tally := Tally())
+        tally.count("splits", TEST, "commits", amount=len(inputs.table(TEST_EXAMPLES)["commit"].unique()))
         for name, count in tally.under("splits")[TEST].items():
             output.tally.count(TEST, name, amount=count)
 
 
-def _write_rows(form: RowFormat, inputs: Inputs, output: Output, tally: Tally) -> None:
-    split, examples = inputs.key.name, inputs.table(EXAMPLES)
+def _write_rows(form: RowFormat, inputs: Inputs, channel: Channel[Slice], output: Output, tally: Tally) -> None:
+    split, examples = inputs.key.name, inputs.table(channel)
     if JSONL in form.formats:
         tally.count("splits", split, "lines", amount=_write_lines(examples, inputs.key, output))
     with output.tally.timing("pack"):

@@ -16,7 +16,7 @@ from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text_form import TextForm
 from fimbeam.transforms.staging.additions import COMMITS, Addition
 from fimbeam.transforms.staging.batch import Step, run_steps
-from fimbeam.transforms.staging.part import EXAMPLES
+from fimbeam.transforms.staging.part import TEST_EXAMPLES
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 
@@ -26,7 +26,7 @@ class DrawTest:
     tokenizer: Blob
     parsing: tuple[Step, ...]
     writes_text: bool
-    takes, gives, activity = (COMMITS,), (EXAMPLES,), "test"
+    takes, gives, activity = (COMMITS,), (TEST_EXAMPLES,), "test"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         [commits] = inputs[COMMITS]
@@ -35,7 +35,7 @@ class DrawTest:
         if examples := list(_examples({it.id: it for it in documents}, commits.additions(), objective)):
             text_form = TextForm(objective) if self.writes_text else None
             table = placed_table(examples, self.spec, text_form, described=True)
-            output.send(EXAMPLES, Key(TEST), output.store(table))
+            output.send(TEST_EXAMPLES, Key(TEST), output.store(table))
 
 
 def _examples(documents: dict[str, Document], additions: list[Addition], objective: Completion) -> Iterator[Example]:

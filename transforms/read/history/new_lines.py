@@ -1,15 +1,14 @@
 """Finds the lines that people wrote anew after the cut-off, in a random sample of the later commits."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import KIB
-from fimbeam.transforms.git.log import Commit, commits, is_new_work
+from fimbeam.transforms.git.log import Commit, commits, is_new_work, reformattings
 from fimbeam.transforms.git.patches import Change, Versions, changes, patch_pieces, versions_in, without_hunk_headers
-from fimbeam.transforms.git.repository import Repository, Tree
+from fimbeam.transforms.git.repository import Repository
 from fimbeam.transforms.staging.phrases import Phrases, letters
 from fimbeam.transforms.syntax.languages import language_of, needs_text
 from fimbeam.transforms.syntax.lines import PROSE
@@ -25,7 +24,6 @@ _MARGIN = 4
 """Many of the sampled lines turn out to be old."""
 _CHUNK = 6
 _LONG_AGO = -1
-_REFORMATTINGS = ".git-blame-ignore-revs"
 
 
 class Added(NamedTuple):
@@ -47,7 +45,7 @@ def new_lines(
 ) -> Sample:
     """Enough for so many holes, in random order. `old_files` are those at the commit `cut`."""
     later = list(commits(repository, repository.tip, *[f"^{cut}"] * bool(cut)))
-    unwanted = _reformattings(repository) | {name for commit in later for name in commit.reverted}
+    unwanted = reformattings(repository, repository.tip) | {name for commit in later for name in commit.reverted}
     wanted = [commit.hash for commit in later if is_new_work(commit, cut_off) and commit.hash not in unwanted]
     sample = _sample(repository, sorted(wanted, key=lambda name: hash64(seed, "test", name)), holes * _MARGIN, seed)
 
@@ -111,9 +109,3 @@ def _patches(repository: Repository, times: dict[str, int], changed: set[Version
     for commit, piece in patch_pieces(repository, times):
         changed.update(versions_in(piece))
         yield times[commit], without_hunk_headers(piece)
-
-
-def _reformattings(repository: Repository) -> set[str]:
-    entry = Tree(repository, repository.tip).entry(_REFORMATTINGS)
-    listed = repository.read(entry.hash, _LARGEST_PATCH).decode("latin-1") if entry and entry.is_file else ""
-    return set(re.findall(r"[0-9a-f]{40,64}", listed))

@@ -1,0 +1,61 @@
+"""Puts a commit's hunks in an order in which a person might have made them.
+
+Definitions come before their uses, code before its tests and prose, and an import just after its first use.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from operator import itemgetter
+
+from fimbeam.transforms.core.change import Change, Hunk
+from fimbeam.transforms.objectives.next_edit.steps import Step
+from fimbeam.transforms.syntax.lines import PROSE
+
+_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|examples?)(?:[/_.-]|$)|[a-z](?:Tests?|Spec)\.")
+_DEFINITION = re.compile(
+    r"\b(?:def|fn|fun|func|function|class|struct|enum|interface|trait|type|const|define)\b(?: \([^()]*\))? ?\*?(\w+)"
+    r"|^ {0,4}(?:(?:public|private|protected|internal|static|extern) |(?=\w))[\w<>\[\], *&:]{1,80}[ *&](\w+)\([^;]*$"
+)
+_SITTING_LINES = 20
+"""A longer insertion is several edits."""
+
+
+def ordered(commit: list[Change]) -> list[Step]:
+    files = [[Step(change, *pair) for pair in enumerate(_sittings(change))] for change in commit]
+    mentions = Counter(word for steps in files for step in steps for word in step.words)
+
+    def defines(step: Step) -> bool:
+        lines = (*step.hunk.removed[:_SITTING_LINES], *step.hunk.added)
+        names = (found[1] or found[2] for line in lines if (found := _DEFINITION.search(line[:200])))
+        return any(mentions[name] > 1 for name in names)
+
+    sorted_files = []
+    for change, steps in zip(commit, files, strict=True):
+        code = [step for step in steps if not step.is_import]
+        first = [step for step in code if step.hunk.removed and defines(step)]
+        own = _with_imports([*first, *(step for step in code if step not in first)], steps)
+        rank = change.language in PROSE, bool(_TEST.search(change.path)), not any(map(defines, code)), change.path
+        sorted_files.append((rank, own))
+    return [step for _, steps in sorted(sorted_files, key=itemgetter(0)) for step in steps]
+
+
+def _with_imports(code: list[Step], steps: list[Step]) -> list[Step]:
+    """A new one follows the first use of its name, and an old one the last. In a new file they are typed first."""
+    places = {step: float(place) for place, step in enumerate(code)}
+    for step in (step for step in steps if step.is_import):
+        users = [place for place, other in enumerate(code) if step.new_words & other.new_words]
+        losers = [place for place, other in enumerate(code) if step.lost_words & other.lost_words]
+        is_first = not step.change.old_text or (step.new_words and step.lost_words) or not (users or losers)
+        places[step] = -1 if is_first else (users or losers[::-1])[0] + 0.5
+    return sorted(places, key=places.__getitem__)
+
+
+def _sittings(change: Change) -> Iterator[Hunk]:
+    """A long insertion is cut after a blank line, or else anywhere."""
+    for start, removed, added in change.hunks:
+        while len(added) > _SITTING_LINES >= 4 * len(removed):
+            size = next((at for at in range(_SITTING_LINES, 4, -1) if not added[at - 1].strip()), _SITTING_LINES)
+            yield Hunk(start, removed, added[:size])
+            start, removed, added = start + len(removed), [], added[size:]
+        yield Hunk(start, removed, added)

@@ -1,0 +1,141 @@
+"""A hunk as a step in writing a commit, and what it does to the words of its lines."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import Indel
+
+from fimbeam.transforms.core.change import Change, Hunk
+
+TOKEN = re.compile(r"\w+|\S")
+_NAME = re.compile(r"[^\W\d]\w+")
+_IMPORT = re.compile(
+    r"\s*(?:import\b|from \S+ import\b|# ?include\b|(?:pub )?use [\w\\]|using [\w.]+;|require(?:_relative)? ['\"]"
+    r"|(?:const|var|let) [^=]+= require\()"
+)
+_GO_IMPORT = re.compile(r'\t(?:[\w.]+ )?"[\w./-]+"$')
+KEYWORDS = frozenset(
+    [
+        "and",
+        "as",
+        "async",
+        "await",
+        "bool",
+        "break",
+        "case",
+        "char",
+        "class",
+        "const",
+        "continue",
+        "def",
+        "else",
+        "elif",
+        "err",
+        "false",
+        "False",
+        "fn",
+        "for",
+        "from",
+        "func",
+        "function",
+        "if",
+        "import",
+        "in",
+        "include",
+        "int",
+        "interface",
+        "is",
+        "let",
+        "new",
+        "nil",
+        "None",
+        "not",
+        "null",
+        "of",
+        "or",
+        "private",
+        "pub",
+        "public",
+        "require",
+        "return",
+        "self",
+        "static",
+        "str",
+        "string",
+        "struct",
+        "the",
+        "this",
+        "to",
+        "true",
+        "True",
+        "type",
+        "undefined",
+        "use",
+        "using",
+        "var",
+        "void",
+        "while",
+        "with",
+    ]
+)
+
+Tokens = tuple[str, ...]
+Swap = tuple[Tokens, Tokens]
+"""Tokens that went, and those that came in their place."""
+
+
+@dataclass(eq=False)
+class Step:
+    change: Change
+    number: int
+    """Among its file's, from the top."""
+    hunk: Hunk
+
+    @cached_property
+    def old_words(self) -> set[str]:
+        return names_in(self.hunk.removed)
+
+    @cached_property
+    def added_words(self) -> set[str]:
+        return names_in(self.hunk.added)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return self.old_words | self.added_words
+
+    @cached_property
+    def new_words(self) -> set[str]:
+        return self.added_words - self.old_words
+
+    @cached_property
+    def lost_words(self) -> set[str]:
+        return self.old_words - self.added_words
+
+    @cached_property
+    def swaps(self) -> list[Swap]:
+        return swaps_between(self.hunk.removed, self.hunk.added)
+
+    @cached_property
+    def is_import(self) -> bool:
+        lines = list(filter(str.strip, self.hunk.removed + self.hunk.added))
+        is_go = self.change.language == "go"
+        return bool(lines) and all(_IMPORT.match(line) or (is_go and _GO_IMPORT.match(line)) for line in lines)
+
+
+def tokens_in(lines: list[str]) -> list[str]:
+    return TOKEN.findall("\n".join(lines))
+
+
+def names_in(lines: list[str]) -> set[str]:
+    return set(_NAME.findall("\n".join(lines))) - KEYWORDS
+
+
+def swaps_between(removed: list[str], added: list[str]) -> list[Swap]:
+    old, new, swaps = tokens_in(removed), tokens_in(added), []
+    old_at = new_at = 0
+    for old_start, new_start, size in Indel.opcodes(old, new).as_matching_blocks():
+        if (old_start, new_start) != (old_at, new_at):
+            swaps.append((tuple(old[old_at:old_start]), tuple(new[new_at:new_start])))
+        old_at, new_at = old_start + size, new_start + size
+    return swaps

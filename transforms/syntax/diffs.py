@@ -1,0 +1,88 @@
+"""The lines that differ between two texts, and unified diffs of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rapidfuzz.distance import Indel, Postfix, Prefix
+
+from fimbeam.transforms.core.change import Hunk
+from fimbeam.transforms.core.errors import Rejection
+
+CONTEXT_LINES = 3
+_WIDEST = 20_000
+"""Lines from the first change to the last. Memory grows with their square."""
+_BRIDGED_LINES = 2
+
+
+def lines_of(text: str) -> list[str]:
+    """Whether the last one has a line end makes no difference."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def text_of(lines: Sequence[str]) -> str:
+    return "\n".join(lines) + "\n" if lines else ""
+
+
+def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
+    if (width := max(len(old), len(new))) > _WIDEST:
+        width -= Prefix.similarity(old, new) + Postfix.similarity(old, new)
+    if width > _WIDEST:
+        raise Rejection("huge_commit", f"its changes are spread over {width} lines, limit {_WIDEST}")
+    hunks: list[Hunk] = []
+    old_at = new_at = 0
+    for old_start, new_start, size in Indel.opcodes(old, new).as_matching_blocks():
+        if (old_start, new_start) != (old_at, new_at):
+            hunks.append(Hunk(old_at, old[old_at:old_start], new[new_at:new_start]))
+        old_at, new_at = old_start + size, new_start + size
+    return list(_slid(_bridged(hunks, old), old))
+
+
+def unified(hunks: Iterable[Hunk], old: list[str]) -> str:
+    """Each hunk with the lines around it, short of those that another changes."""
+    hunks, parts, growth = list(hunks), [], 0
+    for number, hunk in enumerate(hunks):
+        first = max(hunk.start - CONTEXT_LINES, hunks[number - 1].end if number else 0)
+        last = min(hunk.end + CONTEXT_LINES, hunks[number + 1].start if number + 1 < len(hunks) else len(old))
+        parts.append(hunk_text(first, old[first : hunk.start], hunk.removed, hunk.added, old[hunk.end : last], growth))
+        growth += hunk.growth
+    return "".join(parts)
+
+
+def hunk_text(first: int, above: list[str], removed: list[str], added: list[str], below: list[str], shift: int) -> str:
+    """`first` is the number of its first line in the old text, and `shift` how much later that is in the new."""
+    old_count, new_count = (len(above) + len(own) + len(below) for own in (removed, added))
+    header = f"@@ -{first + bool(old_count)},{old_count} +{first + shift + bool(new_count)},{new_count} @@"
+    signed = zip(" -+ ", (above, removed, added, below), strict=True)
+    return text_of([header, *(sign + line for sign, lines in signed for line in lines)])
+
+
+def _bridged(hunks: list[Hunk], old: list[str]) -> list[Hunk]:
+    """A blank line or a brace that two versions share by chance does not part one change in two."""
+    joined = hunks[:1]
+    for hunk in hunks[1:]:
+        last = joined[-1]
+        gap = old[last.end : hunk.start]
+        if len(gap) <= _BRIDGED_LINES and not any(map(str.isalnum, "".join(gap))):
+            joined[-1] = Hunk(last.start, last.removed + gap + hunk.removed, last.added + gap + hunk.added)
+        else:
+            joined.append(hunk)
+    return joined
+
+
+def _slid(hunks: list[Hunk], old: list[str]) -> Iterator[Hunk]:
+    """Lines that are only added or only removed may fit in several places. A block begins where it is least deep."""
+    floor = 0
+    for hunk in hunks:
+        places = [hunk]
+        while not (hunk.removed and hunk.added) and hunk.start > floor:
+            *rest, last = hunk.removed or hunk.added
+            if last != old[hunk.start - 1]:
+                break
+            hunk = Hunk(hunk.start - 1, *([last, *rest] if lines else [] for lines in (hunk.removed, hunk.added)))
+            places.append(hunk)
+        yield (best := min(places, key=lambda place: _badness((place.removed or place.added)[0])))
+        floor = best.end + 1
+
+
+def _badness(first_line: str) -> tuple[bool, int]:
+    code = first_line.lstrip()
+    return not code or code[0] in ")]}", len(first_line) - len(code)
