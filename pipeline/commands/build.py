@@ -22,7 +22,7 @@ FLAGS = {
     "--sequence-length": ("examples.sequence_length", "4096", "the most tokens in a row"),
     "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, jsonl, documents"),
     "--objective": ("examples.objective", "fim", f"one of {', '.join(OBJECTIVES)}"),
-    "--examples": ("examples.count", "N", "how many training examples completion draws; the default suits the input"),
+    "--examples": ("examples.count", "N", "how many examples completion, next-edit or commit draws, if not the usual"),
     "--editor": ("completion.editor", "plain", "whose prompt completion imitates: llama.cpp, continue, tabby, plain"),
     "--cut-off": ("read.cut_off", "DATE", "train on the repositories as they were then, and test on later commits"),
     "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),

@@ -7,10 +7,21 @@ from contextlib import contextmanager
 
 from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.report.concerns import concerns
+from fimbeam.pipeline.report.edits import edit_figures
 from fimbeam.pipeline.report.holes import hole_figures
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import one_line, printable
-from fimbeam.transforms.dataset.manifest import TEST, Manifest, files_in, fill, fim_rate, splits_of, total
+from fimbeam.transforms.dataset.manifest import (
+    FROM_COMMITS,
+    TEST,
+    Manifest,
+    examples_name,
+    files_in,
+    fill,
+    fim_rate,
+    splits_of,
+    total,
+)
 from fimbeam.transforms.engine.pool import Progress
 
 _LISTED_REPOSITORIES = 5
@@ -97,9 +108,12 @@ def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) 
 
 def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     counts = manifest["counts"]
-    unparsed = f", {counts['unparsed']:,} of them unparsed" if counts["unparsed"] else ""
+    of_commits = manifest["recipe"]["examples"]["objective"] in FROM_COMMITS
+    unparsed = f", {counts['unparsed']:,} of them unparsed" if counts["unparsed"] and not of_commits else ""
     yield from _repositories(manifest)
-    yield "files read", f"{counts['read']:,}"
+    if commits := counts.get("commits"):
+        yield "commits", f"{commits['all']:,}, of which {commits['read']:,} were opened"
+    yield "changes read" if of_commits else "files read", f"{counts['read']:,}"
     yield "kept", f"{counts['kept']:,} ({total(manifest, 'bytes') / 1e6:,.1f} MB){unparsed}"
     yield "rejected", f"{sum(counts['rejected'].values()):,}"
     yield from ((f"  {reason}", f"{count:,}") for reason, count in counts["rejected"].items())
@@ -111,18 +125,20 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"
     for name, split in counts["splits"].items():
         yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
+    if of_commits:
+        yield from ((figure.label, figure.value) for figure in edit_figures(manifest))
     if manifest["recipe"]["examples"]["objective"] == "fim":
         yield "FIM rate", f"{fim_rate(manifest):.1%}"
     for kind, masking in counts["masking"].items():
         yield f"masked, {kind}", f"{masking['masked'] / masking['tokens']:.1%}"
     for reason, count in counts["skipped"].items():
-        yield "skipped functions", f"{count:,} {reason}"
+        yield "skipped examples" if of_commits else "skipped functions", f"{count:,} {reason}"
     if "holes" in counts:
         yield from ((figure.label, figure.value) for figure in hole_figures(manifest))
-    else:
+    elif manifest["recipe"]["examples"]["objective"] != "next-edit" or manifest["rows"]["packing"] != "single":
         yield "fill of the rows", f"{fill(manifest):.1%}"
     if test := splits_of(manifest).get(TEST):
-        yield TEST, f"{test['examples']:,} holes from {test['commits']:,} later commits"
+        yield TEST, f"{test['examples']:,} {examples_name(manifest)} from {test['commits']:,} later commits"
 
 
 def _repositories(manifest: Manifest) -> Iterator[tuple[str, str]]:

@@ -21,7 +21,7 @@ from fimbeam.pipeline.runners.local import LocalRunner
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.core.errors import JobError
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.engine import Output
@@ -86,6 +86,8 @@ class Estimate:
 def estimate(
     inputs: Sequence[str], output: str, recipe: Recipe, workers: int, overwrite: bool, beam_options: Sequence[str]
 ) -> Estimate:
+    if recipe.of_commits:
+        raise RequestError("--dry-run samples files, and not commits. For a quick trial, build with --examples 100.")
     start = time.perf_counter()
     inputs = input_names(inputs, recipe.read)
     runner = choose_runner(beam_options, workers, inputs, absolute(output))

@@ -14,6 +14,7 @@ _FEWEST_DIFFERING = 6
 """Five groups all fall the same way by chance once in 16 times."""
 _RESAMPLES = 2000
 
+Group = tuple[str, str]
 Verdict = Literal["better", "worse", "unclear", "too_few"]
 
 
@@ -23,8 +24,10 @@ class Difference(NamedTuple):
     verdict: Verdict
 
 
-def compare(gains: Sequence[float], groups: Sequence[tuple[str, str]]) -> Difference:
+def compare(gains: Sequence[float], groups: Sequence[Group]) -> Difference:
     """`gains` says by how much the later model's mark for each hole exceeds the first's."""
+    if not gains:
+        return Difference(0, None, "too_few")
     numbers = {group: number for number, group in enumerate(sorted(set(groups)))}
     places = [numbers[group] for group in groups]
     sums, sizes = np.bincount(places, gains), np.bincount(places)

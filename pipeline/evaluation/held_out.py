@@ -17,19 +17,23 @@ from fimbeam.transforms.dataset.reader import Dataset
 from fimbeam.transforms.dataset.rows import examples_in
 from fimbeam.transforms.objectives.text_form import TextForm
 
+_SPARE_TOKENS = 64
+"""For an edit that is longer than the real one. It is wrong, but should be read whole."""
+
 
 class HeldOut:
     def __init__(self, folder: str, limit: int | None = None) -> None:
         self.split = _split_to_score(folder)
-        self.unit = "commit" if self.split == TEST else "file"
-        """What `Hole.group` is."""
         self._rows = Dataset(folder, self.split)
         self._built = Built(folder, self._rows.manifest)
+        self.has_edits = self._built.recipe.of_commits
+        self.unit = "commit" if self.split == TEST or self.has_edits else "file"
+        """What `Hole.group` is."""
         self._objective_name = self._built.recipe.examples.objective
         if self._objective_name not in QUESTIONS:
             raise RequestError(
                 f"{folder} has the {self._objective_name} objective, whose examples have no hole to fill. "
-                f"Build it with --objective {' or '.join(QUESTIONS)}."
+                f"Build it with one of these: --objective {', '.join(QUESTIONS)}."
             )
         self.tokenizer = self._built.objective.tokenizer
         self._text_form = TextForm(self._built.objective)
@@ -47,6 +51,8 @@ class HeldOut:
         if self._objective_name == "completion":
             allowed = min(recipe.completion.middle_tokens, recipe.examples.sequence_length // 2)
             return max(allowed, longest) + 1
+        if self.has_edits:
+            return longest + _SPARE_TOKENS
         return longest + 1
 
     @property
@@ -90,7 +96,7 @@ class HeldOut:
     def _hole(self, example: Example, question: Question, origin: Mapping[str, Any]) -> Hole:
         return Hole(
             example.id,
-            *question,
+            **question._asdict(),
             middle_tokens=len(self.tokenizer.encode(question.middle, continuation=True)),
             has_text_form=self._text_form.texts(example) is not None,
             kind=example.pieces[-1].span_kind,

@@ -7,16 +7,31 @@ from typing import NamedTuple
 import numpy as np
 
 from fimbeam.transforms.core.example import Example, Ids
-from fimbeam.transforms.objectives.base import Objective
+from fimbeam.transforms.dataset.manifest import FROM_COMMITS
+from fimbeam.transforms.objectives.base import Objective, Segment
+from fimbeam.transforms.objectives.changes.base import FromCommits
 from fimbeam.transforms.objectives.text import join
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
+
+
+class Region(NamedTuple):
+    """What a model is to rewrite, where the task is an edit."""
+
+    before: str
+    after: str
+    code_in: Callable[[str], str]
+    """Takes an answer out of its markers."""
+    shown: list[Segment]
+    """The example for people to read."""
 
 
 class Question(NamedTuple):
     prompt: Ids
     prefix: str
     middle: str
+    """What the model should write."""
     suffix: str
+    region: Region | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +49,8 @@ class Hole:
     path: str
     language: str
     commit: str
-    """Empty outside `test/`."""
+    """Empty for a hole outside `test/`."""
+    region: Region | None = None
 
     @property
     def group(self) -> tuple[str, str]:
@@ -72,8 +88,15 @@ def _from_fim(objective: Objective, example: Example) -> Question | None:
     return Question(join(head, tokenizer.encode(prefix, continuation=True)), prefix, middle, suffix)
 
 
+def _from_commits(objective: Objective, example: Example) -> Question:
+    assert isinstance(objective, FromCommits)
+    prompt, before, after, answer = objective.rewrite(example)
+    return Question(prompt, "", answer, "", Region(before, after, objective.rewritten, objective.segments(example)))
+
+
 QUESTIONS: dict[str, Callable[[Objective, Example], Question | None]] = {
     "completion": _from_completion,
     "fim": _from_fim,
+    **dict.fromkeys(FROM_COMMITS, _from_commits),
 }
 """The objectives that can be scored."""

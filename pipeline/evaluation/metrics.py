@@ -1,22 +1,12 @@
 """How one answer is marked, and how marks add up to shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein, Prefix
 
 from fimbeam.pipeline.evaluation.answers import Answer
 from fimbeam.pipeline.evaluation.holes import Hole
-
-TITLES = {
-    "exact_match": "exact",
-    "first_line_match": "first line",
-    "edit_similarity": "similarity",
-    "characters_saved": "saved",
-    "stopped": "stops",
-    "rightly_empty": "rightly empty",
-}
-"""Every metric, with its heading in a table."""
 
 
 class Mark(NamedTuple):
@@ -26,6 +16,15 @@ class Mark(NamedTuple):
 
 Marks = dict[str, Mark | None]
 """By metric. None where it is not known."""
+
+
+class Scoring(NamedTuple):
+    titles: Mapping[str, str]
+    """Every metric, with its heading in a table."""
+    marks: Callable[[Hole, Answer], Marks]
+    compared: tuple[str, ...]
+    baseline: str = ""
+    """The name of a model that suggests nothing, where that is worth beating."""
 
 
 def marks(hole: Hole, answer: Answer) -> Marks:
@@ -42,7 +41,7 @@ def marks(hole: Hole, answer: Answer) -> Marks:
 
 def shares(marked: Sequence[Marks]) -> dict[str, float | None]:
     """By metric. None where a mark is not known, or no hole could earn one."""
-    return {metric: _share([it[metric] for it in marked]) for metric in TITLES}
+    return {metric: _share([it[metric] for it in marked]) for metric in marked[0]}
 
 
 def normal(text: str) -> str:
@@ -61,3 +60,17 @@ def _share(marked: list[Mark | None]) -> float | None:
     known = [mark for mark in marked if mark is not None]
     possible = sum(mark.possible for mark in known)
     return sum(mark.earned for mark in known) / possible if possible and len(known) == len(marked) else None
+
+
+HOLES = Scoring(
+    titles={
+        "exact_match": "exact",
+        "first_line_match": "first line",
+        "edit_similarity": "similarity",
+        "characters_saved": "saved",
+        "stopped": "stops",
+        "rightly_empty": "rightly empty",
+    },
+    marks=marks,
+    compared=("exact_match", "first_line_match", "edit_similarity"),
+)

@@ -9,11 +9,15 @@ from typing import NamedTuple
 import jinja2
 from rapidfuzz.distance import Prefix
 
+from fimbeam.pipeline.evaluation.answers import Answer
+from fimbeam.pipeline.evaluation.edits import lines, suggested
 from fimbeam.pipeline.evaluation.holes import Hole
-from fimbeam.pipeline.evaluation.metrics import TITLES, normal
-from fimbeam.pipeline.evaluation.scores import Entry, Scores
-from fimbeam.pipeline.evaluation.summary import extent, labelled, percent
+from fimbeam.pipeline.evaluation.metrics import normal
+from fimbeam.pipeline.evaluation.scores import Entry, Scores, titles_of
+from fimbeam.pipeline.evaluation.summary import baselines, extent, labelled, percent, verdicts
+from fimbeam.pipeline.inspection.excerpts import shortened
 from fimbeam.transforms.core.errors import printable
+from fimbeam.transforms.syntax.diffs import hunks_between, unified
 
 _EXAMPLES, _ROWS = 100, 20
 _LINES_BEFORE, _LINES_AFTER, _ANSWER_LINES = 8, 3, 12
@@ -35,7 +39,9 @@ def page(scores: Scores, holes: Sequence[Hole], entries: Sequence[Entry]) -> str
     return _template().render(
         results=scores["results"],
         extent=extent(scores),
-        titles=TITLES,
+        titles=titles_of(scores),
+        baselines=baselines(scores),
+        verdicts=verdicts(scores),
         most_rows=_ROWS,
         examples=examples,
         telling=len(telling),
@@ -47,8 +53,8 @@ def _telling(holes: Sequence[Hole], entries: Sequence[Entry]) -> list[Hole]:
     by_outcome: dict[tuple[bool, ...], list[Hole]] = {}
     all_wrong = []
     for hole in holes:
-        written = [normal(entry.answers[hole.id].completion or "") for entry in entries]
-        outcome = tuple(text == normal(hole.middle) for text in written)
+        written = [_written(hole, entry.answers[hole.id]) for entry in entries]
+        outcome = tuple(text == _wanted(hole) for text in written)
         if any(outcome) and not all(outcome):
             by_outcome.setdefault(outcome, []).append(hole)
         elif not any(outcome) and (len(set(written)) > 1 or len(entries) == 1):
@@ -58,15 +64,27 @@ def _telling(holes: Sequence[Hole], entries: Sequence[Entry]) -> list[Hole]:
 
 def _shown(hole: Hole, entry: Entry) -> Shown:
     answer = entry.answers[hole.id]
-    text = _head(answer.completion or "", _ANSWER_LINES)
-    agreeing = text[: Prefix.similarity(text, normal(hole.middle))]
-    is_right = normal(answer.completion or "") == normal(hole.middle)
-    return Shown(agreeing, text.removeprefix(agreeing), is_right, answer.stopped is False)
+    written, wanted = _written(hole, answer), _wanted(hole)
+    text = _head(written if hole.region else answer.completion or "", _ANSWER_LINES)
+    agreeing = text[: Prefix.similarity(text, wanted)]
+    return Shown(agreeing, text.removeprefix(agreeing), written == wanted, answer.stopped is False)
 
 
-def _head(text: str, lines: int) -> str:
+def _written(hole: Hole, answer: Answer) -> str:
+    """Of a region, only what the answer changes."""
+    if not hole.region:
+        return normal(answer.completion or "")
+    before = lines(hole.region.before)
+    return unified(hunks_between(before, suggested(hole.region, answer)), before)
+
+
+def _wanted(hole: Hole) -> str:
+    return _written(hole, Answer(hole.id, hole.middle))
+
+
+def _head(text: str, count: int) -> str:
     text = text.replace("\r\n", "\n")
-    head = "\n".join(text[:_CHARACTERS].split("\n")[:lines])
+    head = "\n".join(text[:_CHARACTERS].split("\n")[:count])
     return head + " …" * (head != text)
 
 
@@ -88,6 +106,7 @@ def _template() -> jinja2.Template:
         "n": "{:,}".format,
         "percent": percent,
         "labelled": labelled,
+        "shortened": lambda segments: shortened(segments, _LINES_AFTER),
         "before": _tail,
         "middle": lambda text: _head(text, _ANSWER_LINES),
         "after": lambda text: _head(text, _LINES_AFTER),

@@ -23,7 +23,8 @@ def write_prompts(path: str, held_out: HeldOut) -> int:
             "id": hole.id,
             "prompt": held_out.prompt_text(hole),
             "prompt_ids": hole.prompt.tolist(),
-            **{name: getattr(hole, name) for name in ("prefix", "suffix", "repo", "path", "language")},
+            **({"before": hole.region.before} if hole.region else {"prefix": hole.prefix, "suffix": hole.suffix}),
+            **{name: getattr(hole, name) for name in ("repo", "path", "language")},
         }
         for hole in held_out.holes
         if hole.has_text_form

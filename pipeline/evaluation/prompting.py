@@ -20,9 +20,10 @@ def choose_form(name: str, held_out: HeldOut, same_text_ids: bool, id_of: Callab
     lacking = [spelling for spelling, index in theirs.items() if index is None]
     if not lacking:
         return "ids" if same_text_ids and theirs.items() <= ours.controls.items() else "text"
-    sentinels = [ours.tokens[ours.role("fim_suffix")], *_KNOWN_SENTINELS]
-    if all(id_of(spelling) is None for spelling in sentinels):
-        return "prefix"
+    if not held_out.has_edits:
+        sentinels = [ours.tokens[ours.role("fim_suffix")], *_KNOWN_SENTINELS]
+        if all(id_of(spelling) is None for spelling in sentinels):
+            return "prefix"
     raise RequestError(
         f"The tokenizer of {name} is not the data set's, and lacks {', '.join(lacking)}, which the prompts hold. "
         "Build the data set with that model's tokenizer."

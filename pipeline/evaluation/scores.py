@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fimbeam.pipeline.evaluation.answers import Answer, Form
-from fimbeam.pipeline.evaluation.comparison import compare, sentence
+from fimbeam.pipeline.evaluation.comparison import Group, compare, sentence
+from fimbeam.pipeline.evaluation.edits import EDITS
 from fimbeam.pipeline.evaluation.held_out import HeldOut
 from fimbeam.pipeline.evaluation.holes import Hole
-from fimbeam.pipeline.evaluation.metrics import Marks, marks, shares
+from fimbeam.pipeline.evaluation.metrics import HOLES, Marks, shares
 from fimbeam.transforms.core.errors import RequestError
 
-_COMPARED = ("exact_match", "first_line_match", "edit_similarity")
 _FORMS = {
     "prefix": "has no fill-in-the-middle sentinels, so it saw the prefix alone: no suffix and no other file",
     "text": "has another tokenizer with the same sentinels, so it got the text of the prompts",
@@ -44,37 +44,54 @@ def common_holes(held_out: HeldOut, entries: Sequence[Entry]) -> list[Hole]:
 
 
 def score(held_out: HeldOut, holes: Sequence[Hole], entries: Sequence[Entry]) -> Scores:
-    marked = [[marks(hole, entry.answers[hole.id]) for hole in holes] for entry in entries]
+    scoring, groups = EDITS if held_out.has_edits else HOLES, [hole.group for hole in holes]
+
+    def figures(name: str, own: Sequence[Marks]) -> dict[str, Any]:
+        by_language = _figures_by([hole.language or "unknown" for hole in holes], own)
+        return {
+            "name": name,
+            **_figures(own),
+            "by_language": by_language,
+            "by_kind": _figures_by([it.kind for it in holes], own),
+        }
+
+    def comparison(name: str, own: Sequence[Marks], other: str, others: Sequence[Marks]) -> dict[str, Any]:
+        differences = {metric: compare(*_gains(others, own, metric, groups)) for metric in scoring.compared}
+        return {
+            "against": other,
+            **{metric: difference._asdict() for metric, difference in differences.items()},
+            "sentence": sentence(name, other, differences["exact_match"], len(set(groups)), held_out.unit),
+        }
+
+    marked = [[scoring.marks(hole, entry.answers[hole.id]) for hole in holes] for entry in entries]
     results = [
         {
-            "name": entry.name,
-            **_figures(own),
+            **figures(entry.name, own),
             "unanswered": sum(not entry.has_answered(hole) for hole in held_out.holes),
             "prompt": entry.form,
-            "by_language": _figures_by([hole.language or "unknown" for hole in holes], own),
-            "by_kind": _figures_by([hole.kind for hole in holes], own),
-            "comparison": None,
+            "comparison": comparison(entry.name, own, entries[0].name, marked[0]) if number else None,
             "predictions": entry.path,
             "notes": [*_notes(entry), *_left_out(entry, held_out)],
         }
-        for entry, own in zip(entries, marked, strict=True)
+        for number, (entry, own) in enumerate(zip(entries, marked, strict=True))
     ]
-    groups = [hole.group for hole in holes]
-    group_count, first = len(set(groups)), entries[0].name
-    for result, own in zip(results[1:], marked[1:], strict=True):
-        differences = {metric: compare(_gains(marked[0], own, metric), groups) for metric in _COMPARED}
-        result["comparison"] = {
-            "against": first,
-            **{metric: difference._asdict() for metric, difference in differences.items()},
-            "sentence": sentence(str(result["name"]), first, differences["exact_match"], group_count, held_out.unit),
-        }
-    return {
+    scores = {
         "results": results,
         "split": held_out.split,
         "resampled_by": held_out.unit,
-        "groups": group_count,
+        "groups": len(set(groups)),
         "token_limit": held_out.token_limit,
     }
+    if scoring.baseline:
+        idle = [scoring.marks(hole, Answer(hole.id, "")) for hole in holes]
+        scores["baseline"] = figures(scoring.baseline, idle)
+        for entry, result, own in zip(entries, results, marked, strict=True):
+            result["against_baseline"] = comparison(entry.name, own, scoring.baseline, idle)
+    return scores
+
+
+def titles_of(scores: Scores) -> Mapping[str, str]:
+    return (EDITS if "baseline" in scores else HOLES).titles
 
 
 def _figures(marked: Sequence[Marks]) -> dict[str, Any]:
@@ -89,9 +106,15 @@ def _figures_by(names: Sequence[str], marked: Sequence[Marks]) -> dict[str, Any]
     return {name: _figures(named[name]) for name in sorted(named, key=lambda name: (-len(named[name]), name))}
 
 
-def _gains(first: Sequence[Marks], later: Sequence[Marks], metric: str) -> list[float]:
-    pairs = ((before[metric], after[metric]) for before, after in zip(first, later, strict=True))
-    return [after.earned - before.earned for before, after in pairs if before and after]
+def _gains(
+    first: Sequence[Marks], later: Sequence[Marks], metric: str, groups: Sequence[Group]
+) -> tuple[list[float], list[Group]]:
+    """For the holes that can earn the mark, with their groups."""
+    marks = ((before[metric], after[metric], group) for before, after, group in zip(first, later, groups, strict=True))
+    earned = [
+        (after.earned - before.earned, group) for before, after, group in marks if before and after and after.possible
+    ]
+    return [gain for gain, _ in earned], [group for _, group in earned]
 
 
 def _notes(entry: Entry) -> Iterator[str]:

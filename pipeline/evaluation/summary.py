@@ -3,29 +3,37 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fimbeam.pipeline.evaluation.metrics import TITLES
-from fimbeam.pipeline.evaluation.scores import Scores
+from fimbeam.pipeline.evaluation.scores import Scores, titles_of
 from fimbeam.transforms.core.errors import one_line
 
 _LANGUAGES = 5
 
 
 def summary(scores: Scores) -> Iterator[str]:
-    results = scores["results"]
+    results, titles = scores["results"], titles_of(scores)
     yield f"Scored {extent(scores)}."
     yield ""
-    rows = [
-        [f"{number} {labelled(it)}", *(percent(it[name]) for name in TITLES)] for number, it in enumerate(results, 1)
-    ]
-    yield from _table([["", *TITLES.values()], *rows])
+    named = {f"{number} {labelled(it)}": it for number, it in enumerate(results, 1)}
+    named |= {f"  {it['name']}": it for it in baselines(scores)}
+    rows = ([name, *(percent(figures[metric]) for metric in titles)] for name, figures in named.items())
+    yield from _table([["", *titles.values()], *rows])
     yield ""
     kinds, languages = (list(_exact_matches(results, key)) for key in ("by_kind", "by_language"))
     heading = ["exact match", "examples", *(f"model {number + 1}" for number in range(len(results)))]
     yield from _table([heading, *kinds, *languages[:_LANGUAGES]])
     yield ""
-    yield from (it["comparison"]["sentence"] for it in results[1:])
+    yield from verdicts(scores)
     yield from (f"Note: {note}" for it in results for note in it["notes"])
     yield f"The examples are in {scores['page']}."
+
+
+def baselines(scores: Scores) -> list[dict[str, Any]]:
+    return [scores["baseline"]] if "baseline" in scores else []
+
+
+def verdicts(scores: Scores) -> list[str]:
+    comparisons = (result.get(key) for key in ("against_baseline", "comparison") for result in scores["results"])
+    return [comparison["sentence"] for comparison in comparisons if comparison]
 
 
 def extent(scores: Scores) -> str:
@@ -35,7 +43,7 @@ def extent(scores: Scores) -> str:
 
 
 def labelled(result: dict[str, Any]) -> str:
-    return f"{result['name']} (prefix only)" if result["prompt"] == "prefix" else str(result["name"])
+    return f"{result['name']} (prefix only)" if result.get("prompt") == "prefix" else str(result["name"])
 
 
 def percent(share: float | None) -> str:

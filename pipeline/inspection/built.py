@@ -99,7 +99,7 @@ class Built:
         for number in sorted(range(len(names)), key=lambda number: number not in places):
             if len(found) == len(wanted):
                 break
-            for batch in self.batches_in(names[number], NAMING):
+            for batch in self.batches_in(names[number], (*NAMING, *["commit"] * self.recipe.of_commits)):
                 rows = (row for row, name in enumerate(batch["id"].to_pylist()) if name in wanted)
                 found |= {record["id"]: record for row in rows for record in batch.slice(row, 1).to_pylist()}
         return found

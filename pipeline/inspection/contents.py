@@ -34,7 +34,7 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
         lengths = row["seq_lengths"]
         examples = f"{len(lengths):,} example{'s' * (len(lengths) > 1)}"
         facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", examples]
-        facts += [f"commit {row['commit'][:12]}"] if "commit" in row else []
+        facts += [f"commit {row['commit'][:12]}"] if "commit" in row and not built.recipe.of_commits else []
         printer.title(f"== {split} row {found.number:,}", facts)
         for example, place in found.examples:
             first, last = (found.number - found.row + number for number in (place[0], place[-1]))
@@ -44,7 +44,7 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
             if first < last:
                 own.append(f"cut across rows {first:,} to {last:,}")
             printer.line()
-            *earlier, (name, facts) = captions(example, documents, snippets=printer.full or not built.objective.samples)
+            *earlier, (name, facts) = captions(example, documents, built, printer.full)
             for title in (*earlier, (name, facts + own)):
                 printer.title(*title)
             with reading(found.shard.name):

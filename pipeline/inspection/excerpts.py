@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from fimbeam.pipeline.inspection.built import Record, full_name
+from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.objectives.base import Segment
 
@@ -12,7 +12,7 @@ _LINE_CHARACTERS = 120
 _END_SEGMENTS = 40
 
 
-def caption(piece: Piece, documents: Mapping[str, Record]) -> tuple[str, list[str]]:
+def caption(piece: Piece, documents: Mapping[str, Record], is_change: bool = False) -> tuple[str, list[str]]:
     """The file's name, and the facts about its piece."""
     document = documents.get(piece.document_id)
     facts = [
@@ -21,13 +21,17 @@ def caption(piece: Piece, documents: Mapping[str, Record]) -> tuple[str, list[st
         piece.layout,
         piece.span_kind and f"{piece.span_kind} span",
     ]
+    if document and is_change:
+        facts = [document["language"], document["commit"] and f"commit {document['commit'][:12]}", piece.span_kind]
     return full_name(document) if document else piece.document_id, list(filter(None, facts))
 
 
-def captions(example: Example, documents: Mapping[str, Record], snippets: bool) -> list[tuple[str, list[str]]]:
-    """One for each piece. Without `snippets`, those before a hole are only counted."""
-    if snippets:
-        return [caption(piece, documents) for piece in example.pieces]
+def captions(
+    example: Example, documents: Mapping[str, Record], built: Built, full: bool = False
+) -> list[tuple[str, list[str]]]:
+    """One for each piece. Unless `full`, the snippets before a hole are only counted."""
+    if full or built.recipe.examples.objective != "completion":
+        return [caption(piece, documents, built.recipe.of_commits) for piece in example.pieces]
     *context, hole = example.pieces
     name, facts = caption(hole, documents)
     return [(name, [*facts, f"{len(context):,} snippet{'s' * (len(context) != 1)}"])]

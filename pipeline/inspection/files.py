@@ -8,6 +8,7 @@ from fimbeam.pipeline.inspection.built import Built, Record, full_name
 from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
+from fimbeam.transforms.core.change import in_commit
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.records import kept_file
 from fimbeam.transforms.scrub.settings import KINDS
@@ -83,12 +84,15 @@ def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> No
     facts = [f"kept in {record['split']}", record["language"] or "unknown", f"{record['size']:,} bytes"]
     if record["tokens"]:
         facts.append(f"{record['tokens']:,} tokens")
-    if built.manifest["rows"] and built.objective.samples:
+    if built.recipe.of_commits:
+        facts += [f"{record.get('examples', 0):,} examples", f"commit {record['commit'][:12] or 'unknown'}"]
+    elif built.manifest["rows"] and built.objective.samples:
         facts.append(f"{record['examples']:,} holes that cover {record['middle_bytes']:,} bytes")
     elif record["copies"] > 1:
         facts.append(f"written {record['copies']:,} times")
     printer.title(name, facts)
-    skipped = (row for row in built.records("skipped") if full_name(row) == name)
+    own = in_commit(record["commit"]) if built.recipe.of_commits else ""
+    skipped = (row for row in built.records("skipped") if full_name(row) == name and row["detail"].startswith(own))
     copies = (reject for reject in built.records("rejected") if original_of(reject) == name)
     for lines in (
         [line for *_, line in sorted(_places(built, record))] if built.manifest["rows"] else [],

@@ -18,6 +18,8 @@ _COLOURS = {
     GAP: "2",
     "context": "36",
     "cursor": "1;35",
+    "removed": "31",
+    "added": "32",
 }
 _MARKS = {"middle": "⟪{}⟫", "control": "⟦{}⟧"}
 _END_LINES = 6

@@ -7,7 +7,16 @@ from fimbeam.pipeline.toml import toml_value
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import printable
 from fimbeam.transforms.dataset.formats import FORMATS, JSONL
-from fimbeam.transforms.dataset.manifest import TEST, Manifest, files_in, fill, fim_rate, splits_of
+from fimbeam.transforms.dataset.manifest import (
+    FROM_COMMITS,
+    TEST,
+    Manifest,
+    examples_name,
+    files_in,
+    fill,
+    fim_rate,
+    splits_of,
+)
 from fimbeam.transforms.dataset.rows import DESCRIBING
 from fimbeam.transforms.recipe import Recipe
 
@@ -29,8 +38,8 @@ attend to each other, and end tokens lose their labels where they are also the p
 tokens |"""
 
 _COMPLETION = """\
-`labels` is -100 on the prompt, so the loss falls on the middle and its end token. TRL, Axolotl and Unsloth need no \
-collator. Give TRL `max_length=None`, or it cuts examples at 1,024 tokens and loses their middles."""
+`labels` is -100 on the prompt, so the loss falls on the answer and its end token. TRL, Axolotl and Unsloth need no \
+collator. Give TRL `max_length=None`, or it cuts examples at 1,024 tokens and loses their answers."""
 
 
 def card(manifest: Manifest) -> str:
@@ -46,7 +55,7 @@ def _header(manifest: Manifest) -> str:
         lines += [f"  - split: {split}\n    path: {pattern}" for split, pattern in files.items()]
     if _loads_text(manifest) and "holes" in manifest["counts"]:
         lines += ["dataset_info:", "- config_name: default", "  features:", *_text_features(TEST in manifest)]
-    elif _test_joins_others(manifest):
+    elif _test_joins_others(manifest) and not _loads_text(manifest):
         lines += ["dataset_info:", "- config_name: default", "  features:", *_row_features(manifest)]
     return "\n".join([*lines, "---"])
 
@@ -72,7 +81,8 @@ def _loads_text(manifest: Manifest) -> bool:
 def _test_joins_others(manifest: Manifest) -> bool:
     """The splits of one configuration share their columns. Empty `labels` in the training rows would mislead."""
     recipe = manifest["recipe"]
-    is_alike = recipe["examples"]["objective"] == "completion" and not recipe["output"]["separate_provenance"]
+    has_own_test = recipe["examples"]["objective"] in ("completion", *FROM_COMMITS)
+    is_alike = has_own_test and not recipe["output"]["separate_provenance"]
     return TEST in manifest and is_alike
 
 
@@ -109,7 +119,7 @@ def _sections(manifest: Manifest) -> Iterator[str]:
         yield "## Testing on it"
         yield (
             "The training code is as it was at the recipe's cut-off. `test/` has "
-            f"{test['examples']:,} holes in what {test['commits']:,} later commits added. "
+            f"{test['examples']:,} {examples_name(manifest)} from {test['commits']:,} later commits. "
             "`fimbeam eval` scores models on them."
         )
     yield "## Sources"
@@ -157,11 +167,18 @@ def _training(manifest: Manifest) -> Iterator[str]:
             f"The examples are a sample of holes, with prompts for `--editor {recipe['completion']['editor']}`. "
             "`index/` shows how much of each file they cover."
         )
+    if objective in FROM_COMMITS:
+        template = f" The prompts follow `{recipe['next_edit']['template']}`." if objective == "next-edit" else ""
+        yield f"The examples come from commits, and a file here is what one commit did to one file.{template}"
     if JSONL in formats:
         yield "The JSON Lines hold the examples as text, but for those whose code spells a control token."
         load = "DIR" if _loads_text(manifest) else '"json", data_files=f"{DIR}/train/*.jsonl"'
         yield _fenced(f'lines = datasets.load_dataset({load}, split="train")', "python")
-    if FORMATS.keys() & formats and objective == "completion" and manifest["rows"]["packing"] == "single":
+    if (
+        FORMATS.keys() & formats
+        and objective in ("completion", "next-edit")
+        and manifest["rows"]["packing"] == "single"
+    ):
         yield from (_fenced('rows = datasets.load_dataset(DIR, split="train")  # from Parquet', "python"), _COMPLETION)
     elif FORMATS.keys() & formats:
         yield (

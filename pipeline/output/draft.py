@@ -44,7 +44,7 @@ def draft_data_set(plan: Plan) -> Draft:
         rows=row_facts(recipe, shipment.facts["size"]) if shipment else None,
         counts=counts,
         funnel=_funnel(plan),
-        held_out=("repos" if plan.assign().by_repo else "files") if recipe.mix.validation else None,
+        held_out=_held_out(plan) if recipe.mix.validation else None,
         timed_out=tally.samples.get("parser_timeout", []),
         quarantined=[name for reason in QUARANTINED for name in tally.samples.get(reason, [])],
         notes=[*(shipment.notes if shipment else ()), *_notes(recipe, counts)],
@@ -84,7 +84,13 @@ def counts_of(tally: Tally) -> Counts:
     )
     if holes := hole_counts(tally):
         totals["holes"] = holes
+    if commits := tally.under("commits"):
+        totals["commits"] = commits
     return totals
+
+
+def _held_out(plan: Plan) -> str:
+    return "repos" if plan.assign().by_repo else "commits" if plan.tally.get("commits", "all") else "files"
 
 
 def _funnel(plan: Plan) -> dict[str, int]:
@@ -120,8 +126,11 @@ def _notes(recipe: Recipe, counts: Counts) -> Iterator[str]:
             "Megatron joins rows and cuts them again, which splits examples. "
             "With --set pack.pad=true, each of its windows is one row."
         )
-    if "holes" in counts and recipe.examples.sequence_length > _TRL_LENGTH:
-        yield f"By default TRL cuts examples at {_TRL_LENGTH:,} tokens and loses middles. Give it max_length=None."
+    ends = "middles" if "holes" in counts else "answers" if recipe.examples.objective == "next-edit" else ""
+    if ends and recipe.examples.sequence_length > _TRL_LENGTH:
+        yield f"By default TRL cuts examples at {_TRL_LENGTH:,} tokens and loses {ends}. Give it max_length=None."
+    if "commits" in counts and "sampled_out" in counts["rejected"] and not recipe.examples.count:
+        yield "The examples come from a sample of the commits. With --examples, more are read."
     named = {
         f"select.min_scores.{name}": set(by) - {DEFAULT} for name, by in thresholds(recipe.select.min_scores).items()
     }

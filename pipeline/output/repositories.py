@@ -42,7 +42,7 @@ def _losses(plan: Plan, unfilled: list[str]) -> Iterator[str]:
         yield f"Repositories could not be read a second time ({count:,}), so the test lacks their later commits."
     if count := rejected.get(MISSING):
         yield f"Files are missing from a partial or damaged clone ({count:,}). {WHOLE_CLONE}."
-    if count := rejected.get("submodule"):
+    if (count := rejected.get("submodule")) and not plan.recipe.of_commits:
         yield f"Submodules were left out ({count:,}). To use their code, give their URLs as inputs."
     if unfilled:
         yield f"Submodules of {_some(unfilled)} are not checked out. `git submodule update --init` fetches them."
@@ -68,14 +68,15 @@ def _small_test(plan: Plan) -> Iterator[str]:
         return
     holes, commits = plan.tally.get(TEST, "examples"), plan.tally.get(TEST, "commits")
     later = sum(snapshot.cut.later for _, snapshot in plan.snapshots)
+    name = "examples" if recipe.of_commits else "holes"
     if not recipe.for_test:
-        yield "No test was made. It has holes to fill, and so needs rows of the completion objective, or of fim."
+        yield "No test was made. It needs rows of the completion, fim, next-edit or commit objective."
     elif holes < _USEFUL_HOLES or commits < _USEFUL_COMMITS:
         is_limited = 2 * holes > recipe.examples.test_count
         cause = "examples.test_count is too low" if is_limited else "There is too little history after the cut-off"
         yield (
-            f"{cause} for a useful test: it has {holes:,} holes, from {commits:,} of {later:,} later commits. "
-            f"Aim for {_USEFUL_HOLES} holes from {_USEFUL_COMMITS} commits at least"
+            f"{cause} for a useful test: it has {holes:,} {name}, from {commits:,} of {later:,} later commits. "
+            f"Aim for {_USEFUL_HOLES} {name} from {_USEFUL_COMMITS} commits at least"
         ) + ("." if is_limited else ", with an earlier --cut-off or more repositories.")
 
 

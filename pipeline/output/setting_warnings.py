@@ -20,7 +20,8 @@ def setting_warnings(recipe: Recipe, tally: Tally) -> list[str]:
         *selection_warnings(recipe, tally),
         *_idle_settings(recipe, tally),
         *_diluted_loss(tally),
-        *_few_holes(recipe, tally),
+        *_few_examples(recipe, tally),
+        *_lost_labels(recipe),
     ]
 
 
@@ -52,6 +53,8 @@ def _idle_sections(recipe: Recipe, tally: Tally) -> Iterator[tuple[str, str]]:
     for stage in _CURATION:
         if not recipe.run.runs(stage):
             yield stage, f"with the {stage} stage skipped"
+        elif stage == "grammar" and recipe.of_commits:
+            yield stage, "on commits, whose files are not parsed"
         elif curated and stage != "dedup":
             yield stage, f"on the {curated:,} files that an earlier build curated"
     for name in _OBJECTIVES:
@@ -68,10 +71,18 @@ def _diluted_loss(tally: Tally) -> Iterator[str]:
         )
 
 
-def _few_holes(recipe: Recipe, tally: Tally) -> Iterator[str]:
+def _lost_labels(recipe: Recipe) -> Iterator[str]:
+    if recipe.examples.objective == "next-edit" and "megatron" in recipe.output.formats:
+        yield "Megatron's files hold ids alone, so its loss will fall on the prompts too. provenance/ has the labels."
+
+
+def _few_examples(recipe: Recipe, tally: Tally) -> Iterator[str]:
     if (made := tally.get("splits", "train", "examples")) < recipe.examples.count and recipe.output.row_formats:
+        supply = (
+            f"commits have only {made:,} good ones" if recipe.of_commits else f"code has only {made:,} distinct holes"
+        )
         yield (
-            f"--examples asks for {recipe.examples.count:,}, and the training code has only {made:,} distinct holes "
+            f"--examples asks for {recipe.examples.count:,}, and the training {supply} "
             "to give. None is repeated. Add code, or train for more epochs."
         )
 

@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator
 
-from fimbeam.transforms.dataset.manifest import Manifest, fill, total
+from fimbeam.pipeline.report.edits import edit_concerns
+from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF, Manifest, fill, total
 from fimbeam.transforms.recipe import Recipe
 
 _FEWEST = 20
 """A share of fewer files or rows than this says little."""
 _MOST_LANGUAGES = 5
-_ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set")
+_ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set", AFTER_CUT_OFF)
 
 
 def concerns(manifest: Manifest) -> list[str]:
-    return [*manifest.get("warnings", ()), *_rules(manifest), *_losses(manifest), *_rows(manifest)]
+    return [
+        *manifest.get("warnings", ()),
+        *_rules(manifest),
+        *_losses(manifest),
+        *_rows(manifest),
+        *edit_concerns(manifest),
+    ]
 
 
 def language_name(language: str) -> str:

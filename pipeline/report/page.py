@@ -9,6 +9,7 @@ import jinja2
 
 from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.report.concerns import concerns, language_name
+from fimbeam.pipeline.report.edits import edit_figures
 from fimbeam.pipeline.report.holes import hole_figures
 from fimbeam.pipeline.report.rejects import sample_rejects
 from fimbeam.pipeline.report.samples import samples
@@ -26,6 +27,7 @@ _TITLES = {
     "decontaminate": "Free of benchmarks",
     "min_scores": "Scored high enough",
     "scrub": "More than a licence",
+    "compare": "Changes worth learning",
     "parse": "Passed the grammar rules",
     "dedup": "Not duplicates",
     "mix": "Drawn for the mix",
@@ -50,6 +52,7 @@ def report(folder: str, manifest: Manifest, tokenizer: Blob | None = None) -> st
         fim_rate=fim_rate(manifest),
         concerns=concerns(manifest),
         holes=list(hole_figures(manifest)),
+        edits=list(edit_figures(manifest)) if built.recipe.of_commits else [],
         funnel=list(funnel(manifest)),
         languages=_languages(manifest),
         rejects=sample_rejects(built),

@@ -28,7 +28,7 @@ def samples(built: Built) -> list[Sample]:
     documents = built.documents({piece.document_id for example in chosen for piece in example.pieces[-_LISTED_PIECES:]})
     shown = []
     for example in chosen:
-        listed = captions(example, documents, snippets=not built.objective.samples)[-_LISTED_PIECES:]
+        listed = captions(example, documents, built)[-_LISTED_PIECES:]
         shown.append(Sample(listed, shortened(built.objective.segments(example), _END_LINES)))
     # Those of a like height stand side by side.
     return sorted(shown, key=lambda sample: -sum(text.count("\n") for _, text in sample.segments))

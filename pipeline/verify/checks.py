@@ -10,7 +10,7 @@ from fimbeam.pipeline.verify.manifest import check_manifest, check_tokenizer
 from fimbeam.pipeline.verify.records import check_documents, check_index, check_rejects
 from fimbeam.pipeline.verify.rows import check_rows, check_test
 from fimbeam.transforms import storage
-from fimbeam.transforms.dataset.manifest import FOLDERS, NAME, TEST, splits_of, total
+from fimbeam.transforms.dataset.manifest import FOLDERS, NAME, TEST, examples_name, splits_of, total
 
 
 def verify(built: Built) -> Findings:
@@ -70,9 +70,11 @@ def _passed(built: Built) -> Iterator[str]:
         formats = ", ".join(built.recipe.output.row_formats)
         yield f"{total(manifest, 'rows'):,} rows ({formats}) hold {total(manifest, 'tokens'):,} well-formed tokens."
         exactly = built.objective.tokenizer.cuts_text and not built.objective.loses
-        if built.objective.samples:
+        if built.recipe.of_commits:
+            yield "Every change has the examples that the index gives it."
+        elif built.objective.samples:
             yield "Every file has the examples that the index gives it, and no training example has held-out context."
         else:
             yield "The examples cover every kept file" + (", without gap or overlap." if exactly else ".")
     if test := splits_of(manifest).get(TEST):
-        yield f"The test's {test['examples']:,} holes are well formed."
+        yield f"The test's {test['examples']:,} {examples_name(manifest)} are well formed."

@@ -58,7 +58,7 @@ def _contradictions(built: Built) -> Iterator[str]:
         yield "the funnel does not add up to the rejected files"
     if not 0 <= counts["unparsed"] <= counts["kept"]:
         yield "counts.unparsed is not a share of the kept files"
-    if manifest["held_out"] not in (("repos", "files") if built.recipe.mix.validation else (None,)):
+    if manifest["held_out"] not in (("repos", "files", "commits") if built.recipe.mix.validation else (None,)):
         yield f"held_out is {manifest['held_out']!r}, which does not fit the recipe's mix.validation"
     for key, reasons in (("timed_out", ["parser_timeout"]), ("quarantined", QUARANTINED)):
         count = sum(rejected.get(reason, 0) for reason in reasons)

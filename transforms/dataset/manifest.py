@@ -214,3 +214,8 @@ def fill(manifest: Manifest) -> float:
     """The share of the rows' room that holds tokens."""
     room: int = total(manifest, "rows") * manifest["recipe"]["examples"]["sequence_length"]
     return total(manifest, "tokens") / max(room, 1)
+
+
+def examples_name(manifest: Manifest) -> str:
+    """What those of a test are called."""
+    return "examples" if manifest["recipe"]["examples"]["objective"] in FROM_COMMITS else "holes"

@@ -53,10 +53,8 @@ def commits(repository: Repository, *revisions: str) -> Iterator[Commit]:
             may_undo = "revert" in message.lower()
             undoing = may_undo and bool(_REVERT.search(message)), _REVERTED.findall(message)
             people = list(map(sys.intern, chain(people, *_TRAILER.findall(message))))
-            is_bots = _is_bot(*people[:2])
-            yield Commit(
-                name, parents.split(), next(dates), next(dates), is_bots, *undoing, subject_of(message), people
-            )
+            is_bots, subject = _is_bot(*people[:2]), subject_of(message)
+            yield Commit(name, parents.split(), next(dates), next(dates), is_bots, *undoing, subject, people)
 
 
 def subject_of(message: str) -> str:

@@ -81,7 +81,7 @@ class Assign:
                 tally.count("planned", "files")
 
     def _split(self, repo: str, path: str, side: str) -> str:
-        """Not by the text, so that a file stays in its split when it is edited. A change may have its `side` already."""
+        """Not by the text, so that a file stays in its split when it is edited. A commit has its `side`."""
         if side == TEST or (side and not self.by_repo):
             return side
         share, names = self.settings.validation, [repo] if self.by_repo and repo else [repo, path]

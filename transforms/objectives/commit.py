@@ -104,6 +104,5 @@ def _versions(change: Change, spec: ExampleSpec) -> list[_Version]:
     versions = [_Version("window", text_of(old[first : len(old) - left]), text_of(new[first : len(new) - left]))]
     if draws.chance(_WHOLE_RATE) or len(old) <= _PADDING_LINES or not (first or left):
         versions.insert(0, _Version("file", change.old_text, change.text))
-    return [
-        it for it in versions if len(it.before) + len(it.after) <= _MOST_TOKEN_BYTES * spec.examples.sequence_length
-    ]
+    most_bytes = _MOST_TOKEN_BYTES * spec.examples.sequence_length
+    return [it for it in versions if len(it.before) + len(it.after) <= most_bytes]

@@ -95,9 +95,7 @@ class Columns:
             if named and len(keys) != 1 and _at(row, keys) is None:
                 return f"has no column {named!r}, which read.{setting} names. {listed}"
         if self._settings.of_commits and not {"text", "old_text", "description"} <= self.keys.keys():
-            return (
-                f"holds no commits. Those need the columns old_contents, new_contents, and subject or message. {listed}"
-            )
+            return f"holds no commits, which need old_contents, new_contents, and subject or message. {listed}"
         if "text" in self.keys:
             return ""
         if "new_contents" in self._names:

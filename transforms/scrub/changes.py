@@ -30,10 +30,8 @@ def _scrub_commit(changes: list[Change], settings: ScrubSettings) -> Iterator[tu
     given = [it.decode() for it in stand_ins.given.values()]
     for change, replaced in scrubbed:
         old = change.old and replace(change.old, text=in_code(change.old.text))
-        yield (
-            replace(change, text=in_code(change.text), old=old, description=in_prose(subject), stand_ins=given),
-            replaced,
-        )
+        sides = replace(change, text=in_code(change.text), old=old)
+        yield replace(sides, description=in_prose(subject), stand_ins=given), replaced
 
 
 def _scrub_sides(change: Change, settings: ScrubSettings, stand_ins: StandIns) -> tuple[Change, Replaced]:

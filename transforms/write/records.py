@@ -44,9 +44,8 @@ class MakeRecords:
             "scrubbed": part.replacements.table(),
         }
         if self.sampled:
-            records["index"] = _with_samples(
-                records["index"], decisions, ["examples"] if part.drafts else Sampled._fields
-            )
+            names = ["examples"] if part.drafts else Sampled._fields
+            records["index"] = _with_samples(records["index"], decisions, names)
         if "documents" in self.routes:
             records["documents"] = _with_signals(kept).select([*DOCUMENTS, "columns"])
         if part.drafts:

@@ -45,9 +45,7 @@ class FromCommits(Causal):
     @classmethod
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         if not family.cuts_text:
-            raise RequestError(
-                f"A change is a part of a file, and the {family.family} family encodes whole files only."
-            )
+            raise RequestError(f"A change is no whole file, and the {family.family} family encodes whole files only.")
 
     @classmethod
     @abstractmethod

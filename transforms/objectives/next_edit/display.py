@@ -17,14 +17,16 @@ def shown(moment: Moment) -> Iterator[Segment]:
         yield from coloured(edit.hunk)
     title = "No edit is needed" if moment.kind == NO_EDIT else "The next edit"
     yield Segment("heading", f"{title}, in {moment.path} from line {moment.line + 1}\n")
-    yield from coloured(_region_diff(moment))
+    for kind, text in coloured(_region_diff(moment)):
+        # A segment of its own is never hidden where the text is shortened.
+        before, cursor, after = text.partition(_CURSOR)
+        yield from (it for it in map(Segment, (kind, "cursor", kind), (before, cursor, after)) if it.text)
 
 
 def _region_diff(moment: Moment) -> str:
     marked = lines_of(moment.before[: moment.cursor] + _CURSOR + moment.before[moment.cursor :])
     lines = [f" {line}" for line in marked]
     for hunk in reversed(hunks_between(lines_of(moment.before), lines_of(moment.after))):
-        lines[hunk.start : hunk.end] = [f"-{it}" for it in marked[hunk.start : hunk.end]] + [
-            f"+{it}" for it in hunk.added
-        ]
+        removed = [f"-{line}" for line in marked[hunk.start : hunk.end]]
+        lines[hunk.start : hunk.end] = removed + [f"+{line}" for line in hunk.added]
     return text_of(lines)

@@ -13,9 +13,7 @@ _FILLED_EDITS = {False: 40, True: 400}
 
 def quotas(offered: Mapping[str, int], asked: int, fills_up: bool) -> dict[str, int]:
     foreseen, guesses, pauses = (offered.get(group, 0) for group in (FORESEEN, GUESS, NO_EDIT))
-    usable = max(
-        foreseen + min(guesses, foreseen // _FORESEEN_PER_GUESS), min(foreseen + guesses, _FILLED_EDITS[fills_up])
-    )
+    usable = min(foreseen + guesses, max(foreseen + foreseen // _FORESEEN_PER_GUESS, _FILLED_EDITS[fills_up]))
     pauses = min(pauses, round(min(usable / _EDITS_PER_PAUSE, asked / (_EDITS_PER_PAUSE + 1))))
     edits = min(usable, asked - pauses, max(pauses, 1) * _MOST_EDITS_PER_PAUSE)
     guesses = min(guesses, max(edits - foreseen, edits // (_FORESEEN_PER_GUESS + 1)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix
 
@@ -19,6 +20,15 @@ _HISTORY_BYTES = 8000
 """What Zed's prompt has left for it."""
 _JUMP_RATE = 0.4
 """Of the moments that need no edit, those in which the cursor has moved on. It often has where one is needed."""
+
+
+class _View(NamedTuple):
+    """The cursor, and the lines of the region around it."""
+
+    line: int
+    column: int
+    first: int
+    end: int
 
 
 @dataclass
@@ -72,18 +82,19 @@ def _moment(
     history, lines = history + [buffer.edit(made)] * is_begun, _applied(buffer.lines, made)
     if not (history and lines):
         return None
-    for line, column in _cursors(history[-1], buffer.path, target, lines, stop, draws):
-        first, end = _around(lines, line, line + 1, template.region_bytes, template.reach)
+    waiting = [buffer.placed(other) for other in buffer.pending if other is not step]
+    waiting = [it._replace(start=it.start + made.growth * (it.start >= made.end)) for it in waiting]
+
+    def suits(view: _View) -> bool:
         if stop.kind == NO_EDIT:
-            others = [buffer.placed(other) for other in buffer.pending if other is not step]
-            shifts = (made.growth * (other.start >= made.end) for other in others)
-            fits = all(it.end + by < first or it.start + by > end for it, by in zip(others, shifts, strict=True))
-        else:
-            fits = first <= target.start and target.end <= end
-        if fits:
-            break
-    else:
+            return all(hunk.end < view.first or hunk.start > view.end for hunk in waiting)
+        return view.first <= target.start and target.end <= view.end
+
+    cursors = _cursors(history[-1], buffer.path, target, lines, stop, draws)
+    views = (_View(*it, *_around(lines, it[0], it[0] + 1, template.region_bytes, template.reach)) for it in cursors)
+    if not (view := next(filter(suits, views), None)):
         return None
+    line, column, first, end = view
     region = lines[first:end]
     after = region if stop.kind == NO_EDIT else _applied(region, target._replace(start=target.start - first))
     if not "".join(after).strip() or (after == region) != (stop.kind == NO_EDIT):

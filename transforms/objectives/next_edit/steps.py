@@ -15,70 +15,12 @@ _IMPORT = re.compile(
     r"|(?:const|var|let) [^=]+= require\()"
 )
 _GO_IMPORT = re.compile(r'\t(?:[\w.]+ )?"[\w./-]+"$')
-KEYWORDS = frozenset(
-    [
-        "and",
-        "as",
-        "async",
-        "await",
-        "bool",
-        "break",
-        "case",
-        "char",
-        "class",
-        "const",
-        "continue",
-        "def",
-        "else",
-        "elif",
-        "err",
-        "false",
-        "False",
-        "fn",
-        "for",
-        "from",
-        "func",
-        "function",
-        "if",
-        "import",
-        "in",
-        "include",
-        "int",
-        "interface",
-        "is",
-        "let",
-        "new",
-        "nil",
-        "None",
-        "not",
-        "null",
-        "of",
-        "or",
-        "private",
-        "pub",
-        "public",
-        "require",
-        "return",
-        "self",
-        "static",
-        "str",
-        "string",
-        "struct",
-        "the",
-        "this",
-        "to",
-        "true",
-        "True",
-        "type",
-        "undefined",
-        "use",
-        "using",
-        "var",
-        "void",
-        "while",
-        "with",
-    ]
-)
+_KEYWORDS = """
+and as async await bool break case char class const continue def else elif err false False fn for from func function if
+import in include int interface is let new nil None not null of or private pub public require return self static str
+string struct the this to true True type undefined use using var void while with
+"""
+_NOT_NAMES = frozenset(_KEYWORDS.split())
 
 Tokens = tuple[str, ...]
 Swap = tuple[Tokens, Tokens]
@@ -128,7 +70,7 @@ def tokens_in(lines: list[str]) -> list[str]:
 
 
 def names_in(lines: list[str]) -> set[str]:
-    return set(_NAME.findall("\n".join(lines))) - KEYWORDS
+    return set(_NAME.findall("\n".join(lines))) - _NOT_NAMES
 
 
 def swaps_between(removed: list[str], added: list[str]) -> list[Swap]:

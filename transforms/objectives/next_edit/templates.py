@@ -128,9 +128,7 @@ def template_of(settings: NextEditSettings) -> Template:
 def _check(name: str, text: str) -> None:
     known = ", ".join(f"{{{field}}}" for field in _FIELDS[name])
     try:
-        found = [
-            (field, spec, conversion) for _, field, spec, conversion in Formatter().parse(text) if field is not None
-        ]
+        found = [(field, *formatting) for _, field, *formatting in Formatter().parse(text) if field is not None]
     except ValueError:
         raise RequestError(f"next_edit.{name} has a single brace. Write a brace that is no field twice.") from None
     for field, *formatting in found:
