@@ -71,9 +71,12 @@ class Repository(ExitStack):
                 raise _missing(name)
         return data
 
+    def raw_entries(self, tree: str) -> list[tuple[bytes, bytes, bytes]]:
+        """Each mode, name and hash as it is stored."""
+        return self._entry.findall(self.read(tree))
+
     def _entries(self, tree: str) -> dict[str, Entry]:
-        found = self._entry.findall(self.read(tree))
-        return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in found}
+        return {os.fsdecode(name): Entry(mode.decode(), raw.hex()) for mode, name, raw in self.raw_entries(tree)}
 
 
 class Tree:

@@ -3,7 +3,9 @@
 Paths start at the top of the tree. A folder's path or name ends in a slash, and the top's is empty.
 """
 
+import os
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from fimbeam.transforms.core.errors import Rejection
@@ -79,6 +81,14 @@ class Declarations:
             return normal_text(decode(data)) if len(data) < wanted_bytes(path) else ""
         except Rejection:
             return ""
+
+
+@lru_cache(1 << 16)
+def may_declare(stored_name: bytes) -> bool:
+    """For a file's name or a folder's."""
+    name = os.fsdecode(stored_name)
+    is_folder = license_files.FOLDER.fullmatch(f"{name}/")
+    return bool(name == attributes.NAME or is_folder or license_files.is_license_file(name))
 
 
 def wanted_bytes(path: str) -> int:

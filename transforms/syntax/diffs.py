@@ -52,7 +52,7 @@ def hunk_text(first: int, above: list[str], removed: list[str], added: list[str]
     old_count, new_count = (len(above) + len(own) + len(below) for own in (removed, added))
     header = f"@@ -{first + bool(old_count)},{old_count} +{first + shift + bool(new_count)},{new_count} @@"
     signed = zip(" -+ ", (above, removed, added, below), strict=True)
-    return text_of([header, *(sign + line for sign, lines in signed for line in lines)])
+    return "".join([header, *(f"\n{sign}".join(["", *lines]) for sign, lines in signed), "\n"])
 
 
 def _bridged(hunks: list[Hunk], old: list[str]) -> list[Hunk]:

@@ -5,8 +5,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from fimbeam.transforms.objectives.next_edit.steps import Step, Swap, names_in
+from fimbeam.transforms.syntax.lines import PROSE
 
-_FEW_LINES, _FEW_TOKENS = 6, 8
+_FEW_LINES, _FEW_SWAPS, _FEW_TOKENS = 6, 3, 6
+_QUOTES = set("\"'`")
 _TELLING_LETTERS = 4
 
 
@@ -42,9 +44,13 @@ def _carries_name(step: Step, earlier: Step) -> bool:
     if not (step.hunk.removed and step.hunk.added) or step.is_import or not all(map(_is_small, step.swaps)):
         return False
     came, went = (names_in([token for swap in step.swaps for token in swap[side]]) for side in (1, 0))
-    has_values = any(token[0].isdigit() or token in "\"'`" for _, new in step.swaps for token in new)
-    is_same = came <= earlier.new_words and went <= earlier.lost_words
-    return bool(came or went) and is_same and not has_values and (bool(came and went) or _shares_place(step, earlier))
+    is_same = bool(came or went) and came <= earlier.new_words and went <= earlier.lost_words
+    if not is_same or len(set(step.swaps)) > _FEW_SWAPS:
+        return False
+    # Nothing else may be new in it: no value, operator or keyword that the earlier step did not bring too.
+    brought = {token for _, new in earlier.swaps for token in new} | {","}
+    is_known = all(brought.issuperset(new) and not _QUOTES.intersection(new) for _, new in step.swaps)
+    return is_known and (bool(came and went) or _shares_place(step, earlier))
 
 
 def _imports(step: Step, earlier: Step) -> bool:
@@ -58,13 +64,13 @@ def _imports(step: Step, earlier: Step) -> bool:
 
 def _is_used(step: Step, earlier: Step) -> bool:
     if step.hunk.removed:
-        return bool(step.words - (step.old_words & step.added_words)) and step.new_words <= earlier.new_words
+        return bool(step.new_words or step.lost_words) and step.new_words <= earlier.new_words
     return bool(step.new_words & earlier.new_words)
 
 
 def _removes_use(step: Step, earlier: Step) -> bool:
     """A line goes that uses a name which has just gone from the whole file."""
-    if step.hunk.added or len(step.hunk.removed) > 2 or step.is_import:
+    if step.hunk.added or len(step.hunk.removed) > 1 or step.is_import or step.change.language in PROSE:
         return False
     gone = (name for name in step.old_words & earlier.lost_words if len(name) > _TELLING_LETTERS)
     return any(name not in earlier.change.text and name not in step.change.text for name in gone)

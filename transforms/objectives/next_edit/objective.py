@@ -25,6 +25,7 @@ from fimbeam.transforms.objectives.next_edit.templates import Part, template_of
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import join
 from fimbeam.transforms.staging.changes import Draft
+from fimbeam.transforms.syntax.diffs import text_of
 from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _MOMENTS = Column("moments", "string", "example")
@@ -130,7 +131,7 @@ class NextEdit(FromCommits):
         return list(shown(moment_of(example)))
 
     def _marker_in(self, moment: Moment) -> str:
-        edits = (edit.diff for edit in moment.history)
+        edits = (f"{it.path}\0{text_of(it.above + it.removed + it.added + it.below)}" for it in moment.history)
         text = "\0".join([*edits, moment.path, moment.prefix, moment.before, moment.after, moment.suffix])
         return next((marker for marker in self.template.markers if marker in text), "")
 

@@ -6,38 +6,33 @@ Definitions come before their uses, code before its tests and prose, and an impo
 import re
 from collections import Counter
 from collections.abc import Iterator
-from operator import itemgetter
 
 from fimbeam.transforms.core.change import Change, Hunk
 from fimbeam.transforms.objectives.next_edit.steps import Step
 from fimbeam.transforms.syntax.lines import PROSE
 
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|examples?)(?:[/_.-]|$)|[a-z](?:Tests?|Spec)\.")
-_DEFINITION = re.compile(
-    r"\b(?:def|fn|fun|func|function|class|struct|enum|interface|trait|type|const|define)\b(?: \([^()]*\))? ?\*?(\w+)"
-    r"|^ {0,4}(?:(?:public|private|protected|internal|static|extern) |(?=\w))[\w<>\[\], *&:]{1,80}[ *&](\w+)\([^;]*$"
-)
 _SITTING_LINES = 20
 """A longer insertion is several edits."""
 
 
 def ordered(commit: list[Change]) -> list[Step]:
     files = [[Step(change, *pair) for pair in enumerate(_sittings(change))] for change in commit]
-    mentions = Counter(word for steps in files for step in steps for word in step.words)
+    mentions = Counter(word for steps in files for word in set().union(*(step.words for step in steps)))
 
-    def defines(step: Step) -> bool:
-        lines = (*step.hunk.removed[:_SITTING_LINES], *step.hunk.added)
-        names = (found[1] or found[2] for line in lines if (found := _DEFINITION.search(line[:200])))
-        return any(mentions[name] > 1 for name in names)
+    def rank(steps: list[Step]) -> tuple[object, ...]:
+        path, lent = steps[0].change.path, sum(mentions[name] - 1 for step in steps for name in step.defined)
+        return steps[0].change.language in PROSE, bool(_TEST.search(path)), -lent, path
 
-    sorted_files = []
-    for change, steps in zip(commit, files, strict=True):
-        code = [step for step in steps if not step.is_import]
-        first = [step for step in code if step.hunk.removed and defines(step)]
-        own = _with_imports([*first, *(step for step in code if step not in first)], steps)
-        rank = change.language in PROSE, bool(_TEST.search(change.path)), not any(map(defines, code)), change.path
-        sorted_files.append((rank, own))
-    return [step for _, steps in sorted(sorted_files, key=itemgetter(0)) for step in steps]
+    return [step for steps in sorted(files, key=rank) for step in _in_file(steps)]
+
+
+def _in_file(steps: list[Step]) -> list[Step]:
+    """From the top, but a changed definition before the steps that mention it."""
+    code = [step for step in steps if not step.is_import]
+    mentions = Counter(word for step in code for word in step.words)
+    code.sort(key=lambda step: not (step.hunk.removed and any(mentions[name] > 1 for name in step.defined)))
+    return _with_imports(code, steps)
 
 
 def _with_imports(code: list[Step], steps: list[Step]) -> list[Step]:

@@ -14,6 +14,11 @@ _IMPORT = re.compile(
     r"\s*(?:import\b|from \S+ import\b|# ?include\b|(?:pub )?use [\w\\]|using [\w.]+;|require(?:_relative)? ['\"]"
     r"|(?:const|var|let) [^=]+= require\()"
 )
+_DEFINITION = re.compile(
+    r"\b(?:def|fn|fun|func|function|class|struct|enum|interface|trait|type|const|define)\b(?: \([^()]*\))? ?\*?(\w+)"
+    r"|^ {0,4}(?:(?:public|private|protected|internal|static|extern) |(?=\w))[\w<>\[\], *&:]{1,80}[ *&](\w+)\([^;]*$"
+)
+_LONGEST_DEFINITION = 200
 _GO_IMPORT = re.compile(r'\t(?:[\w.]+ )?"[\w./-]+"$')
 _KEYWORDS = """
 and as async await bool break case char class const continue def else elif err false False fn for from func function if
@@ -53,6 +58,12 @@ class Step:
     @cached_property
     def lost_words(self) -> set[str]:
         return self.old_words - self.added_words
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """The names whose definitions it touches."""
+        lines = (line[:_LONGEST_DEFINITION] for line in self.hunk.removed + self.hunk.added)
+        return {found[1] or found[2] for found in map(_DEFINITION.search, lines) if found} & self.words
 
     @cached_property
     def swaps(self) -> list[Swap]:

@@ -13,7 +13,7 @@ from fimbeam.transforms.git.touched import Touched, touched_files
 from fimbeam.transforms.read.curate import send_part
 from fimbeam.transforms.read.history.survey import SHARES, Logged, Share
 from fimbeam.transforms.read.repositories import UNREACHABLE, address_in
-from fimbeam.transforms.read.repository_files import RepositoryFiles
+from fimbeam.transforms.read.repository_files import Versions
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.staging.batch import Record, Step, batches_of_groups, run_steps
@@ -55,7 +55,7 @@ class ReadChanges:
             reaching(address, self.settings.quarantine) as faults,
             opened(address, share.source.files[0].stamp, needs_history=True) as repository,
         ):
-            files = RepositoryFiles(repository, repo, share.source.input, self.settings)
+            files = Versions(repository, repo, share.source.input, self.settings)
             touched = touched_files(repository, [commit.hash for commit in wanted], MOST_FILES)
             yield from (_changes(files, commit, touched[commit.hash]) for commit in wanted)
         yield [Reject(repo, "", UNREACHABLE, cause) for cause in faults]
@@ -65,7 +65,7 @@ class ReadChanges:
         return "" if Draws(self.seed, "commit", commit.hash).chance(self.rates[side]) else reason
 
 
-def _changes(files: RepositoryFiles, commit: Logged, touched: list[Touched]) -> list[Record]:
+def _changes(files: Versions, commit: Logged, touched: list[Touched]) -> list[Record]:
     if not touched:
         return [Reject(files.repo, "", "empty", in_commit(commit.hash, "it changes no file"))]
     if len(touched) > MOST_FILES:
