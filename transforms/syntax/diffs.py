@@ -71,16 +71,26 @@ def _bridged(hunks: list[Hunk], old: list[str]) -> list[Hunk]:
 def _slid(hunks: list[Hunk], old: list[str]) -> Iterator[Hunk]:
     """Lines that are only added or only removed may fit in several places. A block begins where it is least deep."""
     floor = 0
-    for hunk in hunks:
-        places = [hunk]
-        while not (hunk.removed and hunk.added) and hunk.start > floor:
-            *rest, last = hunk.removed or hunk.added
-            if last != old[hunk.start - 1]:
-                break
-            hunk = Hunk(hunk.start - 1, *([last, *rest] if lines else [] for lines in (hunk.removed, hunk.added)))
-            places.append(hunk)
-        yield (best := min(places, key=lambda place: _badness((place.removed or place.added)[0])))
-        floor = best.end + 1
+    ceilings = [*(hunk.start - 1 for hunk in hunks[1:]), len(old)]
+    for hunk, ceiling in zip(hunks, ceilings, strict=False):
+        if not (hunk.removed and hunk.added):
+            lines = hunk.removed or hunk.added
+            with_them = old[floor : hunk.start] + lines + old[hunk.end : ceiling]
+            start = _best_start(with_them, hunk.start - floor, len(lines))
+            lines = with_them[start : start + len(lines)]
+            hunk = Hunk(floor + start, lines, []) if hunk.removed else Hunk(floor + start, [], lines)
+        yield hunk
+        floor = hunk.end + 1
+
+
+def _best_start(lines: list[str], start: int, size: int) -> int:
+    """Of the runs whose removal leaves the same text, the last of those that begin best."""
+    first = last = start
+    while first and lines[first - 1] == lines[first - 1 + size]:
+        first -= 1
+    while last + size < len(lines) and lines[last] == lines[last + size]:
+        last += 1
+    return min(range(last, first - 1, -1), key=lambda place: _badness(lines[place]))
 
 
 def _badness(first_line: str) -> tuple[bool, int]:

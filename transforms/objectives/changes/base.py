@@ -61,6 +61,10 @@ class FromCommits(Causal):
     def example(self, record: bytes, piece: Piece) -> Example:
         """From a draft. Raises `Rejection`."""
 
+    def check_draft(self, record: bytes) -> None:
+        """Raises what `example` would, and may be quicker."""
+        self.example(record, Piece("", 0, 0, 0))
+
     @abstractmethod
     def rewrite(self, example: Example) -> Rewrite: ...
 

@@ -57,14 +57,14 @@ class ListDrafts:
         objective = commits_objective(self.spec)(shipped_tokenizer(self.tokenizer), self.spec)
         rows = defaultdict(list)
         for part in inputs[PARTS]:
-            for _, split, piece, drafts in offers(part, part.decisions(), self.spec.seed):
+            for _, split, _, drafts in offers(part, part.decisions(), self.spec.seed):
                 if split not in self.limited:
                     output.tally.count("drawn_bytes", split, amount=sum(len(it.record) for _, it in drafts))
                     continue
                 for draw, (group, record) in drafts:
                     # So that the number comes out exactly, only those count that fit.
                     with suppress(Rejection):
-                        objective.example(record, piece)
+                        objective.check_draft(record)
                         rows[split].append((group, draw, len(record)))
         for split, own in rows.items():
             output.send(DRAWS, Key(split), output.store(pa.table(list(zip(*own, strict=True)), schema=_DRAWS)))

@@ -65,11 +65,12 @@ class EncodeDrafts:
         faults = []
         for draw, (group, record) in offer.drafts:
             try:
-                example = objective.example(record, offer.piece._replace(chunk=len(examples)))
+                if bounds is None or draw <= bounds.get(group, -1):
+                    examples.append(objective.example(record, offer.piece._replace(chunk=len(examples))))
+                else:
+                    objective.check_draft(record)
             except Rejection as rejection:
                 faults.append(rejection)
-            else:
-                examples += [example] * (bounds is None or draw <= bounds.get(group, -1))
         return examples, faults
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from fimbeam.transforms.core.change import Change
 from fimbeam.transforms.core.draws import Draws
@@ -43,9 +45,9 @@ class NextEdit(FromCommits):
         self.template = template_of(spec.next_edit)
         own_text = self.template.prompt + self.template.edit + self.template.answer + self.template.top
         spelt = sorted((it for it in tokenizer.controls if it in own_text), key=len, reverse=True)
-        self._control = re.compile(f"({'|'.join(map(re.escape, spelt)) or '(?!)'})")
-        if control := self._control.search(self.template.around_answer[0]):
-            raise RequestError(f"The answer begins with {control[0]}, a control token, at which a model would stop.")
+        self._split = cache(re.compile(f"({'|'.join(map(re.escape, spelt)) or '(?!)'})").split)
+        if control := self._split(self.template.around_answer[0])[1:]:
+            raise RequestError(f"A model would stop at {control[0]} in its answer. Set next_edit.answer without it.")
 
     @classmethod
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
@@ -87,6 +89,14 @@ class NextEdit(FromCommits):
                 return Example(ids, pieces, 0, extras, about=partial(_about, moment))
             moment = moment.smaller()
         raise Rejection("too_long", f"its edit and what leads to it take over {self.limit} tokens")
+
+    def check_draft(self, record: bytes) -> None:
+        moment = msgspec.json.decode(record, type=Moment)
+        least = replace(moment, shown=moment.needed, prefix="", suffix="")
+        parts = chain(self.template.prompt_parts(least), self.template.answer_parts(least))
+        # No text has more tokens than bytes.
+        if self._marker_in(moment) or len("".join(part.text for part in parts).encode()) + 2 > self.limit:
+            super().check_draft(record)
 
     def sides(self, example: Example) -> dict[str, Ids]:
         start = int(example.extras[PROMPT_LENGTHS.name][0])
@@ -143,7 +153,7 @@ class NextEdit(FromCommits):
         """All the text between two control tokens is encoded as one, as a server would."""
         text = ""
         for part in parts:
-            first, *rest = self._control.split(part.text) if part.is_template else [part.text]
+            first, *rest = self._split(part.text) if part.is_template else [part.text]
             text += first
             for control, following in zip(rest[::2], rest[1::2], strict=True):
                 yield from (self.tokenizer.encode(text, continuation=True), [self.tokenizer.controls[control]])
