@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, listens, refusal, succeeded, until
+from tests.histories import history, imported
 from tests.repositories import AFTER, CUT_OFF, Checkout, function, git_server
 from tests.samples import python_file
 
@@ -70,6 +71,17 @@ def test_completion_from_git_urls_gives_the_local_bytes_and_the_same_test(flink,
     assert built == data_set(tmp_path / "local")
     assert counts["holes"]["examples"] == 300 and counts["holes"]["with_context"]
     assert len(files["test/part-00000.jsonl"].splitlines()) == 18
+    assert settled(flink) == "FINISHED"
+
+
+def test_next_edits_give_the_local_bytes(flink, tmp_path):
+    words = [imported(tmp_path / "shop.git", history(60)), "--objective=next-edit", "--format=parquet,jsonl"]
+    words += ["--cut-off=2023-12-25", "--examples=40", "--skip=dedup", *FLAGS[1:3]]
+    succeeded(fimbeam(*words, "-o", tmp_path / "local"))
+    succeeded(fimbeam(*words, "-o", tmp_path / "out", *flink.options))
+    counts, files = built = data_set(tmp_path / "out")
+    assert built == data_set(tmp_path / "local")
+    assert counts["splits"]["train"]["examples"] == 40 and files["test/part-00000.jsonl"]
     assert settled(flink) == "FINISHED"
 
 

@@ -20,7 +20,7 @@ from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _SENTINELS = {role: f"<{role}>" for role in ("commit_before", "commit_msg", "commit_after")}
 _LAYOUT = "commit"
-_WHOLE_RATE, _PADDING_LINES = 0.2, 32
+_WHOLE_RATE, _PADDING_LINES = 0.2, 31
 _MOST_TOKEN_BYTES = 8
 """No code has so many for each token, so a longer text cannot fit."""
 
@@ -99,8 +99,9 @@ def _versions(change: Change, spec: ExampleSpec) -> list[_Version]:
     """The whole file, for a short one and for one in five of the others; and else the lines around the change."""
     draws = Draws(spec.seed, "window", change.commit, change.path)
     old, new = lines_of(change.old_text), lines_of(change.text)
-    first = max(change.hunks[0].start - draws.below(_PADDING_LINES), 0)
-    left = max(len(old) - change.hunks[-1].end - draws.below(_PADDING_LINES), 0)
+    # One line at least, or an insertion would look like a new file.
+    above, below = (1 + draws.below(_PADDING_LINES) for _ in range(2))
+    first, left = max(change.hunks[0].start - above, 0), max(len(old) - change.hunks[-1].end - below, 0)
     versions = [_Version("window", text_of(old[first : len(old) - left]), text_of(new[first : len(new) - left]))]
     if draws.chance(_WHOLE_RATE) or len(old) <= _PADDING_LINES or not (first or left):
         versions.insert(0, _Version("file", change.old_text, change.text))
