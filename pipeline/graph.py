@@ -1,6 +1,5 @@
 """The whole job, as stages joined by channels. Each function is a Beam job, sized from the counts so far."""
 
-from fimbeam.pipeline.history_plan import read_commits, stages_of_test
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.earlier import EARLIER
 from fimbeam.transforms.dedup.wiring import deduplicate
@@ -68,16 +67,3 @@ def write(job: Phase, plan: Plan, parts: Flow, examples: list[Flow]) -> Flow:
     rows = job.run_joined(CutShards(routes, plan.shard_limits(routes)), *examples, records, by=routes.values())
     [shards] = job.run(WriteShards(plan.row_format(), plan.user_columns), rows)
     return shards
-
-
-def read_history(job: Phase, plan: Plan) -> None:
-    job.save(*job.run(read_commits(plan), *job.load(INPUTS)))
-
-
-def make_test(job: Phase, plan: Plan) -> None:
-    find_copies, drop_copies, draw, write = stages_of_test(plan)
-    [parts] = job.load(PARTS)
-    [found] = job.run(find_copies, job.route(parts, plan.parts_route))
-    [commits] = job.run(drop_copies, found)
-    [examples] = job.run(draw, commits)
-    job.save(*job.run(write, examples))

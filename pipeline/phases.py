@@ -7,7 +7,7 @@ from typing import Any
 from fimbeam.pipeline import graph
 from fimbeam.pipeline.changes import graph as change_graph
 from fimbeam.pipeline.changes.plan import ChangePlan
-from fimbeam.pipeline.history_plan import begin_history, read_commits
+from fimbeam.pipeline.later_holes import begin_history, make_test, read_commits, read_history
 from fimbeam.pipeline.output.draft import counts_of
 from fimbeam.pipeline.output.setting_warnings import selection_warnings
 from fimbeam.pipeline.plan import Plan
@@ -33,9 +33,9 @@ def from_files(run: Run, plan: Plan, workers: Workers, after_parsing: Callable[[
     if plan.draws_holes:
         _check_examples(plan, "files have no hole, since no line of theirs is short enough. Add code.")
     if read_commits(plan).quotas:
-        run(graph.read_history)
+        run(read_history)
     if plan.has_additions:
-        run(graph.make_test)
+        run(make_test)
 
 
 def from_commits(run: Run, plan: ChangePlan) -> None:
@@ -55,7 +55,7 @@ def from_commits(run: Run, plan: ChangePlan) -> None:
     run(change_graph.encode)
     _check_kept(plan, counts_of(plan.tally)["kept"])
     if plan.tokenizer:
-        _check_examples(plan, "commits give no example. Add repositories, or raise --sequence-length.")
+        _check_examples(plan, "commits give no example. Add repositories, or raise --sequence-length or --validation.")
 
 
 def _check_kept(plan: Plan, kept: int) -> None:

@@ -28,7 +28,9 @@ class ChangePlan(Plan):
         recipe = self.recipe
         self.first_steps = tuple(for_changes(recipe, self.judging_steps))
         self.last_steps = (*fingerprinting(recipe), Step("mix", take_census))
-        self.commits = _FIRST_COMMITS if recipe.examples.count else commits_objective(self.spec).usual_commits
+        self.commits = (
+            _FIRST_COMMITS if recipe.examples.count and self.samples else commits_objective(self.spec).usual_commits
+        )
         """About how many are read for training. 0 is all."""
 
     def survey(self) -> Survey:
@@ -43,7 +45,7 @@ class ChangePlan(Plan):
     def commits_needed(self) -> int:
         """For the examples that were asked for, if more can be read. Otherwise 0."""
         asked, drawn = self.recipe.examples.count, self.tally.get("drawn", "train")
-        if drawn >= asked or self._rate("train", self.commits) == 1 or not self.recipe.output.row_formats:
+        if drawn >= asked or self._rate("train", self.commits) == 1 or not self.samples:
             return 0
         return int(self.commits * _MARGIN * asked / max(drawn, 1))
 

@@ -108,7 +108,7 @@ def _places(built: Built, record: Record) -> Iterator[tuple[int, int, int, str]]
         for example, _ in found.examples:
             for piece in example.pieces:
                 if piece.document_id == record["id"]:
-                    _, facts = caption(piece, {})
+                    facts = [piece.span_kind] if built.recipe.of_commits else caption(piece, {})[1]
                     if example.epoch > 0:
                         facts.append(f"epoch {example.epoch}")
                     line = f"{split} row {found.number:,}: {', '.join(facts)}"

@@ -40,6 +40,8 @@ def _losses(plan: Plan, unfilled: list[str]) -> Iterator[str]:
         yield f"Repositories could not be read ({count:,}). `fimbeam inspect --rejected` says why."
     if count := plan.tally.get("unread_histories"):
         yield f"Repositories could not be read a second time ({count:,}), so the test lacks their later commits."
+    if rejected.get("shallow_clone"):
+        yield "A clone is shallow, and lacks its older commits. `git fetch --unshallow` gets them."
     if count := rejected.get(MISSING):
         yield f"Files are missing from a partial or damaged clone ({count:,}). {WHOLE_CLONE}."
     if (count := rejected.get("submodule")) and not plan.recipe.of_commits:

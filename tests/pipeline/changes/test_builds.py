@@ -133,6 +133,7 @@ def test_a_shallow_clone_does_not_seem_to_add_its_files(built, tmp_path):
     commits = [repo.commit({f"m{number}.py": function(f"m{number}")}) for number in range(4)]
     folder = built(repo.bare(tmp_path / "api.git", "--depth=2"), {"examples.objective": "commit"})
     assert [line["commit"] for line in lines(folder)] == commits[-1:]
+    assert "git fetch --unshallow" in manifest(folder)["warnings"][0]
 
 
 def test_an_unreachable_repository_can_be_quarantined(built, shop):

@@ -168,3 +168,10 @@ def test_no_author_is_named(built, tmp_path, skipped):
         repo.commit({f"m{number}.py": function(f"m{number}")}, message=message, author="jdoe")
     folder = built(repo.folder, COMMIT | {"run.skip": skipped})
     assert {re.search("<commit_msg>(.*)<commit_after>", it["text"])[1] for it in lines(folder)} == {*messages.values()}
+
+
+def test_a_commit_that_is_partly_a_copy_gives_no_example_with_the_copy_in_its_history(built, tmp_path):
+    copied = function("a") * 2
+    commits = [{"o.py": function("o")}, {"a.py": copied}, {"b.py": copied, "c.py": function("c")}]
+    folder = built(imported(tmp_path / "api.git", (("Change", files) for files in commits)))
+    assert {line["path"] for line in lines(folder)} == {"a.py"}

@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
 from fimbeam.transforms.core.change import Change, Hunk
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.core.example import Example, Ids, Piece
 from fimbeam.transforms.objectives.base import Segment
 from fimbeam.transforms.objectives.causal import Causal
+from fimbeam.transforms.objectives.prompted import check_line_ends
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text
 from fimbeam.transforms.staging.changes import Draft
@@ -39,8 +41,7 @@ class FromCommits(Causal):
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
-        if not tokenizer.keeps_line_ends:
-            raise RequestError("This tokenizer loses line ends, so its model could not write code. Choose another.")
+        check_line_ends(tokenizer)
 
     @classmethod
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
@@ -78,7 +79,9 @@ class FromCommits(Causal):
         hunks = [Hunk(0, [], lines_of(document.text))]
         change = Change(document.repo, document.path, document.text, description="Add it", commit=text.id, hunks=hunks)
         [drafts] = self.drafts([change], self.spec)
-        return (self.example(it.record, text.piece(0, text.length, number)) for number, it in enumerate(drafts))
+        for number, draft in enumerate(drafts):
+            with suppress(Rejection):
+                yield self.example(draft.record, text.piece(0, text.length, number))
 
 
 def coloured(diff: str) -> list[Segment]:

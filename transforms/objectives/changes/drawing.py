@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,6 +14,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Piece
 from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Key, Output, Slice
+from fimbeam.transforms.objectives.changes.base import FromCommits
 from fimbeam.transforms.objectives.changes.drafting import commits_objective
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.changes import Draft, drafts_in
@@ -29,20 +29,25 @@ _DRAWS = pa.schema({"group": pa.string(), "draw": pa.uint64(), "size": pa.int64(
 
 class Offer(NamedTuple):
     row: int
+    commit: str
     split: str
     piece: Piece
     drafts: list[tuple[int, Draft]]
     """Each with its draw."""
 
 
-def offers(part: Part, decisions: Decisions, seed: int) -> Iterator[Offer]:
+def offers(part: Part, decisions: Decisions, objective: FromCommits) -> Iterator[Offer]:
     """Those of the changes that are kept, or that are only too late for training."""
     assert part.drafts
-    drafts, keys = part.drafts.table(), part.keys.table().select(["id", "size"]).to_pydict().values()
-    for row, (name, size, split) in enumerate(zip(*keys, decisions.splits, strict=True)):
+    table, keys = part.drafts.table(), part.keys.table().select(["id", "size"]).to_pydict().values()
+    commits = table["commit"].to_pylist()
+    # A copy's original may be held out, and must not show in the history of the commit's other changes.
+    partly_copied = {commits[row] for row, drop in decisions.drops.items() if drop.step == "dedup"} - {""}
+    for row, (name, size, commit, split) in enumerate(zip(*keys, commits, decisions.splits, strict=True)):
         if row not in decisions.drops or decisions.drops[row].reason == AFTER_CUT_OFF:
-            drawn = [(hash64(seed, "draw", name, number), it) for number, it in enumerate(drafts_in(drafts, row))]
-            yield Offer(row, split, Piece(name, 0, size, 0), drawn)
+            drafts = drafts_in(table, row) if objective.uses_every_change or commit not in partly_copied else []
+            drawn = [(hash64(objective.spec.seed, "draw", name, number), it) for number, it in enumerate(drafts)]
+            yield Offer(row, commit, split, Piece(name, 0, size, 0), drawn)
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class ListDrafts:
         objective = commits_objective(self.spec)(shipped_tokenizer(self.tokenizer), self.spec)
         rows = defaultdict(list)
         for part in inputs[PARTS]:
-            for _, split, _, drafts in offers(part, part.decisions(), self.spec.seed):
+            for *_, split, _, drafts in offers(part, part.decisions(), objective):
                 if split not in self.limited:
                     output.tally.count("drawn_bytes", split, amount=sum(len(it.record) for _, it in drafts))
                     continue
@@ -88,5 +93,5 @@ class DrawDrafts:
                 taken = groups[name].sort_by("draw")[:count]
                 bounds[name] = taken["draw"][-1].as_py()
                 output.tally.count("drawn", split, amount=count)
-                output.tally.count("drawn_bytes", split, amount=int(np.sum(taken["size"].to_numpy())))
+                output.tally.count("drawn_bytes", split, amount=pc.sum(taken["size"]).as_py())
         output.send(BOUNDS, inputs.key, {split: bounds})

@@ -35,11 +35,10 @@ class EncodeDrafts:
             output.send(PARTS, part.key, part.with_decisions(decisions, output))
 
     def _encode(self, part: Part, decisions: Decisions, objective: FromCommits, output: Output) -> None:
-        assert part.drafts
         sender, test = self.encode.sender(objective, output), []
-        documents, commits = documents_of(part.table()), part.drafts.table()["commit"].to_pylist()
-        for offer in offers(part, decisions, objective.spec.seed):
-            document, commit = documents[row := offer.row], commits[row]
+        documents = documents_of(part.table())
+        for offer in offers(part, decisions, objective):
+            document, commit = documents[row := offer.row], offer.commit
             audit(document, offer.piece.document_id, objective.tokenizer)
             examples, faults = self._examples(offer, objective)
             for example in examples:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import CONTEXT, Example, Ids
-from fimbeam.transforms.dataset.rows import FROM_PROMPTS, IGNORED, PROMPT_LENGTHS, Column
+from fimbeam.transforms.dataset.rows import FROM_PROMPTS, PROMPT_LENGTHS, Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.causal import Causal
 from fimbeam.transforms.objectives.completion.editors import EDITORS
@@ -18,12 +18,11 @@ from fimbeam.transforms.objectives.completion.maker import Maker
 from fimbeam.transforms.objectives.completion.source import Source
 from fimbeam.transforms.objectives.fim import needed_by
 from fimbeam.transforms.objectives.middles import check_ranges
+from fimbeam.transforms.objectives.prompted import check_line_ends, check_room, learnt_answer, prompt_and_answer
 from fimbeam.transforms.objectives.settings import ExampleSpec, HoleKind
-from fimbeam.transforms.objectives.text import Text, join
+from fimbeam.transforms.objectives.text import Text
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
-
-_SHORTEST_ROW = 128
 
 
 class Completion(Causal):
@@ -41,8 +40,7 @@ class Completion(Causal):
 
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, spec)
-        if not tokenizer.keeps_line_ends:
-            raise RequestError("This tokenizer loses line ends, so its model could not write code. Choose another.")
+        check_line_ends(tokenizer)
         self.settings = spec.completion
         self.editor = EDITORS[self.settings.editor](tokenizer)
         self.middle_end = tokenizer.roles.get("fim_end", self.end)
@@ -52,8 +50,7 @@ class Completion(Causal):
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         if not family.cuts_text:
             raise RequestError(f"An editor's prompt is text, and the {family.family} family encodes whole files only.")
-        if spec.examples.sequence_length < _SHORTEST_ROW:
-            raise RequestError(f"An editor's prompt needs a --sequence-length of at least {_SHORTEST_ROW}.")
+        check_room(spec)
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
@@ -75,17 +72,11 @@ class Completion(Causal):
         return (made.example for made in self.maker.examples(library, {0: sys.maxsize}))
 
     def sides(self, example: Example) -> dict[str, Ids]:
-        start = int(example.extras[PROMPT_LENGTHS.name][0])
-        return {"prompt": example.input_ids[:start], "completion": example.input_ids[start:-1]}
+        return prompt_and_answer(example)
 
     def restore(self, example: Example) -> list[Ids]:
         """Only the middle is sure to be in it whole."""
-        ids, middle = example.input_ids, self.sides(example)["completion"]
-        learnt = join(middle, [self.middle_end])
-        if not np.array_equal(example.extras["labels"], join([IGNORED] * (len(ids) - len(learnt)), learnt)):
-            raise Malformed("its labels are not its middle and its end token")
-        if ids[-1] != self.middle_end:
-            raise Malformed("it does not end with the end token")
+        middle = learnt_answer(example, self.middle_end, "middle")
         self._prompt_parts(example)
         return [self.only_text(middle)]
 

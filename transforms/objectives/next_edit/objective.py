@@ -14,7 +14,7 @@ from fimbeam.transforms.core.change import Change
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import Rejection, RequestError
 from fimbeam.transforms.core.example import Example, Ids, Piece
-from fimbeam.transforms.dataset.rows import FROM_PROMPTS, IGNORED, PROMPT_LENGTHS, Column
+from fimbeam.transforms.dataset.rows import FROM_PROMPTS, PROMPT_LENGTHS, Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
 from fimbeam.transforms.objectives.changes.base import FromCommits, Rewrite
 from fimbeam.transforms.objectives.next_edit.display import shown
@@ -24,6 +24,7 @@ from fimbeam.transforms.objectives.next_edit.quotas import FORESEEN, quotas
 from fimbeam.transforms.objectives.next_edit.replay import moments
 from fimbeam.transforms.objectives.next_edit.stops import predictable_stops, uniform_stops
 from fimbeam.transforms.objectives.next_edit.templates import Part, template_of
+from fimbeam.transforms.objectives.prompted import check_room, learnt_answer, prompt_and_answer
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import join
 from fimbeam.transforms.staging.changes import Draft
@@ -31,7 +32,7 @@ from fimbeam.transforms.syntax.diffs import text_of
 from fimbeam.transforms.tokenizers.base import Tokenizer
 
 _MOMENTS = Column("moments", "string", "example")
-_SHORTEST_ROW, _ROOMY_ROW = 128, 2048
+_ROOMY_ROW = 2048
 
 
 class NextEdit(FromCommits):
@@ -53,8 +54,7 @@ class NextEdit(FromCommits):
     def check(cls, spec: ExampleSpec, family: type[Tokenizer]) -> None:
         super().check(spec, family)
         template_of(spec.next_edit)
-        if spec.examples.sequence_length < _SHORTEST_ROW:
-            raise RequestError(f"An editor's prompt needs a --sequence-length of at least {_SHORTEST_ROW}.")
+        check_room(spec)
 
     def warnings(self) -> Iterator[str]:
         if self.limit < _ROOMY_ROW:
@@ -99,16 +99,10 @@ class NextEdit(FromCommits):
             super().check_draft(record)
 
     def sides(self, example: Example) -> dict[str, Ids]:
-        start = int(example.extras[PROMPT_LENGTHS.name][0])
-        return {"prompt": example.input_ids[:start], "completion": example.input_ids[start:-1]}
+        return prompt_and_answer(example)
 
     def restore(self, example: Example) -> list[Ids]:
-        ids, answer = example.input_ids, self.sides(example)["completion"]
-        learnt = join(answer, [self.end])
-        labels = join([IGNORED] * (len(ids) - len(learnt)), learnt)
-        if ids[-1] != self.end or not np.array_equal(example.extras["labels"], labels):
-            raise Malformed("its labels are not its answer and its end token")
-        return [answer]
+        return [learnt_answer(example, self.end, "answer")]
 
     @property
     def layouts(self) -> Mapping[str, Collection[str]]:

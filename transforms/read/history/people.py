@@ -14,7 +14,7 @@ _MENTION = re.compile(r"(?i)\b((?:thanks(?: to)?|by|from|cc)[ ,:]+)@[\w-]+")
 class People:
     def __init__(self, log: Iterable[Commit]) -> None:
         # A name of one word may be an ordinary word too, and so goes only from its bearer's own commits.
-        known = {name for commit in log for name in commit.people if " " in name or "@" in name}
+        known = {name for commit in log if not commit.is_bots for name in commit.people if " " in name or "@" in name}
         self._known = Replacer(dict.fromkeys(known, _SOMEONE))
 
     def removed(self, commit: Commit) -> str:

@@ -1,5 +1,6 @@
 """The stage that goes through each repository's log, and cuts it into shares that the workers read."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -97,7 +98,7 @@ class Survey:
 
         # The newest are held out, since the text around a later commit's change would give an earlier one away.
         faults = _faults(repository, cut, earlier) if cut else []
-        for_training = max(round(faults.count("") * (1 - self.validation)), 1)
+        for_training = max(faults.count("") - math.ceil(faults.count("") * self.validation), 1)
         for commit, fault in zip(earlier, faults, strict=True):
             yield logged(commit, "train" if for_training > 0 else "validation", fault)
             for_training -= not fault
@@ -114,7 +115,7 @@ def _faults(repository: Repository, tip: str, log: Sequence[Commit]) -> list[str
     def fault(commit: Commit) -> str:
         signs = {
             "merge_commit": len(commit.parents) > 1,
-            "first_commit": not commit.parents,
+            "shallow_clone" if repository.is_shallow else "first_commit": not commit.parents,
             "bot_commit": commit.is_bots,
             "revert": commit.is_revert,
             "reverted": commit.hash in undone,
