@@ -85,7 +85,8 @@ def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> No
     if record["tokens"]:
         facts.append(f"{record['tokens']:,} tokens")
     if built.recipe.of_commits:
-        facts += [f"{record.get('examples', 0):,} examples", f"commit {record['commit'][:12] or 'unknown'}"]
+        count = record.get("examples", 0)
+        facts += [f"{count:,} example{'s' * (count != 1)}", f"commit {record['commit'][:12] or 'unknown'}"]
     elif built.manifest["rows"] and built.objective.samples:
         facts.append(f"{record['examples']:,} holes that cover {record['middle_bytes']:,} bytes")
     elif record["copies"] > 1:
@@ -93,7 +94,9 @@ def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> No
     printer.title(name, facts)
     own = in_commit(record["commit"]) if built.recipe.of_commits else ""
     skipped = (row for row in built.records("skipped") if full_name(row) == name and row["detail"].startswith(own))
-    copies = (reject for reject in built.records("rejected") if original_of(reject) == name)
+    # A copy names the file of its original, and not which of its changes that is.
+    rejects = () if built.recipe.of_commits else built.records("rejected")
+    copies = (reject for reject in rejects if original_of(reject) == name)
     for lines in (
         [line for *_, line in sorted(_places(built, record))] if built.manifest["rows"] else [],
         [f"skipped: {row['reason']}: {row['detail']}" for row in skipped],

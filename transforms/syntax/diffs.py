@@ -1,6 +1,6 @@
 """The lines that differ between two texts, and unified diffs of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
@@ -36,23 +36,34 @@ def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
     return list(_slid(_bridged(hunks, old), old))
 
 
-def unified(hunks: Iterable[Hunk], old: list[str]) -> str:
-    """Each hunk with the lines around it, short of those that another changes."""
-    hunks, parts, growth = list(hunks), [], 0
-    for number, hunk in enumerate(hunks):
-        first = max(hunk.start - CONTEXT_LINES, hunks[number - 1].end if number else 0)
-        last = min(hunk.end + CONTEXT_LINES, hunks[number + 1].start if number + 1 < len(hunks) else len(old))
-        parts.append(hunk_text(first, old[first : hunk.start], hunk.removed, hunk.added, old[hunk.end : last], growth))
-        growth += hunk.growth
+def unified(hunks: list[Hunk], old: list[str]) -> str:
+    """Hunks whose context would overlap share a header."""
+    parts, shift = [], 0
+    for near in _neighbours(hunks):
+        first = done = max(near[0].start - CONTEXT_LINES, 0)
+        runs = []
+        for hunk in near:
+            runs += [(" ", old[done : hunk.start]), ("-", hunk.removed), ("+", hunk.added)]
+            done = hunk.end
+        parts.append(hunk_text(first, [*runs, (" ", old[done : done + CONTEXT_LINES])], shift))
+        shift += sum(hunk.growth for hunk in near)
     return "".join(parts)
 
 
-def hunk_text(first: int, above: list[str], removed: list[str], added: list[str], below: list[str], shift: int) -> str:
-    """`first` is the number of its first line in the old text, and `shift` how much later that is in the new."""
-    old_count, new_count = (len(above) + len(own) + len(below) for own in (removed, added))
+def hunk_text(first: int, runs: list[tuple[str, list[str]]], shift: int = 0) -> str:
+    """From runs of lines with their signs. The first is line `first` of the old text, and `shift` later in the new."""
+    old_count, new_count = (sum(len(lines) for sign, lines in runs if sign != other) for other in "+-")
     header = f"@@ -{first + bool(old_count)},{old_count} +{first + shift + bool(new_count)},{new_count} @@"
-    signed = zip(" -+ ", (above, removed, added, below), strict=True)
-    return "".join([header, *(f"\n{sign}".join(["", *lines]) for sign, lines in signed), "\n"])
+    return "".join([header, *(f"\n{sign}".join(["", *lines]) for sign, lines in runs), "\n"])
+
+
+def _neighbours(hunks: list[Hunk]) -> list[list[Hunk]]:
+    groups: list[list[Hunk]] = []
+    for hunk in hunks:
+        if not groups or hunk.start - groups[-1][-1].end > 2 * CONTEXT_LINES:
+            groups.append([])
+        groups[-1].append(hunk)
+    return groups
 
 
 def _bridged(hunks: list[Hunk], old: list[str]) -> list[Hunk]:

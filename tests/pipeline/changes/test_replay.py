@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 from functools import lru_cache
+from itertools import groupby
 
 import pytest
 
@@ -32,6 +33,15 @@ def hunks_in(diff):
     return [(int(start) - (count != "0"), body.split("\n")[:-1]) for start, count, body in found]
 
 
+def changed_runs(diff):
+    for start, body in hunks_in(diff):
+        for is_changed, run in groupby(body, lambda line: line[0] != " "):
+            run = list(run)
+            if is_changed:
+                yield start, run
+            start += len(side(run, "- "))
+
+
 def side(body, signs):
     return [line[1:] for line in body if line[0] in signs]
 
@@ -46,8 +56,7 @@ def patched(file, diff):
 def finished(state, parent, diff):
     """The file once the rest of the diff is applied. Each hunk may be done, begun or untouched, and nothing else."""
     ends, old_at, result = {0}, 0, []
-    for start, body in [*hunks_in(diff), (len(parent), [])]:
-        start += next((number for number, line in enumerate(body) if line[0] != " "), 0)
+    for start, body in [*changed_runs(diff), (len(parent), [])]:
         same, removed, added = parent[old_at:start], side(body, "-"), side(body, "+")
         ends = {end + len(same) for end in ends if state[end : end + len(same)] == same}
         ends = {end + size for end in ends for size in range(len(added) + 1) if state[end : end + size] == added[:size]}

@@ -40,3 +40,8 @@ def test_changes_that_lie_very_far_apart_are_refused():
     assert hunks_between(lines, [*lines, "end"]) == [Hunk(30_000, [], ["end"])]
     with pytest.raises(Rejection, match="spread over"):
         hunks_between(lines, ["top", *lines, "end"])
+
+
+def test_near_hunks_share_their_context():
+    old = list("abcde")
+    assert unified(hunks_between(old, list("xbcdy")), old) == "@@ -1,5 +1,5 @@\n-a\n+x\n b\n c\n d\n-e\n+y\n"

@@ -27,7 +27,8 @@ class Edit(Struct, frozen=True):
 
     @property
     def hunk(self) -> str:
-        return hunk_text(self.line - len(self.above), self.above, self.removed, self.added, self.below, 0)
+        runs = [(" ", self.above), ("-", self.removed), ("+", self.added), (" ", self.below)]
+        return hunk_text(self.line - len(self.above), runs)
 
     @property
     def diff(self) -> str:

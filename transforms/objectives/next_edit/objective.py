@@ -141,18 +141,19 @@ class NextEdit(FromCommits):
 
     def _ids(self, moment: Moment) -> tuple[Ids, Ids]:
         prompt, answer = self.template.prompt_parts(moment), self.template.answer_parts(moment)
-        return join(self.start, *self._runs(prompt)), join([], *self._runs(answer))
+        return join(self.start, *self._runs(prompt, False)), join(*self._runs(answer, True))
 
-    def _runs(self, parts: Iterable[Part]) -> Iterator[Any]:
+    def _runs(self, parts: Iterable[Part], continuation: bool) -> Iterator[Any]:
         """All the text between two control tokens is encoded as one, as a server would."""
         text = ""
         for part in parts:
             first, *rest = self._split(part.text) if part.is_template else [part.text]
             text += first
             for control, following in zip(rest[::2], rest[1::2], strict=True):
-                yield from (self.tokenizer.encode(text, continuation=True), [self.tokenizer.controls[control]])
-                text = following
-        yield self.tokenizer.encode(text, continuation=True)
+                yield self.tokenizer.encode(text, continuation=continuation)
+                yield [self.tokenizer.controls[control]]
+                text, continuation = following, True
+        yield self.tokenizer.encode(text, continuation=continuation)
 
 
 def moment_of(example: Example) -> Moment:

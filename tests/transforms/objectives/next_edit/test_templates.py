@@ -131,3 +131,10 @@ def test_a_short_row_loses_old_history_and_far_lines_but_never_the_edit(vocabula
 def test_a_wrong_template_is_refused(vocabulary, own, message):
     with pytest.raises(RequestError, match=message):
         objective(vocabulary, **own)
+
+
+def test_a_prompt_begins_with_sentencepieces_space_as_a_servers_does():
+    path = needs.shared_data("tokenizers", "codellama")
+    next_edit, reference = objective(path, "zeta1"), tokenizers.Tokenizer.from_file(str(path / "tokenizer.json"))
+    prompt = next_edit.sides(made(next_edit))["prompt"].tolist()
+    assert reference.encode(reference.decode(prompt)).ids == prompt
