@@ -48,12 +48,8 @@ def score(held_out: HeldOut, holes: Sequence[Hole], entries: Sequence[Entry]) ->
 
     def figures(name: str, own: Sequence[Marks]) -> dict[str, Any]:
         by_language = _figures_by([hole.language or "unknown" for hole in holes], own)
-        return {
-            "name": name,
-            **_figures(own),
-            "by_language": by_language,
-            "by_kind": _figures_by([it.kind for it in holes], own),
-        }
+        by_kind = _figures_by([hole.kind for hole in holes], own)
+        return {"name": name, **_figures(own), "by_language": by_language, "by_kind": by_kind}
 
     def comparison(name: str, own: Sequence[Marks], other: str, others: Sequence[Marks]) -> dict[str, Any]:
         differences = {metric: compare(*_gains(others, own, metric, groups)) for metric in scoring.compared}
@@ -110,11 +106,12 @@ def _gains(
     first: Sequence[Marks], later: Sequence[Marks], metric: str, groups: Sequence[Group]
 ) -> tuple[list[float], list[Group]]:
     """For the holes that can earn the mark, with their groups."""
-    marks = ((before[metric], after[metric], group) for before, after, group in zip(first, later, groups, strict=True))
-    earned = [
-        (after.earned - before.earned, group) for before, after, group in marks if before and after and after.possible
-    ]
-    return [gain for gain, _ in earned], [group for _, group in earned]
+    gains, earning = [], []
+    for before, after, group in zip(first, later, groups, strict=True):
+        if (old := before[metric]) and (new := after[metric]) and new.possible:
+            gains.append(new.earned - old.earned)
+            earning.append(group)
+    return gains, earning
 
 
 def _notes(entry: Entry) -> Iterator[str]:

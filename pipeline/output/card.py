@@ -174,11 +174,8 @@ def _training(manifest: Manifest) -> Iterator[str]:
         yield "The JSON Lines hold the examples as text, but for those whose code spells a control token."
         load = "DIR" if _loads_text(manifest) else '"json", data_files=f"{DIR}/train/*.jsonl"'
         yield _fenced(f'lines = datasets.load_dataset({load}, split="train")', "python")
-    if (
-        FORMATS.keys() & formats
-        and objective in ("completion", "next-edit")
-        and manifest["rows"]["packing"] == "single"
-    ):
+    is_prompted = objective in ("completion", "next-edit") and manifest["rows"]["packing"] == "single"
+    if FORMATS.keys() & formats and is_prompted:
         yield from (_fenced('rows = datasets.load_dataset(DIR, split="train")  # from Parquet', "python"), _COMPLETION)
     elif FORMATS.keys() & formats:
         yield (

@@ -49,12 +49,15 @@ def commits(repository: Repository, *revisions: str) -> Iterator[Commit]:
         for record in _records(stream):
             name, parents, written, committed, *people, message = record.decode(errors="replace").split("\n", 8)
             dates = (int(date) if date.isdigit() else 0 for date in (written, committed))
-            # The patterns are slow, and few messages have the word.
-            may_undo = "revert" in message.lower()
-            undoing = may_undo and bool(_REVERT.search(message)), _REVERTED.findall(message)
+            undoing = is_revert(message), _REVERTED.findall(message)
             people = list(map(sys.intern, chain(people, *_TRAILER.findall(message))))
             is_bots, subject = _is_bot(*people[:2]), subject_of(message)
             yield Commit(name, parents.split(), next(dates), next(dates), is_bots, *undoing, subject, people)
+
+
+def is_revert(message: str) -> bool:
+    # The pattern is slow, and few messages have the word.
+    return "revert" in message.lower() and bool(_REVERT.search(message))
 
 
 def subject_of(message: str) -> str:

@@ -24,18 +24,18 @@ Versions = tuple[bytes, bytes]
 """A file's hashes before and after."""
 
 
-class Hunk(NamedTuple):
+class RawHunk(NamedTuple):
     start: int
     """The number of the first added line, from 0."""
     removed: list[bytes]
     added: list[bytes]
 
 
-class Change(NamedTuple):
+class FilePatch(NamedTuple):
     path: str
     """Empty for a file that was deleted."""
     versions: Versions
-    hunks: list[Hunk]
+    hunks: list[RawHunk]
 
 
 def patch_pieces(repository: Repository, commits: Iterable[str]) -> Iterator[tuple[str, bytes]]:
@@ -53,7 +53,7 @@ def patch_pieces(repository: Repository, commits: Iterable[str]) -> Iterator[tup
     raise Unusable(f"many of its commits cannot be read ({cause})", WHOLE_CLONE)
 
 
-def changes(repository: Repository, commits: Iterable[str], most_bytes: int) -> Iterator[tuple[str, list[Change]]]:
+def changes(repository: Repository, commits: Iterable[str], most_bytes: int) -> Iterator[tuple[str, list[FilePatch]]]:
     """Those of each commit whose patch is no larger."""
     for commit, pieces in groupby(patch_pieces(repository, commits), itemgetter(0)):
         patch = b""
@@ -82,16 +82,16 @@ def _pieces(repository: Repository, commits: list[str]) -> Iterator[tuple[str, b
                 yield (commit := name.decode()), piece.removesuffix(b"\n")
 
 
-def _change(patch: bytes) -> Change | None:
+def _change(patch: bytes) -> FilePatch | None:
     header, *hunks = _HUNK.split(patch)
     if not hunks:
         return None
     path = _NEW_PATH.search(header)
     name = b"" if not path else path[1] or path[2].decode("unicode_escape").encode("latin-1")
-    return Change(os.fsdecode(name), versions_in(header)[0], list(map(_hunk, hunks[::2], hunks[1::2])))
+    return FilePatch(os.fsdecode(name), versions_in(header)[0], list(map(_hunk, hunks[::2], hunks[1::2])))
 
 
-def _hunk(start: bytes, text: bytes) -> Hunk:
+def _hunk(start: bytes, text: bytes) -> RawHunk:
     lines = text.split(b"\n")
     removed, added = ([line[1:] for line in lines if line.startswith(sign)] for sign in (b"-", b"+"))
-    return Hunk(int(start) - 1, removed, added)
+    return RawHunk(int(start) - 1, removed, added)

@@ -35,7 +35,7 @@ _Record = tuple[str, list[_Version]]
 """The subject, and the versions to try in turn."""
 
 
-class Commit(FromCommits):
+class CommitFormat(FromCommits):
     uses_every_change = True
     loses = "the lines that are far from a change, but in the examples that have the whole file"
 

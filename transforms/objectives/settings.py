@@ -13,7 +13,7 @@ OBJECTIVES = {
     "fim": "fim:Fim",
     "completion": "completion.objective:Completion",
     "next-edit": "next_edit.objective:NextEdit",
-    "commit": "commit:Commit",
+    "commit": "commit:CommitFormat",
     "causal": "causal:Causal",
     "glm": "glm:Glm",
     "span-corruption": "span_corruption:SpanCorruption",

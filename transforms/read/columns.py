@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from fimbeam.transforms.core.change import paired
 from fimbeam.transforms.core.document import Document, Reject, Value
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.normal import normal_columns, normal_path, normal_text
-from fimbeam.transforms.git.log import subject_of
+from fimbeam.transforms.read import commit_rows
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
@@ -27,11 +27,6 @@ _KNOWN = {
     "license": ("license", "licenses", "max_stars_repo_licenses", "detected_licenses", "licence"),
     "stars": ("stars", "max_stars_count", "star_events_count"),
     "description": ("description", "docstring", "func_documentation_string"),
-}  # fmt: skip
-# CommitPack's, which come first where commits are read.
-_OF_COMMITS = {
-    "text": ("new_contents",), "old_text": ("old_contents",), "path": ("new_file",), "old_path": ("old_file",),
-    "repo": ("repos",), "description": ("subject", "message"), "commit": ("commit",),
 }  # fmt: skip
 # The other names of the text are CodeSearchNet's copies of one function.
 _RIVAL_TEXTS = _KNOWN["text"][:5]
@@ -50,7 +45,7 @@ class Columns:
         self._fragment = not _FUNCTION_COLUMNS.isdisjoint(self._names)
         self._known = _KNOWN
         if settings.of_commits:
-            self._known = _KNOWN | {field: own + _KNOWN.get(field, ()) for field, own in _OF_COMMITS.items()}
+            self._known = _KNOWN | {field: own + _KNOWN.get(field, ()) for field, own in commit_rows.NAMES.items()}
         self.keys = {field: keys for field in self._known if (keys := self._find(field, names))}
         """For each field that is present, its column, followed by the keys below it if it is nested."""
         self.kept = {name: self._named(name, names) for name in settings.keep_columns}
@@ -115,24 +110,18 @@ class Columns:
 
     def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
         """`place` names the file and line, for a rejection."""
-        if self._settings.of_commits:
-            return self._change(row, number, place)
         repo, path = _string(self._value(row, "repo")), _string(self._value(row, "path"))
-        return self._version(row, repo, normal_path(path), self._value(row, "text"), number, place)
-
-    def _change(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
-        values = {field: _string(self._value(row, field)) for field in _OF_COMMITS if not field.endswith("text")}
-        # It lists every fork that has the commit.
-        repo, path = values["repo"].partition(",")[0], normal_path(values["path"] or values["old_path"])
-        old_path = normal_path(values["old_path"]) or path
-        old = self._version(row, repo, old_path, self._value(row, "old_text"), number, place)
-        new = self._version(row, repo, path, self._value(row, "text"), number, place)
-        commit = values["commit"] if re.fullmatch("[0-9a-fA-F]{1,64}", values["commit"]) else ""
-        return paired(old, new, commit=commit, description=subject_of(normal_text(values["description"])))
+        if not self._settings.of_commits:
+            return self._version(row, number, place, repo, path, "text")
+        old_path, commit, message = (_string(self._value(row, it)) for it in ("old_path", "commit", "description"))
+        version = partial(self._version, row, number, place, commit_rows.first_of(repo))
+        old, new = version(old_path or path, "old_text"), version(path or old_path, "text")
+        return commit_rows.change_of(old, new, commit, message)
 
     def _version(
-        self, row: Mapping[str, Any], repo: str, path: str, text: Any, number: int, place: str
+        self, row: Mapping[str, Any], number: int, place: str, repo: str, path: str, field: str
     ) -> Document | Reject:
+        path, text = normal_path(path), self._value(row, field)
         if isinstance(text, bytes):
             try:
                 text = decode(text, self._settings.legacy_encoding)

@@ -66,7 +66,7 @@ class RepositoryFiles:
         return Declarations(children, read)
 
 
-class Versions(RepositoryFiles):
+class VersionedFiles(RepositoryFiles):
     """For a few files each of many commits. What a tree declares seldom changes, and is slow to find out."""
 
     def __init__(self, repository: Repository, repo: str, number: int, settings: ReadSettings) -> None:

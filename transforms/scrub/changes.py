@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from fimbeam.transforms.core.change import Change, by_commit
 from fimbeam.transforms.core.words import Replacer
-from fimbeam.transforms.scrub.scrub import Replaced, scrub_document, scrub_text, with_scrubbed
+from fimbeam.transforms.scrub.scrub import Replaced, scrub_document, scrub_text, unless_emptied, with_scrubbed
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.scrub.stand_ins import MARK, StandIns
 from fimbeam.transforms.scrub.values import is_password
-from fimbeam.transforms.staging.batch import Batch
+from fimbeam.transforms.staging.batch import Batch, Record
 
 
 def scrub_changes(batch: Batch, settings: ScrubSettings) -> Batch:
@@ -18,20 +18,22 @@ def scrub_changes(batch: Batch, settings: ScrubSettings) -> Batch:
     return with_scrubbed(batch, scrubbed, settings)
 
 
-def _scrub_commit(changes: list[Change], settings: ScrubSettings) -> Iterator[tuple[Change, Replaced]]:
-    stand_ins = StandIns()
+def _scrub_commit(changes: list[Change], settings: ScrubSettings) -> Iterator[tuple[Record, Replaced]]:
+    stand_ins, in_subject = StandIns(), Counter[str]()
     scrubbed = [_scrub_sides(replace(change, description=""), settings, stand_ins) for change in changes]
-    subject = scrub_text(changes[0].description, settings, in_subject := Counter[str](), stand_ins)
-    scrubbed[0][1].extend((0, kind) for kind in in_subject.elements())
+    subject = scrub_text(changes[0].description, settings, in_subject, stand_ins)
+    _, in_first_file = scrubbed[0]
+    in_first_file += ((0, kind) for kind in in_subject.elements())
+
     # What a name gave away in one text may stand in another with nothing to mark it.
     secrets = {value.decode(): it.decode() for value, it in stand_ins.given.items() if it.startswith(MARK)}
-    in_prose = Replacer(secrets) if secrets else str
-    in_code = Replacer({value: it for value, it in secrets.items() if is_password(value.encode())}) if secrets else str
+    subject = Replacer(secrets)(subject)
+    in_code = Replacer({value: it for value, it in secrets.items() if is_password(value.encode())})
     given = [it.decode() for it in stand_ins.given.values()]
-    for change, replaced in scrubbed:
+    for as_read, (change, replaced) in zip(changes, scrubbed, strict=True):
         old = change.old and replace(change.old, text=in_code(change.old.text))
-        sides = replace(change, text=in_code(change.text), old=old)
-        yield replace(sides, description=in_prose(subject), stand_ins=given), replaced
+        change = replace(change, text=in_code(change.text), old=old, description=subject, stand_ins=given)
+        yield unless_emptied(change) if as_read.text else change, replaced
 
 
 def _scrub_sides(change: Change, settings: ScrubSettings, stand_ins: StandIns) -> tuple[Change, Replaced]:

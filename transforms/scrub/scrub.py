@@ -14,7 +14,6 @@ from fimbeam.transforms.staging.batch import Batch, Record
 from fimbeam.transforms.syntax.license import license_header_end, strip_license_header
 
 _NAMES = ("repo", "path", "description", "license")
-_HEADER = "license_header"
 _ONLY_A_HEADER = "nothing is left without its licence header"
 _MOST_ROUNDS = 4
 
@@ -24,17 +23,22 @@ Replaced = list[tuple[int, str]]
 
 
 def scrub_batch(batch: Batch, settings: ScrubSettings) -> Batch:
-    return with_scrubbed(batch, (scrub_document(document, settings) for document in batch.documents), settings)
+    scrubbed = (scrub_document(document, settings) for document in batch.documents)
+    return with_scrubbed(batch, ((unless_emptied(document), replaced) for document, replaced in scrubbed), settings)
 
 
-def with_scrubbed(batch: Batch, scrubbed: Iterable[tuple[Document, Replaced]], settings: ScrubSettings) -> Batch:
-    """The batch with these documents, a list of their replacements, and nothing secret in its rejects."""
+def unless_emptied(document: Document) -> Record:
+    is_empty = not document.split and (not document.text or document.text.isspace())
+    return document.rejected("empty", _ONLY_A_HEADER) if is_empty else document
+
+
+def with_scrubbed(batch: Batch, scrubbed: Iterable[tuple[Record, Replaced]], settings: ScrubSettings) -> Batch:
+    """The batch with these in the place of its documents, their replacements, and nothing secret in its rejects."""
     records: list[Record] = []
     replacements: list[Replacement] = []
-    for document, replaced in scrubbed:
-        replacements += [Replacement(document.repo, document.path, line, kind) for line, kind in replaced]
-        is_empty = any(kind == _HEADER for _, kind in replaced) and not document.text.strip()
-        records.append(document.rejected("empty", _ONLY_A_HEADER) if is_empty else document)
+    for record, replaced in scrubbed:
+        replacements += [Replacement(record.repo, record.path, line, kind) for line, kind in replaced]
+        records.append(record)
     for kind, count in Counter(replacement.kind for replacement in replacements).items():
         batch.tally.count("scrubbed", kind, amount=count)
     rejects = [_scrub_reject(reject, settings) for reject in batch.rejects]
@@ -78,7 +82,7 @@ def _scrub_code(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tupl
     start = end - (len(text) - len(stripped))
     first, gone = text.count("\n", 0, start) + 1, text.count("\n", start, end)
     text, replaced = _replace(stripped, settings, stand_ins)
-    return text, [(first, _HEADER), *((line + gone * (line >= first), kind) for line, kind in replaced)]
+    return text, [(first, "license_header"), *((line + gone * (line >= first), kind) for line, kind in replaced)]
 
 
 def _replace(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[str, Replaced]:

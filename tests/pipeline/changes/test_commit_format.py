@@ -33,6 +33,8 @@ ROWS = [
     ROW | {"commit": "2f" * 20, "repos": "shop/web"},
     ROW | {"new_contents": "", "old_file": "c.py", "new_file": "c.py"},
     ROW | {"new_contents": "z = 3\n", "subject": ""},
+    ROW | {"new_contents": "z = 4\n", "subject": 'Revert "Raise x"'},
+    ROW | {"new_contents": "z = 5\n", "subject": "Merge branch 'main'"},
 ]
 
 
@@ -46,7 +48,8 @@ def test_a_row_of_commitpack_has_these_very_ids(built, tmp_path):
     [line] = lines(folder)
     assert line["text"] == "<commit_before>x = 1\n<commit_msg>Raise x<commit_after>x = 2\n<|endoftext|>"
     assert (line["repo"], line["path"], line["language"], line["commit"]) == ("shop/api", "a.py", "python", "1f" * 20)
-    assert sorted(row["reason"] for row in records(folder, "rejected")) == ["duplicate", "empty", "no_message"]
+    reasons = sorted(row["reason"] for row in records(folder, "rejected"))
+    assert reasons == ["duplicate", "empty", "merge_commit", "no_message", "revert"]
 
 
 def test_every_form_of_the_rows_gives_the_same_shards(built, tmp_path):

@@ -91,3 +91,11 @@ def test_the_summary_and_the_page_show_the_baseline(evaluate, edits, tmp_path):
 def test_the_commit_objective_is_scored_on_the_code_after(evaluate, commits):
     scores = evaluate(commits, lambda line: line["text"].partition("<commit_after>")[2])
     assert scores["results"][0]["exact_edit"] == 1 and scores["baseline"]["exact_match"] == 0
+
+
+def test_without_a_test_the_held_out_commits_are_scored(fimbeam, built, shop):
+    folder = built(shop, {"mix.validation": 0.3, "next_edit.template": "zeta1"})
+    output = fimbeam("eval", folder, "--predictions", folder / "validation/part-00000.jsonl", "--json")[1]
+    scores = json.loads(output)
+    assert figures(scores["results"][0]) == [1, 1, 1, 0]
+    assert scores["groups"] == len({line["commit"] for line in lines(folder, "validation")})

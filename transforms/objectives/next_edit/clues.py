@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from fimbeam.transforms.objectives.next_edit.steps import Step, Swap, names_in
+from fimbeam.transforms.objectives.next_edit.steps import CommitStep, Swap, names_in
 from fimbeam.transforms.syntax.lines import PROSE
 
 _FEW_LINES, _FEW_SWAPS, _FEW_TOKENS = 6, 3, 6
@@ -18,7 +18,7 @@ class Clue(NamedTuple):
     """How many steps back it lies."""
 
 
-def clue_for(step: Step, recent: Sequence[Step]) -> Clue | None:
+def clue_for(step: CommitStep, recent: Sequence[CommitStep]) -> Clue | None:
     """`recent` has the latest step first."""
     if max(len(step.hunk.removed), len(step.hunk.added)) > _FEW_LINES or not step.swaps:
         return None
@@ -29,7 +29,7 @@ def clue_for(step: Step, recent: Sequence[Step]) -> Clue | None:
     return None
 
 
-def _repeats(step: Step, earlier: Step) -> bool:
+def _repeats(step: CommitStep, earlier: CommitStep) -> bool:
     """The same tokens are swapped again, as in a rename or a new argument at one more call."""
     if not set(step.swaps) <= set(earlier.swaps) or not step.words:
         return False
@@ -39,7 +39,7 @@ def _repeats(step: Step, earlier: Step) -> bool:
     return all(names_in(list(gone)) for gone, _ in step.swaps) or _shares_place(step, earlier)
 
 
-def _carries_name(step: Step, earlier: Step) -> bool:
+def _carries_name(step: CommitStep, earlier: CommitStep) -> bool:
     """A line that mentions what was just changed gains or loses the same names, as a caller does a parameter."""
     if not (step.hunk.removed and step.hunk.added) or step.is_import or not all(map(_is_small, step.swaps)):
         return False
@@ -53,7 +53,7 @@ def _carries_name(step: Step, earlier: Step) -> bool:
     return is_known and (bool(came and went) or _shares_place(step, earlier))
 
 
-def _imports(step: Step, earlier: Step) -> bool:
+def _imports(step: CommitStep, earlier: CommitStep) -> bool:
     """A name that was just used is imported, or one that was just given up no longer is."""
     if not step.is_import or earlier.is_import or earlier.change is not step.change:
         return False
@@ -62,13 +62,13 @@ def _imports(step: Step, earlier: Step) -> bool:
     return len(step.hunk.removed) == 1 and bool(step.lost_words & earlier.lost_words)
 
 
-def _is_used(step: Step, earlier: Step) -> bool:
+def _is_used(step: CommitStep, earlier: CommitStep) -> bool:
     if step.hunk.removed:
         return bool(step.new_words or step.lost_words) and step.new_words <= earlier.new_words
     return bool(step.new_words & earlier.new_words)
 
 
-def _removes_use(step: Step, earlier: Step) -> bool:
+def _removes_use(step: CommitStep, earlier: CommitStep) -> bool:
     """A line goes that uses a name which has just gone from the whole file."""
     if step.hunk.added or len(step.hunk.removed) > 1 or step.is_import or step.change.language in PROSE:
         return False
@@ -76,7 +76,7 @@ def _removes_use(step: Step, earlier: Step) -> bool:
     return any(name not in earlier.change.text and name not in step.change.text for name in gone)
 
 
-def _shares_place(step: Step, earlier: Step) -> bool:
+def _shares_place(step: CommitStep, earlier: CommitStep) -> bool:
     kept = step.old_words & step.added_words & earlier.old_words
     return any(len(name) >= _TELLING_LETTERS for name in kept)
 
@@ -85,7 +85,7 @@ def _is_small(swap: Swap) -> bool:
     return max(map(len, swap)) <= _FEW_TOKENS
 
 
-_SIGNS: dict[str, Callable[[Step, Step], bool]] = {
+_SIGNS: dict[str, Callable[[CommitStep, CommitStep], bool]] = {
     "repeat": _repeats,
     "import": _imports,
     "name": _carries_name,

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fimbeam.transforms.core.change import Change, Hunk
-from fimbeam.transforms.objectives.next_edit.steps import Step
+from fimbeam.transforms.objectives.next_edit.steps import CommitStep
 from fimbeam.transforms.syntax.lines import PROSE
 
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|examples?)(?:[/_.-]|$)|[a-z](?:Tests?|Spec)\.")
@@ -16,18 +16,18 @@ _SITTING_LINES = 20
 """A longer insertion is several edits."""
 
 
-def ordered(commit: list[Change]) -> list[Step]:
-    files = [[Step(change, *pair) for pair in enumerate(_sittings(change))] for change in commit]
+def ordered(commit: list[Change]) -> list[CommitStep]:
+    files = [[CommitStep(change, *pair) for pair in enumerate(_sittings(change))] for change in commit]
     mentions = Counter(word for steps in files for word in set().union(*(step.words for step in steps)))
 
-    def rank(steps: list[Step]) -> tuple[object, ...]:
+    def rank(steps: list[CommitStep]) -> tuple[object, ...]:
         path, lent = steps[0].change.path, sum(mentions[name] - 1 for step in steps for name in step.defined)
         return steps[0].change.language in PROSE, bool(_TEST.search(path)), -lent, path
 
     return [step for steps in sorted(files, key=rank) for step in _in_file(steps)]
 
 
-def _in_file(steps: list[Step]) -> list[Step]:
+def _in_file(steps: list[CommitStep]) -> list[CommitStep]:
     """From the top, but a changed definition before the steps that mention it."""
     code = [step for step in steps if not step.is_import]
     mentions = Counter(word for step in code for word in step.words)
@@ -35,7 +35,7 @@ def _in_file(steps: list[Step]) -> list[Step]:
     return _with_imports(code, steps)
 
 
-def _with_imports(code: list[Step], steps: list[Step]) -> list[Step]:
+def _with_imports(code: list[CommitStep], steps: list[CommitStep]) -> list[CommitStep]:
     """A new one follows the first use of its name, and an old one the last. In a new file they are typed first."""
     places = {step: float(place) for place, step in enumerate(code)}
     for step in (step for step in steps if step.is_import):

@@ -11,7 +11,7 @@ from fimbeam.transforms.core.change import Change, Hunk
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import one_line
 from fimbeam.transforms.objectives.next_edit.moment import NO_EDIT, Edit, Moment
-from fimbeam.transforms.objectives.next_edit.steps import TOKEN, Step
+from fimbeam.transforms.objectives.next_edit.steps import TOKEN, CommitStep
 from fimbeam.transforms.objectives.next_edit.stops import SHOWN_EDITS, Stop
 from fimbeam.transforms.objectives.next_edit.templates import Template
 from fimbeam.transforms.syntax.diffs import CONTEXT_LINES, lines_of, text_of
@@ -38,10 +38,10 @@ class _Buffer:
     path: str
     lines: list[str]
     is_new: bool
-    pending: list[Step]
-    done: list[Step] = field(default_factory=list)
+    pending: list[CommitStep]
+    done: list[CommitStep] = field(default_factory=list)
 
-    def placed(self, step: Step) -> Hunk:
+    def placed(self, step: CommitStep) -> Hunk:
         """The step's hunk, where its lines are by now."""
         shift = sum(other.hunk.growth for other in self.done if other.number < step.number)
         return step.hunk._replace(start=step.hunk.start + shift)
@@ -51,7 +51,7 @@ class _Buffer:
         below = self.lines[hunk.end : hunk.end + CONTEXT_LINES]
         return Edit(self.path, hunk.start, above, hunk.removed, hunk.added, below, self.is_new and not self.done)
 
-    def make(self, step: Step) -> Edit:
+    def make(self, step: CommitStep) -> Edit:
         edit = self.edit(hunk := self.placed(step))
         self.lines = _applied(self.lines, hunk)
         self.pending.remove(step)
@@ -60,7 +60,7 @@ class _Buffer:
 
 
 def moments(
-    steps: Sequence[Step], stops: Sequence[Stop], template: Template, draws: Draws
+    steps: Sequence[CommitStep], stops: Sequence[Stop], template: Template, draws: Draws
 ) -> Iterator[tuple[Change, Moment]]:
     history: list[Edit] = []
     # A file's steps stand together.
@@ -75,7 +75,7 @@ def moments(
 
 
 def _moment(
-    buffer: _Buffer, step: Step, stop: Stop, history: list[Edit], template: Template, draws: Draws
+    buffer: _Buffer, step: CommitStep, stop: Stop, history: list[Edit], template: Template, draws: Draws
 ) -> Moment | None:
     made, target = _parted(buffer.placed(step), stop)
     is_begun = bool(made.removed or made.added)

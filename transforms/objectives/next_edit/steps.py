@@ -33,7 +33,7 @@ Swap = tuple[Tokens, Tokens]
 
 
 @dataclass(eq=False)
-class Step:
+class CommitStep:
     change: Change
     number: int
     """Among its file's, from the top."""

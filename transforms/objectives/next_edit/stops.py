@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.objectives.next_edit.clues import clue_for, echoed
 from fimbeam.transforms.objectives.next_edit.moment import GUESS, NO_EDIT
-from fimbeam.transforms.objectives.next_edit.steps import TOKEN, Step, names_in, swaps_between, tokens_in
+from fimbeam.transforms.objectives.next_edit.steps import TOKEN, CommitStep, names_in, swaps_between, tokens_in
 from fimbeam.transforms.syntax.lines import PROSE
 
 SHOWN_EDITS = 6
@@ -34,7 +34,7 @@ class Stop(NamedTuple):
     most_lines: int | None = None
 
 
-def predictable_stops(steps: Sequence[Step], draws: Draws) -> list[Stop]:
+def predictable_stops(steps: Sequence[CommitStep], draws: Draws) -> list[Stop]:
     found: dict[str, list[Stop]] = {kind: [] for kind in _MOST_OF_KIND}
     for place, step in enumerate(steps):
         for stop in _stops_in(place, step, _recent(steps, place), draws):
@@ -42,7 +42,7 @@ def predictable_stops(steps: Sequence[Step], draws: Draws) -> list[Stop]:
     return [stop for kind, stops in found.items() for stop in _some(stops, _MOST_OF_KIND[kind], draws)]
 
 
-def uniform_stops(steps: Sequence[Step], draws: Draws) -> list[Stop]:
+def uniform_stops(steps: Sequence[CommitStep], draws: Draws) -> list[Stop]:
     """At any changed line, as Zed splits a commit. An added one is partly typed."""
     stops = []
     for place, step in enumerate(steps):
@@ -55,7 +55,7 @@ def uniform_stops(steps: Sequence[Step], draws: Draws) -> list[Stop]:
     return [*_some(stops, _UNIFORM_STOPS, draws), *_some(pauses, 1, draws)]
 
 
-def _stops_in(place: int, step: Step, recent: list[Step], draws: Draws) -> Iterator[Stop]:
+def _stops_in(place: int, step: CommitStep, recent: list[CommitStep], draws: Draws) -> Iterator[Stop]:
     _, removed, added = step.hunk
     yield _pause(place, step)
     if clue := clue_for(step, recent):
@@ -69,11 +69,11 @@ def _stops_in(place: int, step: Step, recent: list[Step], draws: Draws) -> Itera
         yield from _last_line(place, step, recent, draws)
 
 
-def _pause(place: int, step: Step) -> Stop:
+def _pause(place: int, step: CommitStep) -> Stop:
     return Stop(place, NO_EDIT, 0, len(step.hunk.removed), len(step.hunk.added))
 
 
-def _begun(step: Step, kind: str, earlier: Step, draws: Draws) -> tuple[int, int] | None:
+def _begun(step: CommitStep, kind: str, earlier: CommitStep, draws: Draws) -> tuple[int, int] | None:
     """Nothing shows where a new line belongs until it is begun. Of an import, all that the clue does not give is."""
     number, line = next((number, line) for number, line in enumerate(step.hunk.added) if line.strip())
     first, last = 0, len(line) // 2
@@ -85,7 +85,7 @@ def _begun(step: Step, kind: str, earlier: Step, draws: Draws) -> tuple[int, int
     return (number, typed) if names_in([line[typed:]]) else None
 
 
-def _within(place: int, step: Step) -> Stop | None:
+def _within(place: int, step: CommitStep) -> Stop | None:
     """Where lines in a row change alike, the first shows the way for the rest."""
     _, removed, added = step.hunk
     done = max(len(removed) - SHOWN_EDITS, 1)
@@ -93,7 +93,7 @@ def _within(place: int, step: Step) -> Stop | None:
     return Stop(place, "repeat", 0, done, done) if left and left <= made else None
 
 
-def _last_line(place: int, step: Step, recent: list[Step], draws: Draws) -> Iterator[Stop]:
+def _last_line(place: int, step: CommitStep, recent: list[CommitStep], draws: Draws) -> Iterator[Stop]:
     """The end of the step's last line of words is an echo if the history has it too, and else a guess."""
     _, removed, added = step.hunk
     number = max((number for number, line in enumerate(added) if any(map(str.isalpha, line))), default=None)
@@ -121,7 +121,7 @@ def _typed(line: str, first: int, last: int, draws: Draws) -> int:
     return token.start() + 2 if may_break and draws.chance(_IN_WORD_RATE) else token.end()
 
 
-def _recent(steps: Sequence[Step], place: int) -> list[Step]:
+def _recent(steps: Sequence[CommitStep], place: int) -> list[CommitStep]:
     """The latest first. One place in the prompt is left for the typing."""
     recent, lines = [], 0
     for step in steps[max(place - SHOWN_EDITS + 1, 0) : place][::-1]:

@@ -11,9 +11,9 @@ from fimbeam.transforms.engine import Inputs, Output, Tally
 from fimbeam.transforms.git.opening import opened, reaching
 from fimbeam.transforms.git.touched import Touched, touched_files
 from fimbeam.transforms.read.curate import send_part
-from fimbeam.transforms.read.history.survey import SHARES, Logged, Share
+from fimbeam.transforms.read.history.survey import SHARES, Logged, LogShare
 from fimbeam.transforms.read.repositories import UNREACHABLE, address_in
-from fimbeam.transforms.read.repository_files import Versions
+from fimbeam.transforms.read.repository_files import VersionedFiles
 from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.staging.batch import Record, Step, batches_of_groups, run_steps
@@ -33,12 +33,12 @@ class ReadChanges:
     takes, gives, activity = (SHARES,), (PARTS,), "curate"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        commits = self._commits(self.seal.open(inputs[SHARES][0], Share), output.tally)
+        commits = self._commits(self.seal.open(inputs[SHARES][0], LogShare), output.tally)
         for number, batch in enumerate(batches_of_groups(commits, self.settings.batch_bytes, output.tally)):
             output.tally.count("funnel", "read", amount=len(batch.rejects))
             send_part(run_steps(self.steps, batch), f"{output.name}-{number}", output)
 
-    def _commits(self, share: Share, tally: Tally) -> Iterator[Sequence[Record]]:
+    def _commits(self, share: LogShare, tally: Tally) -> Iterator[Sequence[Record]]:
         """The records of each."""
         repo, wanted = share.source.files[0].repo, []
         yield share.unreachable
@@ -55,7 +55,7 @@ class ReadChanges:
             reaching(address, self.settings.quarantine) as faults,
             opened(address, share.source.files[0].stamp, needs_history=True) as repository,
         ):
-            files = Versions(repository, repo, share.source.input, self.settings)
+            files = VersionedFiles(repository, repo, share.source.input, self.settings)
             touched = touched_files(repository, [commit.hash for commit in wanted], MOST_FILES)
             yield from (_changes(files, commit, touched[commit.hash]) for commit in wanted)
         yield [Reject(repo, "", UNREACHABLE, cause) for cause in faults]
@@ -65,7 +65,7 @@ class ReadChanges:
         return "" if Draws(self.seed, "commit", commit.hash).chance(self.rates[side]) else reason
 
 
-def _changes(files: Versions, commit: Logged, touched: list[Touched]) -> list[Record]:
+def _changes(files: VersionedFiles, commit: Logged, touched: list[Touched]) -> list[Record]:
     if not touched:
         return [Reject(files.repo, "", "empty", in_commit(commit.hash, "it changes no file"))]
     if len(touched) > MOST_FILES:

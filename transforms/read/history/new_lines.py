@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import KIB
 from fimbeam.transforms.git.log import Commit, commits, is_new_work, reformattings
-from fimbeam.transforms.git.patches import Change, Versions, changes, patch_pieces, versions_in, without_hunk_headers
+from fimbeam.transforms.git.patches import FilePatch, Versions, changes, patch_pieces, versions_in, without_hunk_headers
 from fimbeam.transforms.git.repository import Repository
 from fimbeam.transforms.staging.phrases import Phrases, letters
 from fimbeam.transforms.syntax.languages import language_of, needs_text
@@ -75,11 +75,11 @@ def _sample(repository: Repository, names: list[str], holes: int, seed: int) -> 
     return sample
 
 
-def _is_code(change: Change) -> bool:
+def _is_code(change: FilePatch) -> bool:
     return bool(change.path) and (language_of(change.path) not in PROSE or needs_text(change.path))
 
 
-def _added(change: Change, removed: bytes) -> Added:
+def _added(change: FilePatch, removed: bytes) -> Added:
     """What the commit also `removed` was only moved or formatted."""
     lines: dict[int, bytes] = {}
     new = []

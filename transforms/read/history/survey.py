@@ -37,7 +37,7 @@ class Logged(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Share:
+class LogShare:
     """A run of one repository's commits."""
 
     source: Source
@@ -66,16 +66,16 @@ class Survey:
                 sealed = self.listing.seal.store(share, output, _COMMIT_BYTES * len(share.commits), named_by)
                 output.send(SHARES, Key(sealed.digest), sealed)
 
-    def _shares(self, source: Source, output: Output) -> Iterator[Share]:
+    def _shares(self, source: Source, output: Output) -> Iterator[LogShare]:
         file, faults = source.files[0], [source.files[0].fault]
         if not file.fault:
             address = address_in(source)
             with reaching(address, self.listing.settings.quarantine) as faults:
                 log = self._log(address, source, output)
                 size = max(_CLONE_COMMITS, len(log) // _CLONES + 1) if address.is_remote else _SHARE_COMMITS
-                yield from (Share(source, log[start : start + size]) for start in range(0, len(log), size))
+                yield from (LogShare(source, log[start : start + size]) for start in range(0, len(log), size))
         if faults:
-            yield Share(source, unreachable=[Reject(file.repo, "", UNREACHABLE, cause) for cause in faults])
+            yield LogShare(source, unreachable=[Reject(file.repo, "", UNREACHABLE, cause) for cause in faults])
 
     def _log(self, address: Address, source: Source, output: Output) -> list[Logged]:
         with opened(address, source.files[0].stamp, needs_history=True) as repository:
