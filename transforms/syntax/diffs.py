@@ -27,16 +27,19 @@ def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
         width -= Prefix.similarity(old, new) + Postfix.similarity(old, new)
     if width > _WIDEST:
         raise Rejection("huge_commit", f"its changes are spread over {width} lines, limit {_WIDEST}")
-    hunks: list[Hunk] = []
+    return list(_slid(_bridged(list(differences(old, new)), old), old))
+
+
+def differences(old: list[str], new: list[str]) -> Iterator[Hunk]:
+    """What lies between the runs of a longest common subsequence, of lines or of tokens."""
     old_at = new_at = 0
     for old_start, new_start, size in Indel.opcodes(old, new).as_matching_blocks():
         if (old_start, new_start) != (old_at, new_at):
-            hunks.append(Hunk(old_at, old[old_at:old_start], new[new_at:new_start]))
+            yield Hunk(old_at, old[old_at:old_start], new[new_at:new_start])
         old_at, new_at = old_start + size, new_start + size
-    return list(_slid(_bridged(hunks, old), old))
 
 
-def unified(hunks: list[Hunk], old: list[str]) -> str:
+def unified(hunks: Sequence[Hunk], old: list[str]) -> str:
     """Hunks whose context would overlap share a header."""
     parts, shift = [], 0
     for near in _neighbours(hunks):
@@ -57,7 +60,7 @@ def hunk_text(first: int, runs: list[tuple[str, list[str]]], shift: int = 0) -> 
     return "".join([header, *(f"\n{sign}".join(["", *lines]) for sign, lines in runs), "\n"])
 
 
-def _neighbours(hunks: list[Hunk]) -> list[list[Hunk]]:
+def _neighbours(hunks: Sequence[Hunk]) -> list[list[Hunk]]:
     groups: list[list[Hunk]] = []
     for hunk in hunks:
         if not groups or hunk.start - groups[-1][-1].end > 2 * CONTEXT_LINES:

@@ -51,6 +51,7 @@ def test_every_commit_is_kept_or_rejected_with_its_reason(built, tmp_path, objec
     rejected("generated", {"api_pb2.py": function("g")}, "api_pb2.py")
     rejected("huge_commit", {f"many/m{number}.py": function(f"h{number}") for number in range(31)})
     rejected("huge_commit", {"long.py": "".join(function(f"i{number}") for number in range(130))}, "long.py")
+    rejected("huge_commit", {"wide.md": "".join(f"word{it}" + " \n"[it % 100 == 0] for it in range(12_000))}, "wide.md")
     rejected("deleted_file", {"old.py": None}, "old.py")
     rejected("moved_file", {"from.py": None, "to.py": function("f")}, "to.py")
     rejected("empty", {})

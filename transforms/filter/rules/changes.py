@@ -9,7 +9,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.staging.batch import Batch, Record
 from fimbeam.transforms.syntax.diffs import hunks_between, lines_of
 
-MOST_LINES = 600
+_MOST_LINES, _MOST_CHARACTERS = 600, 100_000
 _LAYOUT = re.compile(r",(?=\s*+[)\]}])|;$|\s++", re.MULTILINE)
 _MAYBE_LAYOUT = str.maketrans("'", '"', " \t\n\f\v,;")
 
@@ -25,9 +25,11 @@ def _judged(changes: list[Change]) -> Iterator[Record]:
             compared.append(replace(change, hunks=_hunks(change)))
         except Rejection as rejection:
             yield change.rejected(rejection.reason, rejection.detail)
-    size = sum(len(hunk.removed) + len(hunk.added) for change in compared for hunk in change.hunks)
-    excess = f"it changes {size} lines, limit {MOST_LINES}"
-    yield from (change.rejected("huge_commit", excess) if size > MOST_LINES else change for change in compared)
+    lines = [line for change in compared for hunk in change.hunks for line in hunk.removed + hunk.added]
+    size = sum(map(len, lines))
+    is_huge = len(lines) > _MOST_LINES or size > _MOST_CHARACTERS
+    excess = f"it changes {len(lines)} lines of {size} characters, limits {_MOST_LINES} and {_MOST_CHARACTERS}"
+    yield from (change.rejected("huge_commit", excess) if is_huge else change for change in compared)
 
 
 def _hunks(change: Change) -> list[Hunk]:

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from rapidfuzz.distance import Indel
-
 from fimbeam.transforms.core.change import Change, Hunk
+from fimbeam.transforms.syntax.diffs import differences
 
 TOKEN = re.compile(r"\w+|\S")
 _NAME = re.compile(r"[^\W\d]\w+")
@@ -19,6 +18,8 @@ _DEFINITION = re.compile(
     r"|^ {0,4}(?:(?:public|private|protected|internal|static|extern) |(?=\w))[\w<>\[\], *&:]{1,80}[ *&](\w+)\([^;]*$"
 )
 _LONGEST_DEFINITION = 200
+_MOST_TOKENS = 5000
+"""Comparing takes memory for their square."""
 _GO_IMPORT = re.compile(r'\t(?:[\w.]+ )?"[\w./-]+"$')
 _KEYWORDS = """
 and as async await bool break case char class const continue def else elif err false False fn for from func function if
@@ -85,10 +86,7 @@ def names_in(lines: list[str]) -> set[str]:
 
 
 def swaps_between(removed: list[str], added: list[str]) -> list[Swap]:
-    old, new, swaps = tokens_in(removed), tokens_in(added), []
-    old_at = new_at = 0
-    for old_start, new_start, size in Indel.opcodes(old, new).as_matching_blocks():
-        if (old_start, new_start) != (old_at, new_at):
-            swaps.append((tuple(old[old_at:old_start]), tuple(new[new_at:new_start])))
-        old_at, new_at = old_start + size, new_start + size
-    return swaps
+    old, new = tokens_in(removed), tokens_in(added)
+    if min(len(old), len(new)) > _MOST_TOKENS:
+        return []
+    return [(tuple(gone), tuple(come)) for _, gone, come in differences(old, new)]

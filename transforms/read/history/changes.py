@@ -19,7 +19,7 @@ from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.staging.batch import Record, Step, batches_of_groups, run_steps
 from fimbeam.transforms.staging.part import PARTS
 
-MOST_FILES = 30
+_MOST_FILES = 30
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class ReadChanges:
             opened(address, share.source.files[0].stamp, needs_history=True) as repository,
         ):
             files = VersionedFiles(repository, repo, share.source.input, self.settings)
-            touched = touched_files(repository, [commit.hash for commit in wanted], MOST_FILES)
+            touched = touched_files(repository, [commit.hash for commit in wanted], _MOST_FILES)
             yield from (_changes(files, commit, touched[commit.hash]) for commit in wanted)
         yield [Reject(repo, "", UNREACHABLE, cause) for cause in faults]
 
@@ -68,8 +68,8 @@ class ReadChanges:
 def _changes(files: VersionedFiles, commit: Logged, touched: list[Touched]) -> list[Record]:
     if not touched:
         return [Reject(files.repo, "", "empty", in_commit(commit.hash, "it changes no file"))]
-    if len(touched) > MOST_FILES:
-        return [Reject(files.repo, "", "huge_commit", in_commit(commit.hash, f"it changes over {MOST_FILES} files"))]
+    if len(touched) > _MOST_FILES:
+        return [Reject(files.repo, "", "huge_commit", in_commit(commit.hash, f"it changes over {_MOST_FILES} files"))]
     olds = [it.old and files.version(commit.parent, it.old_path, it.old) for it in touched]
     news = [it.new and files.version(commit.hash, it.path, it.new) for it in touched]
     details = {"commit": commit.hash, "time": commit.time, "side": commit.side, "description": commit.subject}
