@@ -52,6 +52,7 @@ def report(folder: str, manifest: Manifest, tokenizer: Blob | None = None) -> st
         fim_rate=fim_rate(manifest),
         concerns=concerns(manifest),
         holes=list(hole_figures(manifest)),
+        is_prompted=built.recipe.examples.objective in ("completion", "next-edit"),
         edits=list(edit_figures(manifest)) if built.recipe.of_commits else [],
         funnel=list(funnel(manifest)),
         languages=_languages(manifest),
