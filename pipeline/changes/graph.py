@@ -4,7 +4,7 @@ from fimbeam.pipeline.changes.plan import ChangePlan
 from fimbeam.pipeline.graph import write
 from fimbeam.pipeline.plan import row_format
 from fimbeam.transforms.engine.phase import Phase
-from fimbeam.transforms.objectives.changes.drawing import DrawDrafts, ListDrafts
+from fimbeam.transforms.objectives.changes.drawing import ListDrafts
 from fimbeam.transforms.objectives.changes.encoding import EncodeDrafts
 from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.read.curate import Curate, Unpack
@@ -30,7 +30,7 @@ def read(job: Phase, plan: ChangePlan) -> None:
 def draw(job: Phase, plan: ChangePlan) -> None:
     assert plan.tokenizer
     draws = job.run(ListDrafts(plan.spec, plan.tokenizer, tuple(plan.asked)), *job.load(PARTS))
-    job.save(*job.run(DrawDrafts(plan.spec, plan.asked), *draws))
+    job.save(*job.run(plan.draw_drafts(), *draws))
 
 
 def encode(job: Phase, plan: ChangePlan) -> None:

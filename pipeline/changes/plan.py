@@ -8,7 +8,7 @@ from fimbeam.transforms.assembly import fingerprinting, for_changes
 from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.mix.assign import take_census
 from fimbeam.transforms.objectives.changes.drafting import commits_objective
-from fimbeam.transforms.objectives.changes.drawing import BOUNDS
+from fimbeam.transforms.objectives.changes.drawing import BOUNDS, DrawDrafts
 from fimbeam.transforms.read.history.changes import ReadChanges
 from fimbeam.transforms.read.history.survey import Survey
 from fimbeam.transforms.staging.batch import Step
@@ -28,9 +28,8 @@ class ChangePlan(Plan):
         recipe = self.recipe
         self.first_steps = tuple(for_changes(recipe, self.judging_steps))
         self.last_steps = (*fingerprinting(recipe), Step("mix", take_census))
-        self.commits = (
-            _FIRST_COMMITS if recipe.examples.count and self.samples else commits_objective(self.spec).usual_commits
-        )
+        has_number = recipe.examples.count and self.samples
+        self.commits = _FIRST_COMMITS if has_number else commits_objective(self.spec).usual_commits
         """About how many are read for training. 0 is all."""
 
     def survey(self) -> Survey:
@@ -42,10 +41,13 @@ class ChangePlan(Plan):
         rates = {"train": self._rate("train", self.commits), TEST: self._rate(TEST, for_test)}
         return ReadChanges(self.recipe.reading, self.seal, (*self.first_steps, *self.last_steps), rates, self.spec.seed)
 
+    def draw_drafts(self) -> DrawDrafts:
+        return DrawDrafts(self.spec, self.asked, bool(self.recipe.examples.count) and self._reads_all)
+
     def commits_needed(self) -> int:
         """For the examples that were asked for, if more can be read. Otherwise 0."""
         asked, drawn = self.recipe.examples.count, self.tally.get("drawn", "train")
-        if drawn >= asked or self._rate("train", self.commits) == 1 or not self.samples:
+        if drawn >= asked or self._reads_all or not self.samples:
             return 0
         return int(self.commits * _MARGIN * asked / max(drawn, 1))
 
@@ -66,6 +68,10 @@ class ChangePlan(Plan):
 
     def text_bytes(self, split: str) -> int:
         return _GROWTH * self.tally.get("drawn_bytes", split)
+
+    @property
+    def _reads_all(self) -> bool:
+        return self._rate("train", self.commits) == 1
 
     def _rate(self, side: str, commits: int) -> float:
         return min(commits / max(self.tally.get("usable", side), 1), 1) or 1

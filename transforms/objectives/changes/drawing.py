@@ -80,13 +80,15 @@ class DrawDrafts:
     spec: ExampleSpec
     asked: Mapping[str, int]
     """By split."""
+    fills_up: bool
+    """Whether a number was asked for, and no commit is left to read."""
     takes, gives, activity = (DRAWS,), (BOUNDS,), "mix"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         split, draws = inputs.key.name, inputs.table(DRAWS)
         groups = {name: draws.filter(pc.equal(draws["group"], name)) for name in draws["group"].unique().to_pylist()}
         offered = {name: len(table) for name, table in groups.items()}
-        fills_up = split == "train" and bool(self.spec.examples.count)
+        fills_up = self.fills_up and split == "train"
         bounds = {}
         for name, count in commits_objective(self.spec).quotas(offered, self.asked[split], fills_up).items():
             if count:

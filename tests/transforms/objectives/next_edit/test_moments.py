@@ -83,13 +83,14 @@ def test_no_edit_is_needed_only_where_the_region_has_none_waiting():
     ("offered", "asked", "fills_up", "taken"),
     [
         ((9000, 9000, 9000), 1000, True, (720, 80, 200)),
-        ((900, 9000, 9000), 10**6, True, (900, 100, 250)),
+        ((900, 9000, 9000), 10**6, False, (900, 100, 250)),
+        ((900, 9000, 9000), 10**6, True, (900, 900, 450)),
         ((100, 9000, 9000), 10**6, True, (100, 300, 100)),
         ((10, 9000, 9000), 10**6, False, (10, 30, 10)),
         ((900, 0, 10), 1000, True, (90, 0, 10)),
         ((0, 0, 50), 1000, True, (0, 0, 0)),
     ],
 )
-def test_guesses_are_few_unless_the_history_is_small(offered, asked, fills_up, taken):
+def test_guesses_are_few_unless_the_history_has_too_little_else(offered, asked, fills_up, taken):
     groups = ("foreseen", "guess", "none")
     assert quotas(dict(zip(groups, offered, strict=True)), asked, fills_up) == dict(zip(groups, taken, strict=True))
