@@ -12,9 +12,9 @@ from fimbeam.transforms.core.settings import Positive, Share, Weight, setting
 OBJECTIVES = {
     "fim": "fim:Fim",
     "completion": "completion.objective:Completion",
+    "causal": "causal:Causal",
     "next-edit": "next_edit.objective:NextEdit",
     "commit": "commit:CommitFormat",
-    "causal": "causal:Causal",
     "glm": "glm:Glm",
     "span-corruption": "span_corruption:SpanCorruption",
     "mlm": "mlm:Mlm",
