@@ -1,4 +1,4 @@
-"""TRL trains on completion examples through the guide's script, with no collator of ours."""
+"""TRL trains on completion and next-edit examples through the guide's script, with no collator of ours."""
 
 import contextlib
 import json
@@ -14,6 +14,7 @@ from fimbeam.pipeline import Recipe, build
 from fimbeam.pipeline.cli import main
 from tests import needs
 from tests.built import examples
+from tests.histories import history, imported
 from tests.manual import ROOT, blocks
 from tests.repositories import BEFORE, Checkout, function, git_server
 
@@ -30,8 +31,10 @@ SETTINGS = {
     [{"output.formats": ["parquet"]}, {"output.formats": ["jsonl"]}, {"output.separate_provenance": True}],
     ids=["parquet", "jsonl", "three columns"],
 )
-def test_the_loss_falls_on_the_middle_and_its_end_token_alone(tmp_path, output):
-    manifest = build(ROOT / "transforms/engine", tmp_path / "data", Recipe().updated(SETTINGS | output))
+@pytest.mark.parametrize("objective", ["completion", "next-edit"])
+def test_the_loss_falls_on_the_answer_and_its_end_token_alone(tmp_path, output, objective):
+    source = ROOT / "transforms/engine" if objective == "completion" else imported(tmp_path / "shop.git", history(60))
+    manifest = build(source, tmp_path / "data", Recipe().updated(SETTINGS | output | {"examples.objective": objective}))
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = LlamaConfig(vocab_size=manifest["tokenizer"]["padded_size"], max_position_embeddings=4096, **sizes)
     AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path / "model")
