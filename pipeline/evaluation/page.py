@@ -71,11 +71,12 @@ def _shown(hole: Hole, entry: Entry) -> Shown:
 
 
 def _written(hole: Hole, answer: Answer) -> str:
-    """Of a region, only what the answer changes."""
+    """Of a region, only what the answer changes, as a diff without its first header."""
     if not hole.region:
         return normal(answer.completion or "")
     before = lines(hole.region.before)
-    return unified(hunks_between(before, suggested(hole.region, answer)), before)
+    diff = unified(hunks_between(before, suggested(hole.region, answer)), before)
+    return diff.partition("\n")[2]
 
 
 def _wanted(hole: Hole) -> str:
