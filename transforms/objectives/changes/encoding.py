@@ -69,7 +69,8 @@ class EncodeDrafts:
                 else:
                     objective.check_draft(record)
             except Rejection as rejection:
-                faults.append(rejection)
+                # Its traceback would keep the whole part in memory until the next full collection.
+                faults.append(rejection.with_traceback(None))
         return examples, faults
 
 
