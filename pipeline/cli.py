@@ -18,6 +18,7 @@ COMMANDS = {
     "recipe": "print the default recipe, with comments",
     "inspect": "show a data set's rows as text",
     "verify": "check a data set against its manifest",
+    "cache": "show or prune what --cache has kept",
     "eval": "score models on a data set's held-out code",
     "tokenizer": "train, show, encode or decode with a tokenizer",
 }

@@ -11,7 +11,6 @@ from fimbeam.transforms.objectives.encode import Encode
 from fimbeam.transforms.objectives.fitting import TrainTokenizer
 from fimbeam.transforms.objectives.repos.ordering import FILES, PLACES
 from fimbeam.transforms.objectives.repos.wiring import encode_repos, order_repos
-from fimbeam.transforms.read.curate import Curate, Unpack
 from fimbeam.transforms.read.listing import INPUTS, ListAgain, ListInputs, SplitContainers
 from fimbeam.transforms.staging.part import PARTS
 from fimbeam.transforms.write.cut import CutShards
@@ -28,8 +27,8 @@ def curate(job: Phase, plan: Plan) -> None:
     [inputs] = job.load(INPUTS)
     files, containers = job.run(ListInputs(plan.listing), inputs)
     pieces, streams = job.run(SplitContainers(plan.listing), containers)
-    unpacked, snapshots = job.run(Unpack(plan.recipe.read, plan.seal, plan.first_steps), streams)
-    [parts] = job.run(Curate(plan.recipe.read, plan.seal, plan.first_steps, plan.last_steps), files, pieces, unpacked)
+    unpacked, snapshots = job.run(plan.unpack(), streams)
+    [parts] = job.run(plan.curate(), files, pieces, unpacked)
     job.save(parts, snapshots)
 
 

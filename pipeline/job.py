@@ -10,6 +10,7 @@ from functools import partial
 
 import xxhash
 
+from fimbeam.pipeline.cache import cache_warning, check_cache, open_memo
 from fimbeam.pipeline.changes.plan import ChangePlan
 from fimbeam.pipeline.output.draft import draft_data_set
 from fimbeam.pipeline.output.folder import Folder
@@ -43,6 +44,7 @@ class Outcome:
     built: bool
     """False where the folder already held this very data set."""
     tally: Tally = field(default_factory=Tally)
+    cached: bool = False
     warning: str = ""
 
 
@@ -81,6 +83,8 @@ def run_build(
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     folder = Folder(absolute(output), runner.spread, makes_test=bool(recipe.for_test))
     request = checked_request(inputs, output, recipe)
+    if request.cache:
+        check_cache(request.cache, folder.path, on_cluster=bool(runner.spread))
     # A small build parses in this process's own child, which can start while Beam is imported.
     parser = start_parser(examine.__name__) if recipe.run.runs("grammar") and not recipe.of_commits else None
     try:
@@ -105,15 +109,16 @@ class _Job:
         # Work is resumed only by the code and the libraries that began it.
         code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
-        plan = (ChangePlan if self.request.recipe.of_commits else Plan)(self.request, self.folder.path, work)
-        with self.runner.session(work, self.progress) as workers:
+        request, runner = self.request, self.runner
+        with open_memo(request.cache, work, bool(runner.spread)) as memo, runner.session(work, self.progress) as workers:
+            plan = (ChangePlan if request.recipe.of_commits else Plan)(request, self.folder.path, work, memo)
             # The inputs can be listed while Beam is imported.
-            workers.begin(ListInputs(plan.listing), plan.listing_tasks, self.request.least_bytes)
+            workers.begin(ListInputs(plan.listing), plan.listing_tasks, request.least_bytes)
             self._run_phases(plan, workers, parser)
             manifest = self.folder.publish(draft_data_set(plan), old)
-            outcome = self._with_report(Outcome(manifest, True, plan.tally), workers, plan.tokenizer)
+            outcome = self._with_report(Outcome(manifest, True, plan.tally, memo.lasts), workers, plan.tokenizer)
         self.folder.clear_work()
-        return outcome
+        return replace(outcome, warning=outcome.warning or cache_warning(request.cache, plan.tally))
 
     def confirm(self, manifest: Manifest) -> Outcome:
         """Lists the inputs, and raises `RequestError` unless the data set was built from this very request."""

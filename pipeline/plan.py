@@ -7,14 +7,14 @@ from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, sc
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
-from fimbeam.transforms.engine import Blob, Key, Output, Route, Tally
+from fimbeam.transforms.engine import Blob, Key, Memo, Output, Route, Tally
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.git.address import address_of
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
 from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.fitting import TOKENIZER
-from fimbeam.transforms.read.curate import SNAPSHOTS
+from fimbeam.transforms.read.curate import SNAPSHOTS, Curate, Unpack
 from fimbeam.transforms.read.listing import INPUTS, Listing, send_inputs
 from fimbeam.transforms.read.repositories import Snapshot
 from fimbeam.transforms.read.seal import Seal
@@ -41,7 +41,7 @@ _SAMPLE_MARGIN = 1.5
 
 
 class Plan:
-    def __init__(self, request: Request, output: str, work: str) -> None:
+    def __init__(self, request: Request, output: str, work: str, memo: Memo | None = None) -> None:
         """Writes what the workers need of the request into the work folder."""
         self.request = request
         self.recipe = recipe = request.recipe
@@ -51,6 +51,7 @@ class Plan:
         self.draws_holes = bool(recipe.output.row_formats) and recipe.examples.objective == "completion"
         self.samples = self.draws_holes or (bool(recipe.output.row_formats) and recipe.of_commits)
         self.seal = Seal()
+        self.memo = memo or Memo()
         self.listing = Listing(recipe.reading, output, self.seal, run=uuid.uuid4().hex)
         self.ledger = _first_ledger(request, self.seal, work)
 
@@ -119,6 +120,12 @@ class Plan:
     @property
     def user_columns(self) -> dict[str, str]:
         return {name: column_type(kinds) for name, kinds in self.tally.under("columns").items()}
+
+    def unpack(self) -> Unpack:
+        return Unpack(self.recipe.reading, self.seal, self.first_steps, self.memo)
+
+    def curate(self) -> Curate:
+        return Curate(self.recipe.reading, self.seal, self.first_steps, self.last_steps, self.memo)
 
     def assign(self) -> Assign:
         recipe = self.recipe

@@ -42,6 +42,8 @@ class Request:
     tokenizer: Shipment | None
     least_bytes: int = 0
     """What the inputs' first few files hold."""
+    cache: str = ""
+    """It is taken out of the recipe, since a data set is the same with it or without."""
 
     def digest(self, listing: int, written: Mapping[str, Any]) -> str:
         """Changes with the recipe, any file that it names, and the listing of the inputs.
@@ -99,7 +101,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         check_row_settings(recipe)
     return Request(
         inputs=paths,
-        recipe=recipe,
+        recipe=recipe.updated({"run.cache": ""}),
         input_weights=_input_weights(paths, recipe.mix.input_weights),
         repos=compile_repos(recipe.select),
         benchmarks=compile_benchmarks(recipe.decontaminate),
@@ -107,6 +109,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         steps=tuple(map(checked_step, recipe.steps)),
         tokenizer=None,
         least_bytes=sum(glimpse.size for glimpse in glimpses),
+        cache=recipe.run.cache and absolute(os.path.expanduser(recipe.run.cache)),
     )
 
 

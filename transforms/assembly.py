@@ -21,6 +21,7 @@ from fimbeam.transforms.scrub.changes import scrub_changes
 from fimbeam.transforms.scrub.scrub import scrub_batch
 from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.staging.changes import on_both_sides
+from fimbeam.transforms.staging.sparing import sparing
 from fimbeam.transforms.user_steps.step import UserStep, run_user_step
 
 
@@ -31,9 +32,9 @@ def cheap_rules(recipe: Recipe, repos: bytes, benchmarks: bytes, work: str = "")
         yield Step("select", note_matches, selection)
         yield Step.rule("select", select, selection)
     if recipe.run.runs("quality"):
-        yield Step.rule("quality", _check_uncurated, recipe.quality)
+        yield sparing(Step.rule("quality", _check_uncurated, recipe.quality))
     if benchmarks:
-        yield Step.rule("decontaminate", decontaminate, Blob.of(benchmarks, work))
+        yield sparing(Step.rule("decontaminate", decontaminate, Blob.of(benchmarks, work)))
 
 
 def _check_uncurated(document: Document, settings: QualitySettings) -> None:
@@ -52,7 +53,7 @@ def scoring(recipe: Recipe, user_steps: Sequence[UserStep]) -> Iterator[Step]:
 def scrubbing(recipe: Recipe) -> Iterator[Step]:
     """It comes before any text is written to a work file, and before parsing, so that syntax offsets stay true."""
     if recipe.run.runs("scrub"):
-        yield Step("scrub", scrub_batch, recipe.scrub)
+        yield sparing(Step("scrub", scrub_batch, recipe.scrub))
 
 
 def parsing(recipe: Recipe, outlines: bool) -> Iterator[Step]:

@@ -38,6 +38,9 @@ class RunSettings:
     fan_out: Annotated[int, msgspec.Meta(ge=2, le=4096)] = setting(
         128, "The most slices that a shuffle pass cuts a work file into. It changes no byte of the output."
     )
+    cache: str = setting(
+        "", "A folder on this machine that keeps what was learnt of each file, for the next build. It changes no byte."
+    )
 
     def runs(self, stage: str) -> bool:
         return stage not in self.skip and "all" not in self.skip

@@ -7,7 +7,6 @@ from fimbeam.transforms.engine.phase import Phase
 from fimbeam.transforms.objectives.changes.drawing import ListDrafts
 from fimbeam.transforms.objectives.changes.encoding import EncodeDrafts
 from fimbeam.transforms.objectives.encode import Encode
-from fimbeam.transforms.read.curate import Curate, Unpack
 from fimbeam.transforms.read.history.survey import SHARES
 from fimbeam.transforms.read.listing import INPUTS, SOURCES, STREAMS, ListInputs, SplitContainers
 from fimbeam.transforms.staging.part import PARTS
@@ -22,8 +21,8 @@ def survey(job: Phase, plan: ChangePlan) -> None:
 
 def read(job: Phase, plan: ChangePlan) -> None:
     shares, pieces, streams = job.load(SHARES, SOURCES, STREAMS)
-    unpacked, _ = job.run(Unpack(plan.recipe.reading, plan.seal, plan.first_steps), streams)
-    rows = job.run(Curate(plan.recipe.reading, plan.seal, plan.first_steps, plan.last_steps), pieces, unpacked)
+    unpacked, _ = job.run(plan.unpack(), streams)
+    rows = job.run(plan.curate(), pieces, unpacked)
     job.save(*rows, *job.run(plan.read_changes(), shares))
 
 

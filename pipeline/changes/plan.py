@@ -6,6 +6,7 @@ from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.request import Request
 from fimbeam.transforms.assembly import fingerprinting, for_changes
 from fimbeam.transforms.dataset.manifest import TEST
+from fimbeam.transforms.engine import Memo
 from fimbeam.transforms.mix.assign import take_census
 from fimbeam.transforms.objectives.changes.drafting import commits_objective
 from fimbeam.transforms.objectives.changes.drawing import BOUNDS, DrawDrafts
@@ -23,8 +24,8 @@ _GROWTH = 3
 
 
 class ChangePlan(Plan):
-    def __init__(self, request: Request, output: str, work: str) -> None:
-        super().__init__(request, output, work)
+    def __init__(self, request: Request, output: str, work: str, memo: Memo) -> None:
+        super().__init__(request, output, work, memo)
         recipe = self.recipe
         self.first_steps = tuple(for_changes(recipe, self.judging_steps))
         self.last_steps = (*fingerprinting(recipe), Step("mix", take_census))
@@ -39,7 +40,8 @@ class ChangePlan(Plan):
     def read_changes(self) -> ReadChanges:
         for_test = max(_FIRST_COMMITS, _TEST_COMMITS * self.recipe.examples.test_count)
         rates = {"train": self._rate("train", self.commits), TEST: self._rate(TEST, for_test)}
-        return ReadChanges(self.recipe.reading, self.seal, (*self.first_steps, *self.last_steps), rates, self.spec.seed)
+        steps = (*self.first_steps, *self.last_steps)
+        return ReadChanges(self.recipe.reading, self.seal, steps, rates, self.spec.seed, self.memo)
 
     def draw_drafts(self) -> DrawDrafts:
         return DrawDrafts(self.spec, self.asked, bool(self.recipe.examples.count) and self._reads_all)

@@ -31,6 +31,7 @@ FLAGS = {
     "--languages": ("select.languages", "NAME,...", "keep only these languages"),
     "--exclude": ("select.exclude_paths", "GLOB", "leave out the paths that match, as in .gitignore; repeatable"),
     "--skip": ("run.skip", "STAGE,...", "quality, grammar, dedup, scrub, or all"),
+    "--cache": ("run.cache", "DIR", "keep work there, so that the next build redoes only what changed"),
     "--decontaminate": ("decontaminate.files", "FILE", "reject files that hold this benchmark's tasks; repeatable"),
 }
 _INPUTS = "folder, file, archive, JSON Lines, Parquet, glob, git URL[@REVISION], or @FILE that lists repositories"
@@ -87,6 +88,8 @@ def _build(arguments: argparse.Namespace) -> None:
         raise RequestError("--examples must be 1 or more.")
     if getattr(arguments, "read.cut_off") == "":
         raise RequestError("--cut-off is empty. Give a date, such as 2026-09-01.")
+    if getattr(arguments, "run.cache") == "":
+        raise RequestError("--cache is empty. Name a folder.")
     options = (arguments.workers or 0, arguments.overwrite, arguments.beam_options)
     if arguments.dry_run:
         from fimbeam.pipeline.dry_run.estimate import estimate

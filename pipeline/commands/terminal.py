@@ -96,6 +96,9 @@ def print_summary(outcome: Outcome, folder: str, seconds: float, timings: bool) 
     else:
         lines = [f"{folder} is already built from this input and recipe. Nothing was done."]
     lines += [f"  {name:<22} {value}" for name, value in _figures(manifest)]
+    if outcome.cached:
+        known, asked = (outcome.tally.get("memo", name) for name in ("known", "asked"))
+        lines.append(f"  {'from the cache':<22} {known:,} of {asked:,} results")
     if timings:
         spent = outcome.tally.seconds
         lines.append("Seconds in each stage, summed over the workers:")

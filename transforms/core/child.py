@@ -28,10 +28,12 @@ sys.path[:] = sys.argv[3:]
 from {__name__} import serve
 serve(*sys.argv[1:3])
 """
+# Page faults are dear. So glibc takes huge pages, and keeps a batch's memory for the next one, Arrow's too.
+_MALLOC = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 64 << 20}
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
-    # Transparent huge pages, for glibc 2.35 and later: vocabularies and batches fault in far fewer of them.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
 }
 
 

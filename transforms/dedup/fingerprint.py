@@ -23,9 +23,15 @@ _BLOCK_BYTES = 128 * KIB
 
 def fingerprint_batch(batch: Batch, near: bool) -> Batch:
     documents = batch.documents
+    hashes = [xxhash.xxh3_128_digest(document.text.encode()) for document in documents]
+
+    def sketched(rows: list[int]) -> list[bytes | None]:
+        return _sketches([documents[row] for row in rows])
+
+    sketches = batch.memo.answers("sketch", hashes if near else (), sketched, bytes | None, batch.tally)
     columns = {
-        "text_hash": [xxhash.xxh3_128_digest(document.text.encode()) for document in documents],
-        "minhash": _sketches(documents) if near else [None] * len(documents),
+        "text_hash": hashes,
+        "minhash": sketches if near else [None] * len(hashes),
         "variant": list(map(_variant, documents)),
     }
     table = pa.table(columns, SCHEMA)

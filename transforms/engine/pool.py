@@ -20,6 +20,7 @@ from fimbeam.transforms.engine.task import T, Task, Workers, call_configured, ru
 Progress = Callable[[str, int, int], None]
 """Takes a stage's activity, and its bytes done and in all."""
 _SMALL_STAGE = 8 * MIB
+_SIZE_CLASSES = 8
 
 
 class Pool(Workers):
@@ -76,9 +77,8 @@ class Pool(Workers):
             return
         done, size = 0, sum(map(_size, tasks))
         self._progress(stage.activity, done, size)
-        # The largest go first, so that the workers finish together.
         try:
-            for task, result in self._results(stage, sorted(tasks, key=_size, reverse=True)):
+            for task, result in self._results(stage, in_order(tasks)):
                 done += _size(task)
                 self._progress(stage.activity, done, size)
                 yield result
@@ -133,6 +133,15 @@ class Pool(Workers):
             ) from None
         finally:
             self._idle.put(child)
+
+
+def in_order(tasks: list[Task]) -> list[Task]:
+    """The largest go first, so that the workers finish together.
+
+    Only roughly, since copies of a batch have the same size, and one that comes later finds its texts in the memo.
+    """
+    step = max(map(_size, tasks)) // _SIZE_CLASSES + 1
+    return sorted(tasks, key=lambda task: (-(_size(task) // step), task[0].key))
 
 
 def _shared_pool(handle: Any) -> Any:

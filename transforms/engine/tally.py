@@ -12,7 +12,7 @@ SAMPLE_SIZE = 1000
 @dataclass
 class Tally:
     counts: dict[tuple[str, ...], int] = field(default_factory=dict)
-    """By paths such as `("scrubbed", "email")`. They depend on the data and the recipe alone."""
+    """By paths such as `("scrubbed", "email")`. Those that get published depend on the data and the recipe alone."""
     samples: dict[str, list[str]] = field(default_factory=dict)
     """For each name, the first `SAMPLE_SIZE` distinct strings in sorted order."""
     firsts: dict[str, str] = field(default_factory=dict)

@@ -1,11 +1,11 @@
 """The stages that read sources, run the steps that they are given on each batch, and stage it as a part."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
-from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
+from fimbeam.transforms.engine import Channel, Inputs, Key, Memo, Output, Slice
 from fimbeam.transforms.read.listing import SOURCES, STREAMS
 from fimbeam.transforms.read.repositories import Snapshot
 from fimbeam.transforms.read.seal import Seal
@@ -27,12 +27,13 @@ class Unpack:
     settings: ReadSettings
     seal: Seal
     first_steps: tuple[Step, ...]
+    memo: Memo = field(repr=False)
     takes, gives, activity = (STREAMS,), (UNPACKED, SNAPSHOTS), "unpack"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         read = _read(inputs[STREAMS], self.seal, self.settings, self.settings.batch_bytes, output)
         for number, batch in enumerate(read):
-            part = Part.store(run_steps(self.first_steps, batch), f"{output.name}-{number}", output)
+            part = Part.store(run_steps(self.first_steps, batch, self.memo), f"{output.name}-{number}", output)
             output.send(UNPACKED, part.key, part)
 
 
@@ -42,14 +43,15 @@ class Curate:
     seal: Seal
     first_steps: tuple[Step, ...]
     last_steps: tuple[Step, ...]
+    memo: Memo = field(repr=False)
     takes, gives, activity = (SOURCES, UNPACKED), (PARTS,), "curate"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         read = _read(inputs[SOURCES], self.seal, self.settings, 2 * self.settings.batch_bytes, output)
-        begun = (run_steps(self.first_steps, batch) for batch in read)
+        begun = (run_steps(self.first_steps, batch, self.memo) for batch in read)
         unpacked = (part.batch(output.tally) for part in inputs[UNPACKED])
         for number, batch in enumerate(chain(begun, unpacked)):
-            send_part(run_steps(self.last_steps, batch), f"{output.name}-{number}", output)
+            send_part(run_steps(self.last_steps, batch, self.memo), f"{output.name}-{number}", output)
 
 
 def _read(sources: Iterable[Slice], seal: Seal, settings: ReadSettings, limit: int, output: Output) -> Iterator[Batch]:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from fimbeam.transforms.core.normal import normal_name, normal_path
+from fimbeam.transforms.engine import memo
 
-BOOKKEEPING = frozenset({".git", ".hg", ".svn", "__MACOSX"})
-"""Folders that are not part of the tree that holds them."""
+BOOKKEEPING = frozenset({".git", ".hg", ".svn", "__MACOSX", *memo.FILES})
+"""Folders and files that are not part of the tree that holds them."""
 
 
 class Layout:

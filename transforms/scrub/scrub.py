@@ -65,7 +65,7 @@ def scrub_document(document: D, settings: ScrubSettings, stand_ins: StandIns | N
     counts: Counter[str] = Counter()
     if texts := {name: value for name, value in document.columns.items() if isinstance(value, str)}:
         scrubbed = {name: scrub_text(text, settings, counts) for name, text in texts.items()}
-        document = replace(document, columns={**document.columns, **scrubbed})
+        document = replace(document, columns={**document.columns, **scrubbed}) if counts else document
     # What an earlier run curated was scrubbed then.
     if document.split:
         return document, [(0, kind) for kind in counts.elements()]

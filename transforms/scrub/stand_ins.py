@@ -1,18 +1,18 @@
 """What takes a value's place. It follows from the value only if nobody could guess that, and else from its text."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from ipaddress import IPv4Address
 from itertools import count
 
+from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.scrub.randomness import is_unguessable
 
 MARK = b"REDACTED_"
 
 _DOCUMENTATION = [f"{block}.{last}" for block in ("192.0.2", "198.51.100", "203.0.113") for last in range(1, 255)]
 _BENCHMARKING, _BENCHMARKING_SIZE = IPv4Address("198.18.0.0"), 1 << 17
-_RESERVED_IPV4 = re.compile(rb"(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d+")
+_RESERVED_IPV4 = r"(?:192\.0\.2|198\.51\.100|203\.0\.113)\.\d+"
 
 
 class StandIns:
@@ -31,7 +31,7 @@ class StandIns:
         # In a name only what comes first counts, so that the files of a folder stay in one folder.
         self._start = self._start or _hash(text if b"\n" in text else kept[0])
         # Keys of a map and cases of a switch must stay apart, also from the examples that the text already holds.
-        self._taken.update(_RESERVED_IPV4.findall(text))
+        self._taken.update(linear(_RESERVED_IPV4).findall(text))
 
     def of(self, kind: str, value: bytes) -> bytes:
         if value not in self.given:

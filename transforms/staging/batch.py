@@ -10,7 +10,7 @@ import pyarrow as pa
 from fimbeam.transforms.core.change import Change
 from fimbeam.transforms.core.document import Document, Reject, Replacement
 from fimbeam.transforms.core.errors import Rejection
-from fimbeam.transforms.engine import Tally
+from fimbeam.transforms.engine import Memo, Tally
 
 Record = Document | Reject
 _RECORD_BYTES = 1500
@@ -27,6 +27,7 @@ class Batch:
     replacements: list[Replacement] = field(default_factory=list)
     drafts: pa.Table | None = None
     """Where the documents are changes, a row for each: its commit, and the examples that it offers."""
+    memo: Memo = field(default_factory=Memo)
 
     @property
     def records(self) -> list[Record]:
@@ -56,7 +57,8 @@ class Step:
         return cls(name, partial(_check_each, check), settings)
 
 
-def run_steps(steps: Iterable[Step], batch: Batch) -> Batch:
+def run_steps(steps: Iterable[Step], batch: Batch, memo: Memo | None = None) -> Batch:
+    batch = replace(batch, memo=memo) if memo else batch
     for step in steps:
         before = len(batch.rejects)
         with batch.tally.timing(step.name):

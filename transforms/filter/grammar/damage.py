@@ -6,6 +6,7 @@ from fimbeam.transforms.filter.grammar.pieces import parses_in_pieces
 from fimbeam.transforms.syntax.grammars import GRAMMARS, has_typical_line
 from fimbeam.transforms.syntax.parse import Fault, Parse, better_parse
 
+BLADE = ".blade.php"
 _PAGE = re.compile(rb"(?is)\s*+(?:<!--.{0,1000}?-->\s{0,100})?(<(?:!doctype|\?xml|html|head|body|title|h1)\b)")
 _PHP = re.compile(rb"<\?(?!xml)")
 _MARKUP = re.compile(rb"\s*+(?:<[A-Za-z/!]|@[a-z]\w*+ ?\(|\{[{%#*!$]|\Z)")
@@ -30,7 +31,7 @@ def conflict(source: bytes) -> Fault | None:
 def web_page(source: bytes, language: str, path: str) -> Fault | None:
     """No parser objects: a page is JSX to JavaScript, and any text is output to PHP."""
     if language == "php":
-        is_php = _PHP.search(source) or path.lower().endswith(".blade.php") or _is_view(source)
+        is_php = _PHP.search(source) or path.lower().endswith(BLADE) or _is_view(source)
         return None if is_php else Fault("wrong_language", 0, "no PHP opening tag")
     page = _PAGE.match(source)
     return Fault("wrong_language", page.start(1), "it is HTML or XML") if page else None

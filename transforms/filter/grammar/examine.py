@@ -24,6 +24,11 @@ _HEAD = 8192
 _NEGLIGIBLE = 0.005
 
 
+def telling_ending(path: str) -> str:
+    """All that `examine` reads of a path. Copies of a text with the same one are examined once."""
+    return ".c" if path.endswith(".c") else damage.BLADE if path.lower().endswith(damage.BLADE) else ""
+
+
 def examine(source: bytes, language: str, path: str, settings: GrammarSettings, outline: bool) -> tuple[str, bytes]:
     """The file's language and its packed outline, which has no rows unless it is asked for. Raises `Rejection`."""
     if fault := _first(_faults_of_text(source, language, path), settings):

@@ -3,16 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from typing import NamedTuple
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import Rejection, RequestError
-from fimbeam.transforms.filter.grammar.examine import examine
+from fimbeam.transforms.filter.grammar.examine import examine, telling_ending
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
 from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.guard import guarded
 
 _TEMPLATES = (".in", ".template")
+
+
+class _Verdict(NamedTuple):
+    language: str = ""
+    outline: bytes = b""
+    reason: str = ""
+    detail: str = ""
 
 
 def has_grammar(document: Document) -> bool:
@@ -30,16 +38,31 @@ def check_grammars() -> None:
 
 def judge(documents: Sequence[Document], settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
     """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection."""
-    calls = [(it.text.encode(), it.language, it.path, settings, outline) for it in documents if has_grammar(it)]
-    answers = iter(guarded(examine, calls, settings.timeout_seconds))
-    for document in documents:
-        if not has_grammar(document):
-            yield document
-        elif isinstance(answer := next(answers), Rejection):
-            yield document.rejected(answer.reason, answer.detail)
-        else:
-            yield replace(document, language=answer[0], outline=answer[1])
+    return _judged(Batch(list(documents)), settings, outline)
 
 
 def parse_batch(batch: Batch, settings: tuple[GrammarSettings, bool]) -> Batch:
-    return batch.holding(judge(batch.documents, *settings))
+    return batch.holding(_judged(batch, *settings))
+
+
+def _judged(batch: Batch, settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
+    files = [(it.text.encode(), it.language, telling_ending(it.path)) for it in batch.documents if has_grammar(it)]
+
+    def examined(places: list[int]) -> Iterator[_Verdict]:
+        for it in guarded(examine, [(*files[place], settings, outline) for place in places], settings.timeout_seconds):
+            yield _Verdict(reason=it.reason, detail=it.detail) if isinstance(it, Rejection) else _Verdict(*it)
+
+    question = ("parse", settings, outline)
+    verdicts = iter(batch.memo.answers(question, files, examined, _Verdict, batch.tally, _is_lasting))
+    for document in batch.documents:
+        if not has_grammar(document):
+            yield document
+        elif (verdict := next(verdicts)).reason:
+            yield document.rejected(verdict.reason, verdict.detail)
+        else:
+            yield replace(document, language=verdict.language, outline=verdict.outline)
+
+
+def _is_lasting(verdict: _Verdict) -> bool:
+    """These two may say more of the machine than of the file."""
+    return verdict.reason not in ("parser_timeout", "parser_crash")

@@ -1,13 +1,13 @@
 """The stage that reads a share of a history: the files that its commits changed, before and after."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fimbeam.transforms.core.change import in_commit, paired
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF, TEST
-from fimbeam.transforms.engine import Inputs, Output, Tally
+from fimbeam.transforms.engine import Inputs, Memo, Output, Tally
 from fimbeam.transforms.git.opening import opened, reaching
 from fimbeam.transforms.git.touched import Touched, touched_files
 from fimbeam.transforms.read.curate import send_part
@@ -30,13 +30,14 @@ class ReadChanges:
     rates: Mapping[str, float]
     """The share of the commits that is read: for `test`, and for `train` with any that are held out of it."""
     seed: int
+    memo: Memo = field(repr=False)
     takes, gives, activity = (SHARES,), (PARTS,), "curate"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
         commits = self._commits(self.seal.open(inputs[SHARES][0], LogShare), output.tally)
         for number, batch in enumerate(batches_of_groups(commits, self.settings.batch_bytes, output.tally)):
             output.tally.count("funnel", "read", amount=len(batch.rejects))
-            send_part(run_steps(self.steps, batch), f"{output.name}-{number}", output)
+            send_part(run_steps(self.steps, batch, self.memo), f"{output.name}-{number}", output)
 
     def _commits(self, share: LogShare, tally: Tally) -> Iterator[Sequence[Record]]:
         """The records of each."""
