@@ -78,7 +78,9 @@ def run_build(
     overwrite: bool,
     beam_options: Sequence[str],
     progress: Progress = lambda *_: None,
+    helper: Child | None = None,
 ) -> Outcome:
+    """The `helper` loads the tokenizer, and may then be a worker. A caller that has one gains its start-up."""
     inputs = input_names(inputs, recipe.read)
     runner = choose_runner(beam_options, workers, inputs, absolute(output))
     folder = Folder(absolute(output), runner.spread, makes_test=bool(recipe.for_test))
@@ -87,13 +89,17 @@ def run_build(
         check_cache(request.cache, folder.path, on_cluster=bool(runner.spread))
     # A small build parses in this process's own child, which can start while Beam is imported.
     parser = start_parser(examine.__name__) if recipe.run.runs("grammar") and not recipe.of_commits else None
+    helper = helper or (Child() if recipe.tokenizer.name else None)
     try:
-        request = _with_tokenizer_and_beam(request)
+        request = _with_tokenizer_and_beam(request, helper)
         with folder.claimed(overwrite) as old:
             job = _Job(request, folder, runner, progress)
-            return job.confirm(old) if old and not overwrite else job.build(old, parser)
+            return job.confirm(old) if old and not overwrite else job.build(old, parser, helper)
     except OSError as error:
         raise JobError(f"{error}. Mend that, and run the same command again to resume.") from error
+    finally:
+        if helper:
+            helper.close()
 
 
 class _Job:
@@ -105,13 +111,15 @@ class _Job:
         self.resumable = folder.holds_work()
         """Then a request that builds nothing leaves that work as it is."""
 
-    def build(self, old: Manifest | None, parser: Child | None) -> Outcome:
+    def build(self, old: Manifest | None, parser: Child | None, helper: Child | None) -> Outcome:
         # Work is resumed only by the code and the libraries that began it.
         code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
         request, runner = self.request, self.runner
         with open_memo(request.cache, work, bool(runner.spread)) as memo, runner.session(work, self.progress) as workers:
             plan = (ChangePlan if request.recipe.of_commits else Plan)(request, self.folder.path, work, memo)
+            if helper:
+                workers.adopt(helper, request.least_bytes)
             # The inputs can be listed while Beam is imported.
             workers.begin(ListInputs(plan.listing), plan.listing_tasks, request.least_bytes)
             self._run_phases(plan, workers, parser)
@@ -177,11 +185,10 @@ def _difference(manifest: Manifest, request: Request) -> str:
     return "from other input"
 
 
-def _with_tokenizer_and_beam(request: Request) -> Request:
+def _with_tokenizer_and_beam(request: Request, child: Child | None) -> Request:
     """Loading a tokenizer and importing Beam each take seconds, so a child does the one while this does the other."""
-    if not request.recipe.tokenizer.name:
+    if not (child and request.recipe.tokenizer.name):
         return request
-    child = Child()
     with ThreadPoolExecutor(1) as thread:
         try:
             prepared = thread.submit(child.call, with_tokenizer, request)
@@ -190,5 +197,6 @@ def _with_tokenizer_and_beam(request: Request) -> Request:
         except ChildDied as death:
             name = request.recipe.tokenizer.name
             raise JobError(f"Loading {name} crashed ({death}). Check its files, and that memory is free.") from None
-        finally:
+        except BaseException:
             child.kill()
+            raise

@@ -7,6 +7,7 @@ from typing import Any
 
 from fimbeam.pipeline.commands.recipe import add_recipe_arguments, recipe_from
 from fimbeam.pipeline.runners.options import UnknownOption, is_switch
+from fimbeam.transforms.core.child import Child
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import FORMATS
 from fimbeam.transforms.objectives.settings import OBJECTIVES
@@ -98,9 +99,11 @@ def _build(arguments: argparse.Namespace) -> None:
         print_estimate(estimate(arguments.inputs, arguments.output, recipe, *options))
         return
 
+    # It imports on another core what this process imports now.
+    helper = Child("fimbeam.pipeline.plan") if recipe.tokenizer.name else None
     from fimbeam.pipeline.commands.terminal import print_summary, progress_display
     from fimbeam.pipeline.job import run_build
 
     with progress_display() as progress:
-        outcome = run_build(arguments.inputs, arguments.output, recipe, *options, progress)
+        outcome = run_build(arguments.inputs, arguments.output, recipe, *options, progress, helper)
     print_summary(outcome, arguments.output, time.monotonic() - start, arguments.timings)

@@ -65,8 +65,14 @@ class Pool(Workers):
         for child in self._children:
             child.close()
 
+    def adopt(self, child: Child, job_bytes: int) -> None:
+        if self._starts_early(job_bytes):
+            self._add(child)
+        else:
+            child.close()
+
     def begin(self, stage: Stage, tasks: list[Task], job_bytes: int) -> None:
-        if self.workers > 1 and job_bytes >= _SMALL_STAGE:
+        if self._starts_early(job_bytes):
             self._start(1 + job_bytes // _SMALL_STAGE, stage)
             self._begun = {(stage.activity, *task): self._submit(stage, task) for task in tasks}
 
@@ -110,8 +116,14 @@ class Pool(Workers):
 
     def _start(self, tasks: int, stage: Stage) -> None:
         while len(self._children) < min(self.workers, tasks):
-            self._children.append(Child(type(stage).__module__))
-            self._idle.put(self._children[-1])
+            self._add(Child(type(stage).__module__))
+
+    def _add(self, child: Child) -> None:
+        self._children.append(child)
+        self._idle.put(child)
+
+    def _starts_early(self, job_bytes: int) -> bool:
+        return self.workers > 1 and job_bytes >= _SMALL_STAGE
 
     def _stop(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

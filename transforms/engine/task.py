@@ -11,6 +11,7 @@ import msgspec
 import xxhash
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.core.child import Child
 from fimbeam.transforms.engine.channel import Message
 from fimbeam.transforms.engine.stage import Inputs, Output, Result, Stage
 
@@ -48,6 +49,10 @@ class Workers:
 
     def __init__(self, work: str) -> None:
         self.work = work
+
+    def adopt(self, child: Child, job_bytes: int) -> None:
+        """For the launcher: takes a process that has started already, or ends it."""
+        child.close()
 
     def begin(self, stage: Stage, tasks: list[Task], job_bytes: int) -> None:
         """For the launcher: may start on tasks of a job of at least that size, before `run` asks for them."""

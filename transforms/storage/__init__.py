@@ -3,6 +3,7 @@
 Beam's file systems take seconds to import, make a new client for every call and fetch 16 MB for every small read.
 """
 
+import glob
 import hashlib
 import io
 import os
@@ -13,6 +14,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
@@ -84,13 +86,13 @@ def write(path: str, *chunks: Any) -> None:
         return
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    unfinished = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
+        with unfinished.open("wb") as file:
             file.writelines(chunks)
-        partial.replace(target)
+        unfinished.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
 
 
 def is_file(path: str) -> bool:
@@ -125,7 +127,10 @@ def delete_folder(folder: str) -> None:
     if is_remote(folder):
         delete(entry.path for entry in walk(folder))
     else:
-        shutil.rmtree(folder, ignore_errors=True)
+        # Freeing gigabytes keeps a core busy, so each subfolder gets a thread.
+        remove = partial(shutil.rmtree, ignore_errors=True)
+        _concurrently(remove, () if os.path.islink(folder) else glob.glob(f"{glob.escape(folder)}/*"))
+        remove(folder)
 
 
 def walk(folder: str) -> Iterator[Entry]:

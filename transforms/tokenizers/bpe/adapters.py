@@ -63,7 +63,7 @@ class Adapter:
 
     separator = -1
     """The id to take out, if any."""
-    renewal = 32 * MIB
+    renewal = 64 * MIB
     """gigatoken remembers every word, without limit, so it is built anew after this much text. SentencePiece's words
     run from space to space and seldom recur: their cache grows faster than the text."""
 

@@ -1,7 +1,8 @@
 """The contents of a `tokenizer.json`, and the variants of it that encode text. Big parts stay unparsed until used."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -63,9 +64,16 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def merges(self) -> Iterator[tuple[str, str]]:
-        for merge in msgspec.json.decode(self.model.get("merges", b"[]"), type=list[str | tuple[str, str]]):
-            left, right = merge.split(" ") if isinstance(merge, str) else merge
-            yield left, right
+        return map(_pair, self._stated_merges())
+
+    def merges_into(self, pieces: Container[str]) -> list[tuple[str, str]]:
+        """Those that make one of the pieces. Where these are few, it takes a fraction of the time of `merges`."""
+        stated = self._stated_merges()
+        made = (it.replace(" ", "") if isinstance(it, str) else it[0] + it[1] for it in stated)
+        return list(map(_pair, compress(stated, map(pieces.__contains__, made))))
+
+    def _stated_merges(self) -> list[str | tuple[str, str]]:
+        return msgspec.json.decode(self.model.get("merges", b"[]"), type=list[str | tuple[str, str]])
 
     def check(self) -> None:
         """Raises `ValueError` for merges that the reference would refuse, in a fraction of its time."""
@@ -127,6 +135,11 @@ class Definition(Struct, frozen=True, kw_only=True, dict=True):
         )
         same = (changed.normalizer, changed.pre_tokenizer) == (self.normalizer, self.pre_tokenizer)
         return self if same else changed
+
+
+def _pair(merge: str | tuple[str, str]) -> tuple[str, str]:
+    left, right = merge.split(" ") if isinstance(merge, str) else merge
+    return left, right
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 """Hugging Face's `tokenizers`, which decides what the right ids are. No other module uses its API."""
 
 from collections.abc import Sequence
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,15 @@ class Reference:
         shared = (following < spans[:-1, 1]) & (characters[following + 1] - characters[following] > 1)
         ends = np.append(characters[following] + shared, len(data))[: len(spans)]
         return self._ids(encoding), np.maximum.accumulate(ends)
+
+    def encode_with_lengths(self, text: str) -> list[tuple[int, int]]:
+        """Each id with its bytes of the text, as `encode_with_ends` counts them. It is quicker for a single word."""
+        if text.isascii() and not self._moved:
+            encoding = self._encoding(text)
+            ids, ends = encoding.ids, [*(start for start, _ in encoding.offsets[1:]), len(text)]
+        else:
+            ids, ends = (values.tolist() for values in self.encode_with_ends(text))
+        return list(zip(ids, map(sub, ends, [0, *ends]), strict=False))
 
     def decode(self, tokens: Sequence[str]) -> str:
         decoder = self._tokenizer.decoder

@@ -116,7 +116,7 @@ class Surface:
         wanted |= {*BYTE_SYMBOLS.values(), *BYTE_PIECES, self.definition.option("unk_token")}
         pieces = self.definition.pieces
         vocab = {piece: index for index, piece in enumerate(sorted(wanted & pieces.keys(), key=pieces.__getitem__))}
-        merges = [pair for pair in self.definition.merges if pair[0] in vocab and pair[0] + pair[1] in vocab]
+        merges = [pair for pair in self.definition.merges_into(vocab) if pair[0] in vocab]
         narrow = replace(self.definition, added_tokens=()).with_options(vocab=vocab, merges=merges)
         return narrow.with_added(self.definition.added_tokens)
 

@@ -131,7 +131,7 @@ class BpeTokenizer(Tokenizer):
         return "".join(parts)
 
     def audit(self, text: str) -> None:
-        if not self._engine:
+        if not self._has_shortcut:
             return
         first, *others = re.split(f"(?<={SEAM})", text, maxsplit=_AUDITED_SEAMS) if self.has_seams else [text]
         ids = np.concatenate([self.encode(first), *(self.encode(part, continuation=True) for part in others)])
@@ -175,6 +175,11 @@ class BpeTokenizer(Tokenizer):
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         warning = "This tokenizer loses whitespace, so the layout of code cannot be decoded from its ids."
         return (*self._notes, *([] if self._keeps_whitespace else [warning]))
+
+    @property
+    def _has_shortcut(self) -> bool:
+        """Whether ids may come from elsewhere than the reference's look at the whole text."""
+        return self._engine is not None
 
     @cached_property
     def _keeps_whitespace(self) -> bool:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import msgspec
 
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.example import Ids
+from fimbeam.transforms.tokenizers.base import Offsets
 from fimbeam.transforms.tokenizers.bpe.controls import Controls
 from fimbeam.transforms.tokenizers.bpe.definition import Added, Definition, steps
 from fimbeam.transforms.tokenizers.bpe.source import find_file, read_tokenizer
 from fimbeam.transforms.tokenizers.bpe.tokenizer import BpeTokenizer
 from fimbeam.transforms.tokenizers.presets import GENERIC
 from fimbeam.transforms.tokenizers.settings import TokenizerSettings
+from fimbeam.transforms.tokenizers.wordpiece_glm.words import Words, splits_as_bert
 
 VOCABULARY = "vocab.txt"
 BERT_ROLES = {"pad": "[PAD]", "unknown": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
@@ -39,6 +43,23 @@ class WordPieceTokenizer(BpeTokenizer):
             raise RequestError(f"The tokenizer in {folder} is not {settings.casing}. Start again from its vocab.txt.")
         missing = {role: token for role, token in _extra_ids(settings).items() if role not in tokenizer.roles}
         return tokenizer.extended(missing) if missing else tokenizer
+
+    def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
+        return super().encode(text) if self._words is None else self._words.encode_with_ends(text)[0]
+
+    def encode_with_ends(
+        self, text: str, *, continuation: bool = False, seed: int | None = None
+    ) -> tuple[Ids, Offsets]:
+        return super().encode_with_ends(text) if self._words is None else self._words.encode_with_ends(text)
+
+    @property
+    def _has_shortcut(self) -> bool:
+        return self._words is not None
+
+    @cached_property
+    def _words(self) -> Words | None:
+        is_usable = self._settings.engine == "auto" and splits_as_bert(self._text)
+        return Words(self._reference(continuation=False)) if is_usable else None
 
     def decode(self, ids: Iterable[int], *, language: str = "", continuation: bool = False) -> str:
         text = "".join(token[2:] if token.startswith("##") else f" {token}" for token in self.to_tokens(ids))
