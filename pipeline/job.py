@@ -82,7 +82,7 @@ def run_build(
 ) -> Outcome:
     """The `helper` loads the tokenizer, and may then be a worker. A caller that has one gains its start-up."""
     inputs = input_names(inputs, recipe.read)
-    runner = choose_runner(beam_options, workers, inputs, absolute(output))
+    runner = choose_runner(beam_options, workers, inputs, absolute(output), recipe.read.access)
     folder = Folder(absolute(output), runner.spread, makes_test=bool(recipe.for_test))
     request = checked_request(inputs, output, recipe)
     if request.cache:
@@ -116,7 +116,10 @@ class _Job:
         code = xxhash.xxh3_64_hexdigest(repr(code_versions()).encode())
         work = storage.join(self.folder.work, code)
         request, runner = self.request, self.runner
-        with open_memo(request.cache, work, bool(runner.spread)) as memo, runner.session(work, self.progress) as workers:
+        with (
+            open_memo(request.cache, work, bool(runner.spread)) as memo,
+            runner.session(work, self.progress) as workers,
+        ):
             plan = (ChangePlan if request.recipe.of_commits else Plan)(request, self.folder.path, work, memo)
             if helper:
                 workers.adopt(helper, request.least_bytes)

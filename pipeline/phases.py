@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from fimbeam.pipeline import graph
+from fimbeam.pipeline import budgeting, graph
 from fimbeam.pipeline.changes import graph as change_graph
 from fimbeam.pipeline.changes.plan import ChangePlan
 from fimbeam.pipeline.later_holes import begin_history, make_test, read_commits, read_history
@@ -28,6 +28,9 @@ def from_files(run: Run, plan: Plan, workers: Workers, after_parsing: Callable[[
     begin_history(plan, workers)
     run(graph.choose)
     _check_tokenizer(plan)
+    if plan.budget and plan.tokenizer:
+        run(budgeting.measure)
+        run(budgeting.take)
     run(graph.encode)
     _check_kept(plan, counts_of(plan.tally)["kept"])
     if plan.draws_holes:

@@ -12,6 +12,7 @@ from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.git.address import address_of
 from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
+from fimbeam.transforms.mix.budget import Budget
 from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.fitting import TOKENIZER
 from fimbeam.transforms.read.curate import SNAPSHOTS, Curate, Unpack
@@ -112,6 +113,15 @@ class Plan:
     @property
     def repos_route(self) -> Route:
         return Route("repos", self.staged_files // _FILES_PER_TASK + 1, self.recipe.run.fan_out)
+
+    @property
+    def budget(self) -> Budget | None:
+        mix = self.recipe.mix
+        if not mix.budget_keys:
+            return None
+        return Budget(
+            int(mix.tokens), mix.language_shares, self.request.input_shares, self.spec.seed, self.groups_repos
+        )
 
     @property
     def holes(self) -> Totals:

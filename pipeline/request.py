@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -21,8 +21,9 @@ from fimbeam.transforms.git.address import address_of, is_url, without_credentia
 from fimbeam.transforms.objectives.encode import load_objective
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.read.inputs import check_input
-from fimbeam.transforms.read.repository_lists import input_name
+from fimbeam.transforms.read.repository_lists import is_named
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.storage.base import bucket_of
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.user_steps.step import UserStep, checked_step
 
@@ -42,6 +43,7 @@ class Request:
     tokenizer: Shipment | None
     least_bytes: int = 0
     """What the inputs' first few files hold."""
+    input_shares: dict[tuple[int, ...], float] = field(default_factory=dict)
     cache: str = ""
     """It is taken out of the recipe, since a data set is the same with it or without."""
 
@@ -99,6 +101,13 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         raise RequestError("examples.test_count applies only with --cut-off. Add that, or drop it.")
     if recipe.output.row_formats:
         check_row_settings(recipe)
+    elif keys := recipe.mix.budget_keys:
+        raise RequestError(
+            f"{keys[0]} counts tokens, and --format documents has none. Set it in the build that tokenizes."
+        )
+    for name in recipe.read.prose:
+        _numbers(paths, name, "read.prose")
+    _check_buckets(recipe, paths, absolute(output))
     return Request(
         inputs=paths,
         recipe=recipe.updated({"run.cache": ""}),
@@ -109,6 +118,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
         steps=tuple(map(checked_step, recipe.steps)),
         tokenizer=None,
         least_bytes=sum(glimpse.size for glimpse in glimpses),
+        input_shares=_input_shares(paths, recipe.mix.input_shares),
         cache=recipe.run.cache and absolute(os.path.expanduser(recipe.run.cache)),
     )
 
@@ -127,7 +137,7 @@ def with_tokenizer(request: Request) -> Request:
 def _check_columns(recipe: Recipe, columns: set[str]) -> None:
     """`columns` are those that the inputs give their documents."""
     if recipe.read.keep_columns and not columns:
-        raise RequestError("read.keep_columns applies to JSON Lines and Parquet, and no input is either. Leave it out.")
+        raise RequestError("read.keep_columns applies to data sets of rows, and no input is one. Leave it out.")
     if not recipe.steps and (missing := recipe.select.min_scores.keys() - columns):
         raise RequestError(
             f"select.min_scores names {min(missing)!r}, which no file would have. "
@@ -135,16 +145,26 @@ def _check_columns(recipe: Recipe, columns: set[str]) -> None:
         )
 
 
+def _check_buckets(recipe: Recipe, paths: list[str], output: str) -> None:
+    for bucket in recipe.read.access:
+        if bucket == bucket_of(output) or bucket not in map(bucket_of, paths):
+            raise RequestError(
+                f"read.anonymous and read.requester_pays are for buckets that only hold inputs, and {bucket} is none."
+            )
+
+
 def _input_weights(paths: list[str], weights: dict[str, float]) -> dict[int, float]:
-    by_number: dict[int, float] = {}
-    for name, weight in weights.items():
-        numbers = [number for number, path in enumerate(paths) if _is_named(path, name)]
-        if not numbers:
-            raise RequestError(f"mix.input_weights names {name!r}, which is not among the inputs.")
-        by_number |= dict.fromkeys(numbers, weight)
-    return by_number
+    return {number: it for name, it in weights.items() for number in _numbers(paths, name, "mix.input_weights")}
 
 
-def _is_named(path: str, name: str) -> bool:
-    address = address_of(path)
-    return path == input_name(name) or name in (os.path.basename(path), address and address.repo)
+def _input_shares(paths: list[str], shares: dict[str, float]) -> dict[tuple[int, ...], float]:
+    groups = [_numbers(paths, name, "mix.input_shares") for name in shares]
+    if sum(map(len, groups)) > len(set().union(*groups)):
+        raise RequestError(f"mix.input_shares names an input twice, among {', '.join(shares)}. Take one out.")
+    return dict(zip(groups, shares.values(), strict=True))
+
+
+def _numbers(paths: list[str], name: str, key: str) -> tuple[int, ...]:
+    if not (numbers := tuple(number for number, path in enumerate(paths) if is_named(path, name))):
+        raise RequestError(f"{key} names {name!r}, which is not among the inputs.")
+    return numbers

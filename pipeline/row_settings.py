@@ -12,7 +12,14 @@ from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.tokenizers.families import check_trainable, family_class
 from fimbeam.transforms.tokenizers.presets import named_preset
 
+_NOT_FOR_SAMPLES = {
+    "mix.tokens": "Give --examples instead.",
+    "mix.shares": "Use mix.language_weights instead.",
+    "mix.input_shares": "Use mix.input_weights instead.",
+    "read.prose": "It learns from code alone.",
+}
 _NOT_FOR_COMMITS = {
+    **_NOT_FOR_SAMPLES,
     "fim.": "It has no middles.",
     "repo.": "It takes one commit at a time.",
     "mix.epochs": "It draws no example twice.",
@@ -20,6 +27,7 @@ _NOT_FOR_COMMITS = {
 }
 _NOT_FOR = {
     "completion": {
+        **_NOT_FOR_SAMPLES,
         "fim.": "Its holes follow the completion section, and tokenizer.layout states their order.",
         "repo.": "Its context follows --editor.",
         "mix.epochs": "It draws no hole twice, so raise --examples instead.",
@@ -85,6 +93,11 @@ def _check_scope(recipe: Recipe) -> None:
                 raise RequestError(
                     f"{key} does not apply to the {name} objective. Add --objective {takers[0]}, or drop it."
                 )
+    if recipe.repo.mode == "cross_file" and (keys := recipe.mix.budget_keys):
+        raise RequestError(
+            f"{keys[0]} does not apply in cross_file mode, where a file's tokens depend on which others are drawn. "
+            "Use weights, or repo.mode=repository."
+        )
     weights = (*recipe.mix.language_weights.values(), *recipe.mix.input_weights.values())
     if recipe.of_commits and max(weights, default=1) > 1:
         raise RequestError(f"The {name} objective repeats no example, so no weight can be over 1. Lower the others.")

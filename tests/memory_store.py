@@ -47,5 +47,5 @@ def install(monkeypatch):
     """It answers for s3://, in this process."""
     monkeypatch.setattr(storage, "_stores", {})
     memory = MemoryStore()
-    monkeypatch.setattr(storage, "_connect", lambda _: memory)
+    monkeypatch.setattr(storage, "_connect", lambda *_: memory)
     return memory

@@ -24,6 +24,7 @@ FLAGS = {
     "--format": ("output.formats", "parquet", f"a list of {', '.join(FORMATS)}, jsonl, documents"),
     "--objective": ("examples.objective", "fim", f"one of {', '.join(OBJECTIVES)}"),
     "--examples": ("examples.count", "N", "how many examples completion, next-edit or commit draws, if not the usual"),
+    "--tokens": ("mix.tokens", "N", "a budget of training tokens, such as 50M or 2B"),
     "--editor": ("completion.editor", "plain", "whose prompt completion imitates: llama.cpp, continue, tabby, plain"),
     "--cut-off": ("read.cut_off", "DATE", "train on the repositories as they were then, and test on later commits"),
     "--fim-rate": ("fim.rate", "0.5", "the share of the examples that are rearranged"),
@@ -85,8 +86,9 @@ def _build(arguments: argparse.Namespace) -> None:
     recipe = recipe_from(arguments, {key: getattr(arguments, key) for key, *_ in FLAGS.values()})
     if arguments.workers is not None and arguments.workers < 1:
         raise RequestError("--workers must be 1 or more.")
-    if getattr(arguments, "examples.count") is not None and not recipe.examples.count:
-        raise RequestError("--examples must be 1 or more.")
+    for flag, number in {"--examples": recipe.examples.count, "--tokens": recipe.mix.tokens}.items():
+        if getattr(arguments, FLAGS[flag][0]) is not None and not number:
+            raise RequestError(f"{flag} must be 1 or more.")
     if getattr(arguments, "read.cut_off") == "":
         raise RequestError("--cut-off is empty. Give a date, such as 2026-09-01.")
     if getattr(arguments, "run.cache") == "":

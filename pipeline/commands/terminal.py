@@ -9,6 +9,7 @@ from fimbeam.pipeline.job import Outcome
 from fimbeam.pipeline.report.concerns import concerns
 from fimbeam.pipeline.report.edits import edit_figures
 from fimbeam.pipeline.report.holes import hole_figures
+from fimbeam.pipeline.report.mix import mix_figures
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import one_line, printable
 from fimbeam.transforms.dataset.manifest import (
@@ -128,6 +129,7 @@ def _figures(manifest: Manifest) -> Iterator[tuple[str, str]]:
     yield "tokenizer", f"{tokenizer['size']:,} ids, {tokenizer['preset']} preset, on {tokenizer['engine']}"
     for name, split in counts["splits"].items():
         yield name, f"{split['tokens']:,} tokens in {split['examples']:,} examples and {split['rows']:,} rows"
+    yield from ((figure.label, figure.value) for figure in mix_figures(manifest))
     if of_commits:
         yield from ((figure.label, figure.value) for figure in edit_figures(manifest))
     if manifest["recipe"]["examples"]["objective"] == "fim":

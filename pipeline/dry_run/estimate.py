@@ -90,7 +90,7 @@ def estimate(
         raise RequestError("--dry-run samples files, and not commits. For a quick trial, build with --examples 100.")
     start = time.perf_counter()
     inputs = input_names(inputs, recipe.read)
-    runner = choose_runner(beam_options, workers, inputs, absolute(output))
+    runner = choose_runner(beam_options, workers, inputs, absolute(output), recipe.read.access)
     request = with_tokenizer(checked_request(inputs, output, recipe))
     result = Estimate(0 if runner.spread else workers or machine_workers())
     try:
@@ -113,6 +113,8 @@ def estimate(
         result.notes.append("A sample holds no whole repos. Paths and imported files will add to these tokens.")
     if recipe.examples.objective == "completion" and result.tokens:
         result.notes.append("A sample holds no whole repos. Snippets may add to these tokens.")
+    if recipe.mix.budget_keys and result.tokens:
+        result.notes.append("These figures come before --tokens and the shares, which take a part of the tokens.")
     if recipe.for_test:
         result.notes.append("The test, and the time that it takes, are not estimated.")
     result.notes += request.tokenizer.warnings if request.tokenizer else ()

@@ -11,11 +11,11 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.settings import KIB, MIB
+from fimbeam.transforms.read import parquet
 from fimbeam.transforms.read.containers import Damage, codec_of, open_container, unpacking
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.jsonl import has_lines
@@ -76,6 +76,8 @@ class Sampler:
         """With their sizes unpacked. Splitting JSON Lines would read all of it."""
         if source.kind in ("parquet", "zip"):
             yield from split_source(source, replace(self._settings, batch_bytes=MIB))
+        elif source.kind == "arrow":
+            yield replace(source, streamed=True)
         else:
             yield source if source.kind == "git" else _unpacked(source, self._settings)
 
@@ -84,7 +86,7 @@ class Sampler:
         if share >= 1 or not piece.size or (piece.kind in ("parquet", "zip", "git") and piece.stop is None):
             yield from self._read(piece, weight)
         elif piece.kind in ("parquet", "zip"):
-            records = _records_in(piece)
+            records = _records_in(piece, self._settings)
             taken = math.ceil(records * share)
             yield from islice(self._read(piece, weight * records / max(taken, 1)), taken)
         elif piece.streamed:
@@ -128,13 +130,9 @@ def _thinned(sources: Iterable[Source], draws: Draws) -> tuple[list[Source], lis
     return containers, files, count / max(len(files), 1)
 
 
-def _records_in(piece: Source) -> int:
+def _records_in(piece: Source, settings: ReadSettings) -> int:
     assert piece.stop is not None
-    if piece.kind == "zip":
-        return piece.stop - piece.start
-    with open_container(piece.location) as file:
-        metadata = pq.read_metadata(file)
-    return sum(metadata.row_group(group).num_rows for group in range(piece.start, piece.stop))
+    return piece.stop - piece.start if piece.kind == "zip" else parquet.count_files(piece, settings)
 
 
 def _unpacked(source: Source, settings: ReadSettings) -> Source:

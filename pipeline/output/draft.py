@@ -10,7 +10,9 @@ from fimbeam.pipeline.output.folder import Draft
 from fimbeam.pipeline.output.published import published_recipe, scrubbed
 from fimbeam.pipeline.output.repositories import repository_facts
 from fimbeam.pipeline.output.setting_warnings import setting_warnings
+from fimbeam.pipeline.output.shares import mix_facts
 from fimbeam.pipeline.plan import Plan
+from fimbeam.pipeline.report.mix import mix_warnings
 from fimbeam.transforms.core.versions import versions
 from fimbeam.transforms.dataset.manifest import CARD, FORMAT_VERSION, QUARANTINED, TEST, Counts, Fields, File, TestFacts
 from fimbeam.transforms.engine import Tally
@@ -19,6 +21,7 @@ from fimbeam.transforms.git.address import without_credentials
 from fimbeam.transforms.objectives.completion.profile import hole_counts
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.row_layout import row_facts
+from fimbeam.transforms.storage.hub import is_on_hub
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.shards import SHARDS, TEST_SHARDS, Written
 
@@ -35,8 +38,7 @@ def draft_data_set(plan: Plan) -> Draft:
         format_version=FORMAT_VERSION,
         versions=versions(),
         request=request.digest(tally.get("listing"), recipe.to_dict()),
-        # Base names, since a data set gets published and whole paths tell of the machine.
-        inputs=scrubbed([os.path.basename(without_credentials(it)) for it in request.inputs[:_LISTED_INPUTS]], recipe),
+        inputs=scrubbed(list(map(_shown_input, request.inputs[:_LISTED_INPUTS])), recipe),
         input_count=len(request.inputs),
         recipe=published_recipe(recipe),
         steps=[{"use": step.name, "sha256": step.sha256} for step in request.steps],
@@ -51,6 +53,9 @@ def draft_data_set(plan: Plan) -> Draft:
         warnings=[*(shipment.warnings if shipment else ()), *setting_warnings(recipe, tally), *history_warnings],
         files=[_listed(path, shard) for path, shard in shards.items()],
     )
+    if mix := mix_facts(plan):
+        fields["mix"] = mix
+        fields["warnings"] += mix_warnings(mix, int(recipe.mix.tokens))
     if repositories:
         fields["repositories"] = repositories
     if shipment and recipe.for_test and tally.under(TEST):
@@ -82,11 +87,18 @@ def counts_of(tally: Tally) -> Counts:
         skipped=tally.under("skipped"),
         histograms={name: list(bins.values()) for name, bins in tally.under("histograms").items()},
     )
+    if prose := tally.get("prose pieces"):
+        totals["prose_pieces"] = prose
     if holes := hole_counts(tally):
         totals["holes"] = holes
     if commits := tally.under("commits"):
         totals["commits"] = commits
     return totals
+
+
+def _shown_input(name: str) -> str:
+    """A data set gets published, and whole paths tell of the machine. A hub's address says which commit was read."""
+    return name if is_on_hub(name) else os.path.basename(without_credentials(name))
 
 
 def _held_out(plan: Plan) -> str:

@@ -14,13 +14,14 @@ def published_recipe(recipe: Recipe) -> dict[str, Any]:
     settings = recipe.to_dict()
     for key in ("name", "grammar"):
         settings["tokenizer"][key] = _shortened(settings["tokenizer"][key])
-    for section, key in (("decontaminate", "files"), ("dedup", "against")):
+    for section, key in (("decontaminate", "files"), ("dedup", "against"), ("read", "prose")):
         settings[section][key] = _distinct(settings[section][key])
     for key in ("repos", "exclude_repos"):
         names = settings["select"][key]
         settings["select"][key] = [f"@{_shortened(name[1:])}" if name[0] == "@" else name for name in names]
-    weights = settings["mix"]["input_weights"]
-    settings["mix"]["input_weights"] = dict(zip(_distinct(weights), weights.values(), strict=True))
+    for key in ("input_weights", "input_shares"):
+        by_input = settings["mix"][key]
+        settings["mix"][key] = dict(zip(_distinct(by_input), by_input.values(), strict=True))
     for step in settings.get("steps", ()):
         step.update(use=_shortened(step["use"]), options=_without_paths(step["options"]))
     return cast(dict[str, Any], scrubbed(settings, recipe))

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from fimbeam.pipeline.report.edits import edit_concerns
 from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF, Manifest, fill, total
 from fimbeam.transforms.recipe import Recipe
+from fimbeam.transforms.syntax.languages import LANGUAGES, PROSE
 
 _FEWEST = 20
 """A share of fewer files or rows than this says little."""
+_FEWEST_PARAGRAPHS = 5
 _MOST_LANGUAGES = 5
 _ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set", AFTER_CUT_OFF)
 
@@ -16,6 +18,7 @@ def concerns(manifest: Manifest) -> list[str]:
     return [
         *manifest.get("warnings", ()),
         *_rules(manifest),
+        *_prose(manifest),
         *_losses(manifest),
         *_rows(manifest),
         *edit_concerns(manifest),
@@ -41,6 +44,17 @@ def _rules(manifest: Manifest) -> Iterator[str]:
         )
 
 
+def _prose(manifest: Manifest) -> Iterator[str]:
+    """A data set of text names no language, or a natural one, and has a paragraph on each line."""
+    others = [counts for language, counts in manifest["counts"]["languages"].items() if language not in LANGUAGES]
+    lost = sum(counts["rejected"].get(reason, 0) for counts in others for reason in ("long_lines", "mean_line"))
+    if lost >= max(_FEWEST_PARAGRAPHS, sum(counts["files"] for counts in others) / 4):
+        yield (
+            f"{lost:,} rows in no programming language were rejected for their long lines, by rules for code. "
+            "If an input is prose, name it in read.prose, which also spares it FIM."
+        )
+
+
 def _losses(manifest: Manifest) -> Iterator[str]:
     rejected = manifest["counts"]["rejected"]
     if count := rejected.get("damaged_container"):
@@ -56,8 +70,9 @@ def _rows(manifest: Manifest) -> Iterator[str]:
         return
     counts, recipe = manifest["counts"], Recipe().updated(manifest["recipe"])
     by_syntax = recipe.examples.objective == "fim" and recipe.fim.uses_syntax and recipe.run.runs("grammar")
-    if by_syntax and counts["unparsed"] >= max(_FEWEST, counts["kept"] / 2):
-        share = counts["unparsed"] / counts["kept"]
+    prose = counts["languages"].get(PROSE, {}).get("files", 0)
+    if by_syntax and counts["unparsed"] - prose >= max(_FEWEST, (counts["kept"] - prose) / 2):
+        share = (counts["unparsed"] - prose) / (counts["kept"] - prose)
         yield f"{share:.0%} of the kept files have no syntax tree, so their middles are lines and not syntax."
     if left_out := recipe.output.writes_text and total(manifest, "examples") - total(manifest, "lines"):
         yield f"The JSON Lines leave out the examples whose text spells a control token ({left_out:,})."

@@ -11,6 +11,7 @@ from fimbeam.pipeline.inspection.built import Built
 from fimbeam.pipeline.report.concerns import concerns, language_name
 from fimbeam.pipeline.report.edits import edit_figures
 from fimbeam.pipeline.report.holes import hole_figures
+from fimbeam.pipeline.report.mix import mix_figures
 from fimbeam.pipeline.report.rejects import sample_rejects
 from fimbeam.pipeline.report.samples import samples
 from fimbeam.transforms.core.errors import printable
@@ -54,6 +55,7 @@ def report(folder: str, manifest: Manifest, tokenizer: Blob | None = None) -> st
         holes=list(hole_figures(manifest)),
         is_prompted=built.recipe.examples.objective in ("completion", "next-edit"),
         edits=list(edit_figures(manifest)) if built.recipe.of_commits else [],
+        drawn=list(mix_figures(manifest)),
         funnel=list(funnel(manifest)),
         languages=_languages(manifest),
         rejects=sample_rejects(built),

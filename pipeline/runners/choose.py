@@ -1,12 +1,14 @@
 """From Beam's options to a runner."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from fimbeam.pipeline.runners.base import Runner
 from fimbeam.pipeline.runners.local import LocalRunner
-from fimbeam.pipeline.runners.options import did_you_mean, parse_options
+from fimbeam.pipeline.runners.options import Options, did_you_mean, parse_options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.storage.base import Access
 
 _LOCAL = ("DirectRunner", "FnApiRunner")
 _RUNNERS = (*_LOCAL, "FlinkRunner", "DataflowRunner")
@@ -17,12 +19,15 @@ _TELLTALES = {
 }
 
 
-def choose_runner(beam_options: Sequence[str], workers: int, inputs: Sequence[str], output: str) -> Runner:
+def choose_runner(
+    beam_options: Sequence[str],
+    workers: int,
+    inputs: Sequence[str],
+    output: str,
+    access: Mapping[str, Access] | None = None,
+) -> Runner:
     """Checks the options, and gives this process's file systems theirs."""
-    if not beam_options:
-        storage.configure({})
-        return LocalRunner(workers, {})
-    options = parse_options(beam_options)
+    options = replace(parse_options(beam_options) if beam_options else Options({}, {}, ()), access=dict(access or {}))
     storage.configure(options.for_storage)
     asked = options.given.get("runner", _LOCAL[0])
     # Beam takes any letter case, with or without the last word.

@@ -20,9 +20,18 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.engine.launch import Launch, reported, reporting
 from fimbeam.transforms.engine.pool import Progress
+from fimbeam.transforms.engine.task import call_configured
+from fimbeam.transforms.git.address import is_url
 
 _log = logging.getLogger("fimbeam")
-_PHASES = {"list_files": "Listing", "curate": "Curating", "choose": "Choosing", "encode": "Encoding"}
+_PHASES = {
+    "list_files": "Listing",
+    "curate": "Curating",
+    "choose": "Choosing",
+    "measure": "Counting tokens",
+    "take": "Choosing",
+    "encode": "Encoding",
+}
 _POLL_SECONDS = 2
 _NO_REASON = ", Error:\nNone"
 """How Beam's message ends when Dataflow has given none."""
@@ -121,10 +130,15 @@ class ClusterRunner(Runner):
             raise
 
 
+def refuse_local(locations: Sequence[str], workers: str, remedy: str) -> None:
+    for location in locations:
+        if location.lower().startswith("file:") or not (storage.is_remote(location) or is_url(location)):
+            raise RequestError(f"{workers} cannot see {location}, which is on this machine. {remedy}")
+
+
 def _call_on_worker(item: Any, function: Callable[[Any], None], storage_options: dict[str, Any]) -> None:
     with reporting():
-        storage.configure(storage_options)
-        function(item)
+        call_configured(storage_options, function, item)
 
 
 def _await(result: Any, finished: "Future[str]") -> None:

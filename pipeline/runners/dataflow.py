@@ -9,11 +9,10 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from fimbeam.pipeline.output.folder import WORK
-from fimbeam.pipeline.runners.cluster import ClusterRunner
+from fimbeam.pipeline.runners.cluster import ClusterRunner, refuse_local
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.git.address import is_url
 
 _FORMS = {
     "project": (r"([a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]", "a project's id, and not its name or number"),
@@ -22,11 +21,10 @@ _FORMS = {
     "staging_location": (r"gs://[a-z0-9][a-z0-9._-]+[a-z0-9](/.*)?", "a gs:// folder outside the output"),
     "job_name": (r"[a-z][a-z0-9-]{0,39}", "up to 40 lower-case letters, digits and hyphens, the first a letter"),
 }
-_DEFAULTS = {
-    # A task holds up to a shard in memory, so each core runs one at a time, with 4 GB.
-    "machine_type": "n2-standard-8",
-    "number_of_worker_harness_threads": 1,
-}
+# A task holds up to a shard in memory, so each core runs one at a time, with 4 GB.
+_THREADS = {"number_of_worker_harness_threads": 1}
+_MACHINE = "n2-standard-8"
+_HINTS = ["cpu_count=8", "min_ram=32GB"]
 
 
 class DataflowRunner(ClusterRunner):
@@ -34,11 +32,8 @@ class DataflowRunner(ClusterRunner):
 
     def __init__(self, options: Options, inputs: Sequence[str], output: str) -> None:
         super().__init__(options, [*inputs, output, "gs://"])
-        for location in (*inputs, output):
-            if location.lower().startswith("file:") or not (storage.is_remote(location) or is_url(location)):
-                raise RequestError(
-                    f"Dataflow's workers cannot see {location}, which is on this machine. Use a gs:// location."
-                )
+        refuse_local([*inputs, output], "Dataflow's workers", "Use a gs:// location.")
+        self._machines = _machines(options.given)
         self._places = _places(options.given, output)
         try:
             from google.cloud import dataflow  # noqa: F401
@@ -51,7 +46,7 @@ class DataflowRunner(ClusterRunner):
             next(storage.walk(self._places[name]), None)
 
     def pipeline(self, job_name: str, settings: dict[str, Any]) -> Any:
-        everything = _DEFAULTS | settings | self._places | {"runner": "DataflowRunner"}
+        everything = _THREADS | settings | self._machines | self._places | {"runner": "DataflowRunner"}
         try:
             return beam.Pipeline(options=PipelineOptions([], **everything))
         except ValueError as error:
@@ -59,6 +54,16 @@ class DataflowRunner(ClusterRunner):
 
     def needs_wheel(self) -> bool:
         return "sdk_container_image" not in self.options.given
+
+
+def _machines(given: dict[str, Any]) -> dict[str, Any]:
+    """Dataflow Prime chooses its own, by hints."""
+    switches = ",".join([*given.get("dataflow_service_options", ()), *given.get("experiments", ())]).split(",")
+    if not {"enable_prime", "enable_prime=true"} & {switch.strip().lower() for switch in switches}:
+        return {"machine_type": given.get("machine_type", _MACHINE)}
+    if "machine_type" in given:
+        raise RequestError("Dataflow Prime takes no --machine_type. Use --resource_hints, such as min_ram=32GB.")
+    return {"resource_hints": given.get("resource_hints", _HINTS)}
 
 
 def _places(given: dict[str, Any], output: str) -> dict[str, str]:

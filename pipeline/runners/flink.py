@@ -15,7 +15,7 @@ import grpc  # type: ignore[import-untyped]
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PipelineOptions
 
 from fimbeam.pipeline.output.folder import WORK
-from fimbeam.pipeline.runners.cluster import ClusterRunner
+from fimbeam.pipeline.runners.cluster import ClusterRunner, refuse_local
 from fimbeam.pipeline.runners.job_server import find_java, job_server, option_names
 from fimbeam.pipeline.runners.options import Options
 from fimbeam.transforms import storage
@@ -25,6 +25,8 @@ from fimbeam.transforms.engine.machine import machine_workers
 _EMBEDDED = ("[auto]", "[local]")
 # Flink keeps giving work to a lost task manager for up to 50 seconds, so the retries have to outlast that.
 _RETRIES = {"number_of_execution_retries": "5", "execution_retry_delay": "15000"}
+# Or a Python process would be closed whenever it is idle, and the next one would load everything again.
+_KEEP_WORKERS = {"environment_cache_millis": 60_000}
 _ENVIRONMENTS = ("DOCKER", "EXTERNAL", "PROCESS", "LOOPBACK")
 
 
@@ -37,6 +39,9 @@ class FlinkRunner(ClusterRunner):
         master = given.get("flink_master", _EMBEDDED[0]).strip().rstrip("/")
         self._master = "" if master in _EMBEDDED else master if re.match("https?://", master) else f"http://{master}"
         environment = _environment(given, embedded=not self._master)
+        if environment == "DOCKER":
+            remedy = "Use s3:// or gs://, or another --environment_type."
+            refuse_local([*inputs, output], "Flink's DOCKER workers mount no folder, and so", remedy)
         jar = given.get("flink_job_server_jar")
         if jar and not storage.is_remote(jar) and not os.path.isfile(jar):
             raise RequestError(f"--flink_job_server_jar names {jar}, which is not a file.")
@@ -65,7 +70,7 @@ class FlinkRunner(ClusterRunner):
                 self._endpoint = ""
 
     def pipeline(self, job_name: str, settings: dict[str, Any]) -> Any:
-        everything = self._defaults | _RETRIES | self.options.unknown | settings | self._settings
+        everything = self._defaults | _RETRIES | _KEEP_WORKERS | self.options.unknown | settings | self._settings
         everything |= {"runner": "PortableRunner", "job_endpoint": self._endpoint}
         return beam.Pipeline(options=PipelineOptions([], **everything))
 

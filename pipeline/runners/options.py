@@ -4,10 +4,12 @@ import argparse
 import difflib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.storage.base import Access
 
 _IN_TURN = "a build is three batch jobs in turn, each sized from the results of the one before"
 _REFUSED = {
@@ -33,10 +35,12 @@ class Options:
     """The rest, which only a job server could know."""
     flags: tuple[str, ...]
     """Every name that the SDK knows."""
+    access: dict[str, Access] = field(default_factory=dict)
+    """By bucket, from the recipe."""
 
     @property
     def for_storage(self) -> dict[str, Any]:
-        return {name: value for name, value in self.given.items() if name.startswith(("s3_", "aws_"))}
+        return storage.beam_options(self.given) | {storage.ACCESS: self.access}
 
     def refuse_unknown(self, runner_knows: Iterable[str] = ()) -> None:
         theirs = sorted(f"--{name}" for name in runner_knows)

@@ -6,14 +6,19 @@ import random
 import signal
 import subprocess
 
+import apache_beam as beam
 import pytest
+from apache_beam.options.pipeline_options import PipelineOptions
 
-from fimbeam.transforms import storage
+from fimbeam.transforms import Deduplicate, MakeExamples, PackRows, ReadCode, WriteRows, storage
 from fimbeam.transforms.core.errors import RequestError
+from tests.cluster.flaky import Flaky
 from tests.cluster.servers import FLAGS, command, data_set, fimbeam, free_port, refusal, succeeded, until
 from tests.samples import corpus, write_tree
 
 DATA = random.Random(0).randbytes(300_000)
+OUTAGE_SECONDS = float(os.environ.get("FIMBEAM_TEST_OUTAGE", "6"))
+"""Longer than the clients themselves try. The tests of `Patience` take minutes, on a clock of their own."""
 
 
 def test_an_object_reads_back_whole_and_in_parts(bucket):
@@ -60,7 +65,7 @@ def test_a_small_read_is_one_request_for_those_bytes(s3):
     storage.configure(s3[1])
     storage.write(path := f"{s3[0]}/ranged", DATA)
     ranges = []
-    events = storage._store(path)._client.meta.events
+    events = storage._store(path).store._client.meta.events
     events.register("before-send", lambda request, **_: ranges.append(request.headers["Range"]))
     assert storage.read(path, 1000, 17) == DATA[1000:1017]
     storage.configure({})
@@ -81,6 +86,37 @@ def test_more_passes_change_no_byte(bucket, source, local):
     """The local run's shards, which are more than two, took one pass."""
     succeeded(fimbeam(source, "-o", bucket[0], *FLAGS, *bucket[1], "--set=run.fan_out=2"))
     assert data_set(bucket[0]) == local
+
+
+@pytest.mark.parametrize("bucket", os.environ.get("FIMBEAM_TEST_STORES", "s3").split(), indirect=True)
+def test_a_store_that_fails_one_request_in_five_and_is_then_down_gives_the_same_bytes(bucket, source, tmp_path):
+    folder, flags = bucket
+    storage.write(f"{folder}/in/rows.jsonl", source.read_bytes())
+    target = flags[0].partition("=")[2] if flags else os.environ["STORAGE_EMULATOR_HOST"]
+    recipe = ["--set=read.batch_bytes=100000", "--set=tokenizer.vocab_size=1000", "--workers=2"]
+    with Flaky(target, down_after=40, down_seconds=OUTAGE_SECONDS) as proxy:
+        environment = os.environ | {"AWS_ENDPOINT_URL": proxy.url, "STORAGE_EMULATOR_HOST": proxy.url}
+        # Without the client's own retries, ours meet every fault.
+        succeeded(fimbeam(f"{folder}/in", "-o", f"{folder}/out", *recipe, env=environment | {"AWS_MAX_ATTEMPTS": "1"}))
+        proxy.shutdown()
+    assert proxy.back_at
+    succeeded(fimbeam(source, "-o", tmp_path, *recipe))
+    assert data_set(f"{folder}/out") == data_set(tmp_path)
+
+
+def test_the_exported_transforms_take_the_pipeline_s_options(s3, source, toy_recipe):
+    storage.configure(s3[1])
+    home = f"{s3[0]}/exported"
+    storage.write(f"{home}/rows.jsonl", source.read_bytes())
+    storage.configure({})
+    pipeline = beam.Pipeline("FnApiRunner", PipelineOptions([], **s3[1]))
+    documents = pipeline | ReadCode(f"{home}/rows.jsonl") | Deduplicate(work := f"{home}/work")
+    _ = documents | MakeExamples(work, toy_recipe) | PackRows(work, toy_recipe) | WriteRows(f"{home}/rows")
+    # As in a worker, which has not built the pipeline.
+    storage.configure({})
+    pipeline.run().wait_until_finish()
+    assert storage.children(f"{home}/rows") == ["part-00000.parquet"]
+    storage.configure({})
 
 
 def test_a_killed_run_keeps_others_out_only_for_a_while(s3, tmp_path):

@@ -6,7 +6,9 @@ from typing import Any
 
 import apache_beam as beam
 
+from fimbeam.transforms import storage
 from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing
+from fimbeam.transforms.composites.stores import stores_of, using
 from fimbeam.transforms.dedup.earlier import EARLIER, earlier_data_sets
 from fimbeam.transforms.dedup.wiring import deduplicate
 from fimbeam.transforms.engine import Output, Route, Tally
@@ -16,6 +18,8 @@ from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.filter.rules.repos import compile_repos
 from fimbeam.transforms.read.inputs import check_input, list_input
 from fimbeam.transforms.read.repository_lists import input_names
+from fimbeam.transforms.read.settings import ReadSettings
+from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import read_source, split_source
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.staging.batch import Batch, Record, Step, record_size, run_steps
@@ -37,17 +41,23 @@ class ReadCode(beam.PTransform):
 
     def expand(self, pipeline: Any) -> Any:
         settings = self.settings
+        stores = {**stores_of(pipeline), storage.ACCESS: settings.access}
+        storage.configure(stores)
         for name in self.inputs:
             check_input(name, settings)
         return (
             pipeline
             | beam.Create(enumerate(self.inputs))
-            | "List" >> beam.FlatMapTuple(lambda number, name: list_input(name, number, settings))
+            | "List" >> beam.FlatMap(using(stores, _list), settings)
             | "Spread files" >> beam.Reshuffle()
-            | "Split" >> beam.FlatMap(lambda source: split_source(source, settings))
+            | "Split" >> beam.FlatMap(using(stores, split_source), settings)
             | "Spread pieces" >> beam.Reshuffle()
-            | "Read" >> beam.FlatMap(lambda source: read_source(source, settings))
+            | "Read" >> beam.FlatMap(using(stores, read_source), settings)
         )
+
+
+def _list(numbered: tuple[int, str], settings: ReadSettings) -> Iterator[Source]:
+    return list_input(numbered[1], numbered[0], settings)
 
 
 class _Steps(beam.PTransform):
@@ -61,6 +71,7 @@ class FilterCode(_Steps):
 
     def expand(self, records: Any) -> Any:
         recipe = self.recipe
+        storage.configure(stores_of(records))
         rules = cheap_rules(recipe, compile_repos(recipe.select), compile_benchmarks(recipe.decontaminate))
         steps = [*rules, *scoring(recipe, list(map(checked_step, recipe.steps)))]
         return (records | in_batches(recipe) if recipe.steps else records) | beam.FlatMap(_run, steps)
@@ -94,17 +105,20 @@ class Deduplicate(beam.PTransform):
         self.documents = documents
 
     def expand(self, records: Any) -> Any:
-        recipe, job = self.recipe, Job(Workers(self.work))
+        recipe, stores = self.recipe, stores_of(records)
+        storage.configure(stores)
+        job = Job(Workers(self.work, stores))
         if not recipe.run.runs("dedup"):
             return records
         earlier = earlier_data_sets(recipe.dedup)
         indexes = [to_element(message) for data_set in earlier for message in data_set.messages()]
         documents = self.documents + sum(data_set.documents for data_set in earlier)
         route = Route("parts", max(1, self.documents // _DOCUMENTS_PER_TASK), recipe.run.fan_out)
-        staged = records | in_batches(recipe) | beam.Map(_stage, list(fingerprinting(recipe)), self.work)
+        stage = beam.Map(using(stores, _stage), list(fingerprinting(recipe)), self.work)
+        staged = records | in_batches(recipe) | "Stage" >> stage
         against = Flow([EARLIER], records.pipeline | beam.Create(indexes).with_output_types(Element))
         parts = deduplicate(job, job.route(Flow([PARTS], staged), route), against, recipe.dedup, route, documents)
-        return parts.elements | beam.FlatMap(_records_of)
+        return parts.elements | "Records" >> beam.FlatMap(using(stores, _records_of))
 
 
 def in_batches(recipe: Recipe) -> Any:

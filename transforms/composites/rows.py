@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.composites.records import Location, in_batches
+from fimbeam.transforms.composites.stores import stores_of, using
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import JSONL, format_class
@@ -39,20 +40,24 @@ class MakeExamples(beam.PTransform):
             raise RequestError("MakeExamples needs tokenizer.name. `fimbeam tokenizer train` makes a tokenizer.")
         if objective_class(recipe.example_spec).samples:
             raise RequestError(f"The {recipe.examples.objective} objective draws from the whole input. Use `build`.")
+        if keys := recipe.mix.budget_keys:
+            raise RequestError(f"{keys[0]} needs a count of the whole input. Use `build`.")
         if recipe.repo.mode != "file":
             raise RequestError("MakeExamples takes one file at a time. Leave repo.mode unset, or use `build`.")
         self.work = os.fspath(work)
         self.recipe = recipe
 
     def expand(self, records: Any) -> Any:
-        recipe, work = self.recipe, self.work
+        recipe, work, stores = self.recipe, self.work, stores_of(records)
+        storage.configure(stores)
         shipment = given_tokenizer(recipe.tokenizer, recipe.example_spec)
         facts = {"pad_id": str(shipment.facts["pad_id"]), "vocabulary_size": str(shipment.facts["size"])}
         encode = Encode(recipe.example_spec, Blob.of(shipment.pack(), work), {"train": Route("train", 1)})
-        tasks = records | in_batches(recipe) | beam.Map(_task, recipe.mix.epochs, work)
-        outputs = tasks | "Encode" >> beam.ParDo(RunStage(encode, Workers(work))).with_outputs()
-        examples = outputs[EXAMPLES.name] | beam.Map(_examples, facts)
-        return (examples, outputs[PARTS.name] | beam.FlatMap(_rejects)) | beam.Flatten()
+        tasks = records | in_batches(recipe) | "Stage" >> beam.Map(using(stores, _task), recipe.mix.epochs, work)
+        outputs = tasks | "Encode" >> beam.ParDo(RunStage(encode, Workers(work, stores))).with_outputs()
+        examples = outputs[EXAMPLES.name] | "Examples" >> beam.Map(using(stores, _examples), facts)
+        rejects = outputs[PARTS.name] | "Rejects" >> beam.FlatMap(using(stores, _rejects))
+        return (examples, rejects) | beam.Flatten()
 
 
 def _task(records: list[Record], epochs: int, work: str) -> tuple[str, list[bytes]]:
@@ -89,9 +94,11 @@ class PackRows(beam.PTransform):
         self.route = Route("rows", shards, recipe.run.fan_out)
 
     def expand(self, examples: Any) -> Any:
-        scattered = Flow([EXAMPLES], examples | beam.FlatMap(_scatter, self.route, self.work))
-        [rows] = Job(Workers(self.work)).run(PackShards(self.recipe), scattered, by=[self.route])
-        return rows.elements | beam.Map(_shard)
+        stores = stores_of(examples)
+        scattered = examples | "Scatter" >> beam.FlatMap(using(stores, _scatter), self.route, self.work)
+        job = Job(Workers(self.work, stores))
+        [rows] = job.run(PackShards(self.recipe), Flow([EXAMPLES], scattered), by=[self.route])
+        return rows.elements | "Shards" >> beam.Map(using(stores, _shard))
 
 
 def _scatter(examples: pa.Table | Reject, route: Route, work: str) -> Iterator[Element]:
@@ -129,7 +136,7 @@ class WriteRows(beam.PTransform):
             raise RequestError("WriteRows writes rows of ids, and jsonl holds text. Use `build`, or another format.")
 
     def expand(self, shards: Any) -> Any:
-        return shards | beam.FlatMap(_write, self.folder, self.formats)
+        return shards | "Write" >> beam.FlatMap(using(stores_of(shards), _write), self.folder, self.formats)
 
 
 def _write(shard: tuple[int, pa.Table], folder: str, formats: list[str]) -> Iterator[str]:

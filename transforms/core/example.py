@@ -37,6 +37,8 @@ class Example:
     """A list of values for each of the objective's own columns."""
     masked: tuple[int, int] = (0, 0)
     """For the manifest's achieved rate: how many tokens a masking objective hid, and of how many. No row holds it."""
+    is_prose: bool = False
+    """For the manifest's FIM rate, which is that of the code. No row holds it."""
     about: Callable[[], Mapping[str, Any]] = dict
     """Gives what its line of JSON says beside the text of its ids. No row holds this either."""
 

@@ -55,6 +55,8 @@ class Counts(TypedDict):
     masking: dict[str, dict[str, int]]
     skipped: dict[str, int]
     histograms: dict[str, list[int]]
+    prose_pieces: NotRequired[int]
+    """They are among the plain ones in `layouts`."""
     holes: NotRequired[dict[str, int]]
     """What the training examples of the completion objective are like."""
     commits: NotRequired[dict[str, int]]
@@ -96,6 +98,24 @@ class Repository(TypedDict):
     """The files on the disk were read, which may differ from the commit's."""
 
 
+class Share(TypedDict):
+    by: str
+    """`language` or `input`."""
+    name: str
+    """Empty for all that the recipe does not name."""
+    asked: float
+    supply: int
+    tokens: int
+
+
+class MixFacts(TypedDict):
+    """In training tokens: those that the files could give, with every repeat allowed, and those that were taken."""
+
+    supply: int
+    tokens: int
+    shares: list[Share]
+
+
 class TestFacts(TypedDict):
     counts: dict[str, int]
     rows: RowFacts
@@ -115,6 +135,7 @@ class Fields(TypedDict):
     tokenizer: TokenizerFacts | None
     rows: RowFacts | None
     counts: Counts
+    mix: NotRequired[MixFacts]
     test: NotRequired[TestFacts]
     funnel: NotRequired[dict[str, int]]
     held_out: str | None
@@ -207,7 +228,8 @@ def total(manifest: Manifest, name: str) -> int:
 def fim_rate(manifest: Manifest) -> float:
     """Among the pieces that could have been rearranged."""
     layouts = {name: count for name, count in manifest["counts"]["layouts"].items() if name not in (CONTEXT, LEADING)}
-    return float(1 - layouts.get("plain", 0) / max(sum(layouts.values()), 1))
+    pieces = sum(layouts.values())
+    return float((pieces - layouts.get("plain", 0)) / max(pieces - manifest["counts"].get("prose_pieces", 0), 1))
 
 
 def fill(manifest: Manifest) -> float:

@@ -14,7 +14,7 @@ from fimbeam.transforms.core.child import Child, ChildDied
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.versions import code_versions
 from fimbeam.transforms.engine.stage import Result, Stage
-from fimbeam.transforms.engine.task import Task, Workers, call_configured, run_task
+from fimbeam.transforms.engine.task import Task, Workers, call_configured, join_job, run_task
 
 _REPORT = re.compile(r"fimbeam failure <([0-9a-f]+)>")
 _idle: LifoQueue[Child] = LifoQueue()
@@ -22,8 +22,7 @@ _idle: LifoQueue[Child] = LifoQueue()
 
 class Launch(Workers):
     def __init__(self, work: str, storage_options: dict[str, Any]) -> None:
-        super().__init__(work)
-        self.storage_options = storage_options
+        super().__init__(work, storage_options)
         self.versions = {name: version for name, version in code_versions().items() if name != "python"}
         self.token = storage.join(work, "launches", uuid.uuid4().hex)
         """A file that only this run writes. The next run deletes it, which stops a job that was left behind."""
@@ -52,7 +51,7 @@ class Launch(Workers):
     def at_work(self) -> Iterator[None]:
         # Not in a DoFn's `setup`: after a failure there, Flink may wait minutes for the worker and lose the cause.
         with reporting(self._refuse):
-            storage.configure(self.storage_options)
+            join_job(self.storage_options)
             self._check()
             yield
 

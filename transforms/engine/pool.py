@@ -32,13 +32,12 @@ class Pool(Workers):
     schedules = True
 
     def __init__(self, work: str, workers: int, progress: Progress, options: Mapping[str, Any]) -> None:
-        super().__init__(work)
+        super().__init__(work, options)
         self.workers = workers or machine_workers()
         self._small = 0 if workers else _SMALL_STAGE
         self.failure: BaseException | None = None
         """What a task raised. Beam passes on only a copy, of another type and with its own words added."""
         self._progress = progress
-        self._options = dict(options)
         self._children: list[Child] = []
         self._idle: SimpleQueue[Child] = SimpleQueue()
         self._threads = ThreadPoolExecutor(self.workers)
@@ -136,7 +135,7 @@ class Pool(Workers):
             return function(*arguments)
         child = self._idle.get()
         try:
-            result: T = child.call(call_configured, self._options, function, *arguments)
+            result: T = child.call(call_configured, self.storage_options, function, *arguments)
             return result
         except ChildDied as death:
             raise JobError(

@@ -14,6 +14,7 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.child import Child
 from fimbeam.transforms.engine.channel import Message
 from fimbeam.transforms.engine.stage import Inputs, Output, Result, Stage
+from fimbeam.transforms.storage.patience import Patience
 
 T = TypeVar("T")
 Task = list[Message]
@@ -37,8 +38,14 @@ def run_task(stage: Stage, work: str, task: Task) -> Result:
 
 
 def call_configured(storage_options: Mapping[str, Any], function: Callable[..., T], *arguments: Any) -> T:
-    storage.configure(storage_options)
+    join_job(storage_options)
     return function(*arguments)
+
+
+def join_job(storage_options: Mapping[str, Any]) -> None:
+    """Makes this process a worker."""
+    storage.configure(storage_options)
+    Patience.in_job = True
 
 
 class Workers:
@@ -47,8 +54,9 @@ class Workers:
     schedules = False
     """Whether it wants all of a bundle's tasks at once."""
 
-    def __init__(self, work: str) -> None:
+    def __init__(self, work: str, storage_options: Mapping[str, Any] | None = None) -> None:
         self.work = work
+        self.storage_options = dict(storage_options or {})
 
     def adopt(self, child: Child, job_bytes: int) -> None:
         """For the launcher: takes a process that has started already, or ends it."""
@@ -58,7 +66,7 @@ class Workers:
         """For the launcher: may start on tasks of a job of at least that size, before `run` asks for them."""
 
     def run(self, stage: Stage, tasks: list[Task]) -> Iterator[Result]:
-        return (run_task(stage, self.work, task) for task in tasks)
+        return (call_configured(self.storage_options, run_task, stage, self.work, task) for task in tasks)
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """For the launcher: calls an importable function, in a process that has run tasks if it has one at hand."""

@@ -1,1 +1,1 @@
-"""Kept documents get a split and a number of copies."""
+"""Kept documents get a split and a number of copies, within any budget."""

@@ -15,6 +15,7 @@ from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import open_text
 from fimbeam.transforms.objectives.text_form import TextForm, about
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, Decisions, Drop, Part, documents_of
+from fimbeam.transforms.syntax.languages import PROSE
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
@@ -41,6 +42,7 @@ def examples_of(
         text = open_text(document, name, epoch, objective.tokenizer, objective.spec)
         for example in objective.examples(text):
             example.about = partial(about, document)
+            example.is_prose = document.language == PROSE
             yield example
     if not example:
         raise text.skipped[0] if text.skipped else Rejection("empty", "it has no tokens")
@@ -53,7 +55,7 @@ class Encode:
     tokenizer: Blob
     """Its description. A worker builds it on first use, and keeps it."""
     routes: dict[str, Route]
-    """By split."""
+    """By split. Without any, it only notes the tokens of one copy of each document."""
     writes_text: bool = False
     takes, gives, activity = (PARTS,), (PARTS, EXAMPLES), "encode"
 
@@ -66,6 +68,9 @@ class Encode:
     def sender(self, objective: Objective, output: Output) -> ExampleSender:
         return ExampleSender(self.spec, self.routes, output, TextForm(objective) if self.writes_text else None)
 
+    def copies(self, planned: int) -> int:
+        return planned if self.routes else 1
+
     def _encode(self, part: Part, decisions: Decisions, output: Output) -> None:
         objective = load_objective(self.spec, self.tokenizer)
         sender = self.sender(objective, output)
@@ -75,11 +80,12 @@ class Encode:
         for row in decisions.kept:
             document = documents[row]
             skipped: list[Rejection] = []
-            examples = examples_of(document, names[row], decisions.copies[row], objective, skipped)
+            examples = examples_of(document, names[row], self.copies(decisions.copies[row]), objective, skipped)
             try:
                 decisions.tokens[row] = sender.add(decisions.splits[row], examples)
             except Rejection as rejection:
                 decisions.drops[row] = Drop("encode", rejection.reason, rejection.detail)
-            else:
-                decisions.skipped += (document.rejected(rejection.reason, rejection.detail) for rejection in skipped)
+                continue
+            if self.routes:
+                decisions.skipped += (document.rejected(it.reason, it.detail) for it in skipped)
         sender.flush()

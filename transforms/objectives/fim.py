@@ -14,6 +14,7 @@ from fimbeam.transforms.objectives.middles import check_ranges, check_sizes, mas
 from fimbeam.transforms.objectives.settings import ExampleSpec, FimSettings
 from fimbeam.transforms.objectives.spans import SPANS, choose_span
 from fimbeam.transforms.objectives.text import Text, chunked, join
+from fimbeam.transforms.syntax.languages import PROSE
 from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 from fimbeam.transforms.tokenizers.presets import PRESETS, Preset
@@ -68,7 +69,7 @@ class Fim(Causal):
 
     def layout(self, text: Text, chunk: int) -> str:
         """The chunk's layout, or nothing if it stays plain."""
-        if not self.settings.rate:
+        if not self.settings.rate or text.document.language == PROSE:
             return ""
         draws = text.draws("layout", chunk)
         if not draws.chance(self.settings.rate):

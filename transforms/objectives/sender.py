@@ -36,6 +36,8 @@ class ExampleSender:
 
     def add(self, split: str, examples: Iterable[Example]) -> int:
         """Returns their tokens. If making them raises an error, none is sent or counted."""
+        if not self._routes:
+            return sum(len(example.input_ids) for example in examples)
         made, size, tokens, on_hold = [], 0, 0, None
         for example in examples:
             made.append(example)
@@ -93,6 +95,8 @@ def _count(examples: Iterable[Example], tally: Tally) -> None:
     for example in examples:
         for piece in example.pieces:
             tally.count("layouts", piece.layout)
+            if example.is_prose and piece.layout == "plain":
+                tally.count("prose pieces")
             if piece.span_kind:
                 tally.count("spans", piece.span_kind)
         if (mask := example.extras.get("completion_mask")) is not None:

@@ -8,10 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from fimbeam.transforms.core.document import Document, Reject, Value
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.normal import normal_columns, normal_path, normal_text
 from fimbeam.transforms.read import commit_rows
+from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
@@ -20,7 +23,7 @@ from fimbeam.transforms.syntax.languages import normal_language
 # In order of preference.
 _KNOWN = {
     "text": ("text", "content", "contents", "code", "whole_func_string", "original_string", "func_code_string"),
-    "repo": ("repo", "repo_name", "max_stars_repo_name", "repository_name", "repository"),
+    "repo": ("repo", "repo_name", "max_stars_repo_name", "repository_name", "repository", "repo_path"),
     "path": ("path", "max_stars_repo_path", "func_path_in_repository", "file_path", "filepath", "file_name",
              "filename", "title"),
     "language": ("lang", "language"),
@@ -30,7 +33,15 @@ _KNOWN = {
 }  # fmt: skip
 # The other names of the text are CodeSearchNet's copies of one function.
 _RIVAL_TEXTS = _KNOWN["text"][:5]
+_NESTS = ("metadata", "meta", "github_metadata")
+"""Columns that hold further ones. A row's own come first, and its text is never looked for there."""
+_NESTED_NAMES = {
+    field: [name for name in _KNOWN[field] if name != "title"]
+    for field in ("repo", "path", "language", "license", "stars")
+}
+_NESTED = "\0nested"
 _FUNCTION_COLUMNS = frozenset({"func_name", "whole_func_string", "func_code_string", "original_string"})
+_JOINED_LICENSES = re.compile(r"[\w.+-]++(?>, ?[\w.+-]++)++")
 _STARCODER_HEADER = re.compile(r"(?=<)(<reponame>[^\n<]+)?(<filename>[^\n<]+)?(<gh_stars>[0-9+-]+)?\n")
 
 
@@ -55,12 +66,14 @@ class Columns:
             folders = Columns(tuple(partition), settings)
             self._shared = {field: _at(partition, keys) for field, keys in folders.keys.items() if field != "text"}
             self._shared_kept = {name: _typed(_at(partition, keys)) for name, keys in folders.kept.items() if keys}
-        self._details = [(field, _DETAILS[field]) for field in _DETAILS if field in self.keys or field in self._shared]
+        self._nests = [] if settings.of_commits else [self._names[it] for it in _NESTS if it in self._names]
+        present = _DETAILS if self._nests else (*self.keys, *self._shared)
+        self._details = [(field, _DETAILS[field]) for field in _DETAILS if field in present]
 
     @property
     def wanted(self) -> set[str]:
         """The columns that need to be read."""
-        return {keys[0] for keys in (*self.keys.values(), *self.kept.values()) if keys}
+        return {keys[0] for keys in (*self.keys.values(), *self.kept.values()) if keys}.union(self._nests)
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
         if named := getattr(self._settings, f"{field}_column", ""):
@@ -108,8 +121,12 @@ class Columns:
         text = self._value(row, "text")
         return _string(self._value(row, "path")), text if isinstance(text, str) else ""
 
+    def repo_of(self, row: Mapping[str, Any]) -> str:
+        return _string(self._value(row, "repo"))
+
     def document(self, row: Mapping[str, Any], number: int, place: str) -> Document | Reject:
         """`place` names the file and line, for a rejection."""
+        row = {**row, _NESTED: self._nested(row)} if self._nests else row
         repo, path = _string(self._value(row, "repo")), _string(self._value(row, "path"))
         if not self._settings.of_commits:
             return self._version(row, number, place, repo, path, "text")
@@ -145,14 +162,37 @@ class Columns:
 
     def _value(self, row: Mapping[str, Any], field: str) -> Any:
         value = _at(row, self.keys.get(field, ()))
-        return self._shared.get(field) if value is None else value
+        value = self._shared.get(field) if value is None else value
+        return row[_NESTED].get(field) if value is None and _NESTED in row else value
+
+    def _nested(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields that have no column of their own, as far as the nested ones give them."""
+        inner = {name.strip().lower(): it for nest in self._nests[::-1] for name, it in _mapping(row[nest]).items()}
+        # datatrove notes there which shard a row came from.
+        if container_kind(_string(inner.get("file_path"))):
+            del inner["file_path"]
+        return {
+            field: next((inner[name] for name in names if inner.get(name) is not None), None)
+            for field, names in _NESTED_NAMES.items()
+            if field not in self.keys
+        }
 
 
 def _at(row: Any, keys: tuple[str, ...]) -> Any:
-    value = row[keys[0]] if keys else None
+    value = row.get(keys[0]) if keys else None
     for key in keys[1:]:
-        value = value.get(key) if isinstance(value, dict) else None
+        value = _mapping(value).get(key)
     return value
+
+
+def _mapping(value: Any) -> Mapping[str, Any]:
+    """A nested column: a struct, JSON as text, or a map, which Arrow gives as pairs."""
+    if isinstance(value, dict):
+        return value
+    with suppress(ValueError, TypeError, RecursionError):
+        pairs = msgspec.json.decode(value, type=dict).items() if isinstance(value, str) else value
+        return {name: inner for name, inner in pairs if isinstance(name, str)}
+    return {}
 
 
 def _typed(text: str | None) -> Any:
@@ -181,6 +221,8 @@ def _language(value: Any) -> str:
 
 def _license(value: Any) -> str:
     """Several licences become one SPDX expression. A list says that all were found, not that one may be chosen."""
+    if isinstance(value, str) and _JOINED_LICENSES.fullmatch(value):
+        value = value.split(",")
     if isinstance(value, list):
         return " AND ".join(sorted({_string(item).strip() for item in value} - {""}))
     return _string(value).strip()

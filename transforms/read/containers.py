@@ -20,8 +20,8 @@ from fimbeam.transforms.read.source import Kind
 LFS_POINTER = "version https://git-lfs"
 _PACKED = r"\.(gz|gzip|zst|zstd|bz2|xz)"
 _SUFFIX = re.compile(
-    rf"\.(?:(?P<jsonl>(jsonl|ndjson|jsonlines)({_PACKED})?|json{_PACKED})|(?P<parquet>parquet|pq)|(?P<zip>zip)"
-    rf"|(?P<tar>tar({_PACKED})?|tgz|tbz2?|txz|tzst))\Z",
+    rf"\.(?:(?P<jsonl>(jsonl|ndjson|jsonlines)({_PACKED})?|json{_PACKED})|(?P<parquet>parquet|pq)"
+    rf"|(?P<arrow>arrows?|feather)|(?P<zip>zip)|(?P<tar>tar({_PACKED})?|tgz|tbz2?|txz|tzst))\Z",
     re.IGNORECASE,
 )
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd", b"\xfd7zXZ": "xz"}

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,16 +16,18 @@ from fimbeam.transforms.read import globs, repositories, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.json_files import is_json, json_shards, judge
+from fimbeam.transforms.read.repository_lists import is_named
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Kind, Source, batches
 from fimbeam.transforms.read.sources import check_source
+from fimbeam.transforms.storage.hub import is_on_hub
 from fimbeam.transforms.syntax.languages import language_of
 
 _CHECKED_FILES = 2000
 _ALL = sys.maxsize
 """As the limit of a walk, it spares that the reading of what the tree declares."""
 _CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4
-_UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|arrow|feather|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
+_UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
 # What lies beside a data set's shards without making the folder a source tree: its card, metadata and logs.
 _COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
 
@@ -58,6 +61,11 @@ def check_input(spec: str, settings: ReadSettings) -> Glimpse:
 
 def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -> Iterator[Source]:
     """The sources of one path or glob, in a fixed order. Nothing in the folder `skip` is listed."""
+    prose = any(is_named(spec, name) for name in settings.prose)
+    return (replace(source, prose=prose) for source in _sources(spec, number, settings, skip))
+
+
+def _sources(spec: str, number: int, settings: ReadSettings, skip: str) -> Iterator[Source]:
     if address := repositories.repository_at(spec, settings):
         file = repositories.listed(spec, address, settings)
         yield Source(kind="git", input=number, size=file.size, files=(file,), streamed=True)
@@ -80,13 +88,13 @@ def list_input(spec: str, number: int, settings: ReadSettings, skip: str = "") -
 
 def list_files(spec: str, settings: ReadSettings, skip: str) -> Iterator[File]:
     """The files of `list_input`, without what their trees declare. A commit has none that could change."""
-    if repositories.repository_at(spec, settings):
+    if is_on_hub(spec) or repositories.repository_at(spec, settings):
         return iter(())
     return (file for _, file in _find(spec, settings, skip, _ALL))
 
 
 def _check_has_commits(spec: str, kind: Kind, settings: ReadSettings) -> None:
-    if settings.of_commits and kind not in ("jsonl", "parquet"):
+    if settings.of_commits and kind not in ("jsonl", "parquet", "arrow"):
         raise RequestError(
             f"This objective learns from commits, and {spec} is not a git repository. Give a URL or the top folder "
             "of a checkout; for a folder of checkouts, give FOLDER/* without quotes."
@@ -117,7 +125,7 @@ def _find(spec: str, settings: ReadSettings, skip: str, limit: int | None) -> It
     elif globs.WILDCARD.search(spec):
         yield from _glob(spec, settings, skip, limit)
     else:
-        raise RequestError(f"{spec} does not exist. An input is a folder, a file, a glob or a git URL.")
+        raise RequestError(f"{spec} does not exist. An input is a folder, a file, a glob or a URL.")
 
 
 def _single_file(location: str, settings: ReadSettings) -> _Found:
@@ -152,7 +160,9 @@ def _folder(folder: str, settings: ReadSettings, skip: str, limit: int | None) -
     # Git has no say in what a data set holds, since projects ignore their data.
     shards = [] if settings.kind == "source" else _shards(trees.walk(folder, skip, False, limit or _ALL), settings)
     if not shards and settings.kind == "dataset":
-        raise RequestError(f'{folder} holds no JSON Lines, JSON, Parquet or archives, but read.kind is "dataset".')
+        raise RequestError(
+            f'{folder} holds no JSON Lines, JSON, Parquet, Arrow or archives, but read.kind is "dataset".'
+        )
     yield from shards or (("files", file) for file in trees.walk(folder, skip, settings.gitignore, limit))
 
 

@@ -22,6 +22,7 @@ from fimbeam.transforms.read.containers import codec_of, open_container, open_st
 from fimbeam.transforms.read.json_scanner import is_utf8
 from fimbeam.transforms.read.json_tables import table_records
 from fimbeam.transforms.read.partitions import partition_of
+from fimbeam.transforms.read.repository_rows import as_file, files_column, without_files
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 
@@ -37,6 +38,8 @@ def check(source: Source, settings: ReadSettings) -> Collection[str]:
     for _, record in islice(records(source, settings), _SAMPLED_RECORDS):
         with suppress(Rejection):
             row = _parse(record, settings.max_record_bytes)
+            if files := files_column(row, settings):
+                row = as_file(row, files, next((file for file in row[files] if isinstance(file, dict)), {}))
             # A writer may leave out the values that a row lacks, so each column need only be in some row.
             seen |= row
             complaints = [Columns(tuple(it), settings, partition).complaint(it) for it in (row, seen)]
@@ -75,6 +78,18 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
                 pass
     shard = source.files[0]
     columns_named = lru_cache(maxsize=64)(partial(Columns, settings=settings, partition=partition_of(shard)))
+
+    def documents(row: dict[str, Any], place: str) -> Iterator[Document | Reject]:
+        columns = columns_named(tuple(row))
+        if "text" in columns.keys or not (files := files_column(row, settings)):
+            yield columns.document(row, source.input, place)
+            return
+        if not row[files]:
+            yield without_files(columns.repo_of(row), place)
+        for number, file in enumerate(row[files], 1):
+            flat = as_file(row, files, file if isinstance(file, dict) else {})
+            yield columns_named(tuple(flat)).document(flat, source.input, f"{place} file {number}")
+
     if not source.size:
         yield Reject("", shard.path, "empty", "the shard has no bytes, as after a failed export")
     for place, record in records(source, settings):
@@ -83,7 +98,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
         except Rejection as rejection:
             yield Reject("", shard.path, rejection.reason, f"{shard.path} {place}: {rejection.detail}")
         else:
-            yield columns_named(tuple(row)).document(row, source.input, f"{shard.path} {place}")
+            yield from documents(row, f"{shard.path} {place}")
 
 
 def records(source: Source, settings: ReadSettings) -> Iterator[tuple[str, bytes]]:

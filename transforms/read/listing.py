@@ -15,6 +15,7 @@ from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
 from fimbeam.transforms.read.sources import split_source
+from fimbeam.transforms.storage.hub import is_on_hub
 from fimbeam.transforms.syntax.languages import language_of, needs_text
 
 INPUTS = Channel("inputs", Slice)
@@ -64,7 +65,7 @@ class ListInputs:
             for source in list_input(name, number, listing.settings, listing.output_folder):
                 digest = listing.send(CONTAINERS if source.container else SOURCES, source, output)
                 output.tally.count("listing", amount=int(digest[:10], 16))
-                files = () if source.kind == "git" else source.files
+                files = () if source.kind == "git" or is_on_hub(name) else source.files
                 output.tally.count("listed", str(inputs.key.bucket), amount=_checksum(files))
             if source is None:
                 raise RequestError(f"{name} holds no files. On a cluster, check that every worker mounts it.")

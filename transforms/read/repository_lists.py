@@ -10,14 +10,24 @@ from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.git.address import address_of, is_url, without_credentials
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
+from fimbeam.transforms.storage.hub import Address, is_on_hub, unpinned
 
 _LONGEST_LIST = 64 * MIB
 _USUAL_ENDINGS = ("", ".txt", ".list", ".lst")
 
 
 def input_names(given: Iterable[str], settings: ReadSettings) -> list[str]:
-    """Paths become absolute."""
-    return [name for spec in given for name in _listed(spec, settings) or [input_name(spec)]]
+    """Paths become absolute, and a hub's revisions commits."""
+    return storage.pinned([name for spec in given for name in _listed(spec, settings) or [input_name(spec)]])
+
+
+def is_named(path: str, name: str) -> bool:
+    """Whether a recipe means that input by the name: as it was typed, by its last part, or by its repository."""
+    if is_on_hub(path):
+        whole = unpinned(path)
+        return unpinned(name) == whole or name in (os.path.basename(whole), Address.of(path).repo)
+    address = address_of(path)
+    return path == input_name(name) or name in (os.path.basename(path), address and address.repo)
 
 
 def input_name(spec: str) -> str:

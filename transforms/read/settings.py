@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.settings import MIB, Positive, setting
+from fimbeam.transforms.storage.base import Access, bucket_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +23,18 @@ class ReadSettings:
     cut_off: str = setting(
         "", "Read each git repository as it was when this day began, in UTC, and make test/ from later commits."
     )
+    prose: tuple[str, ...] = setting(
+        (),
+        "The inputs that are text and no code, as typed or by base name. They meet no rule for code, and get no FIM.",
+    )
     legacy_encoding: str = setting("", "The code page of files that are not Unicode, such as gbk; else a guess.")
     quarantine: bool = setting(
         False, "List a damaged archive or shard, or an unreachable repository, in the manifest and go on."
     )
+
+    anonymous: tuple[str, ...] = setting((), 'Public buckets, read without credentials, such as "s3://open-data".')
+    requester_pays: tuple[str, ...] = setting((), "Buckets of inputs whose reader pays for the requests and the bytes.")
+    billing_project: str = setting("", "The Google Cloud project that pays for the gs:// buckets among those.")
 
     max_file_bytes: Positive = setting(MIB, "A larger file, or a row or notebook with more text, is rejected.")
     max_record_bytes: Positive = setting(
@@ -56,11 +65,30 @@ class ReadSettings:
             raise RequestError(
                 f"The cut-off is {self.cut_off!r}. Write it as 2026-09-01, or as 2026-09-01T18:00+02:00."
             ) from None
+        self._check_buckets()
         if self.max_record_bytes < self.max_file_bytes:
             raise RequestError(
                 f"read.max_record_bytes ({self.max_record_bytes}) is below read.max_file_bytes "
                 f"({self.max_file_bytes}), so a file that fits would not fit as a row. Raise it."
             )
+
+    def _check_buckets(self) -> None:
+        for name in (*self.anonymous, *self.requester_pays):
+            if not name.startswith(("s3://", "gs://")):
+                raise RequestError(f"Write the bucket {name!r} as s3://BUCKET or gs://BUCKET.")
+        if both := {*map(bucket_of, self.anonymous)} & {*map(bucket_of, self.requester_pays)}:
+            raise RequestError(
+                f"{min(both)} is in read.anonymous and read.requester_pays. Only a known reader can pay."
+            )
+        if any(name.startswith("gs://") for name in self.requester_pays) != bool(self.billing_project):
+            raise RequestError("A gs:// bucket in read.requester_pays and read.billing_project need each other.")
+
+    @property
+    def access(self) -> dict[str, Access]:
+        """By bucket, for those that are not read in the usual way."""
+        paid = Access(requester_pays=True, project=self.billing_project)
+        named = dict.fromkeys(self.anonymous, Access(anonymous=True)) | dict.fromkeys(self.requester_pays, paid)
+        return {bucket_of(name): access for name, access in named.items()}
 
     @property
     def cut_off_seconds(self) -> int | None:

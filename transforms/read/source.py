@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 from fimbeam.transforms.core.settings import KIB
 
 T = TypeVar("T")
-Kind = Literal["files", "jsonl", "parquet", "zip", "tar", "git"]
+Kind = Literal["files", "jsonl", "parquet", "arrow", "zip", "tar", "git"]
 
 LEAST_WEIGHT = 2 * KIB
 """What the smallest file or row counts for, so that a batch is bounded in number as well as in bytes."""
@@ -49,6 +49,7 @@ class Source:
     """The number of the piece's first line."""
     streamed: bool = False
     """It could not be cut, and may hold far more than a batch."""
+    prose: bool = False
 
     @property
     def container(self) -> bool:
@@ -59,9 +60,9 @@ class Source:
         return os.fsdecode(self.files[0].location)
 
     def as_stored(self) -> dict[str, object]:
-        """A data set records a digest of this, so a file of which nothing is declared keeps its released form."""
+        """A data set records a digest of this, so what uses no later field keeps its released form."""
         files = [file if any(file.declared) else file[:-1] for file in self.files]
-        return vars(self) | {"files": files}
+        return {name: value for name, value in vars(self).items() if name != "prose" or value} | {"files": files}
 
 
 def batches(items: Iterable[T], weigh: Callable[[T], int], limit: int) -> Iterator[list[T]]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -10,12 +11,13 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.errors import RequestError, printable
 from fimbeam.transforms.core.normal import normal_name
-from fimbeam.transforms.read import jsonl, parquet, repositories, tars, zips
+from fimbeam.transforms.read import arrow, jsonl, parquet, repositories, tars, zips
 from fimbeam.transforms.read.changes import changed, unchanged
 from fimbeam.transforms.read.containers import Damage
 from fimbeam.transforms.read.documents import file_document
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import File, Source
+from fimbeam.transforms.syntax.languages import PROSE
 
 DAMAGED = "damaged_container"
 
@@ -26,7 +28,7 @@ class _Format(Protocol):
     def read(self, source: Source, settings: ReadSettings) -> Iterator[Document | Reject]: ...
 
 
-_FORMATS: dict[str, _Format] = {"jsonl": jsonl, "parquet": parquet, "tar": tars, "zip": zips}
+_FORMATS: dict[str, _Format] = {"jsonl": jsonl, "parquet": parquet, "arrow": arrow, "tar": tars, "zip": zips}
 
 
 def check_source(source: Source, settings: ReadSettings) -> Collection[str]:
@@ -57,7 +59,13 @@ def read_source(
     source: Source, settings: ReadSettings, note: Callable[[repositories.Snapshot], None] = lambda _: None
 ) -> Iterator[Document | Reject]:
     """Of a repository, `note` is told which commit was read."""
+    records = _records(source, settings, note)
+    return (replace(record, language=PROSE) for record in records) if source.prose else records
 
+
+def _records(
+    source: Source, settings: ReadSettings, note: Callable[[repositories.Snapshot], None]
+) -> Iterator[Document | Reject]:
     def read_file(file: File) -> Document | Reject:
         return file_document(file, partial(_content, file), source.input, settings)
 

@@ -17,6 +17,7 @@ from fimbeam.transforms.read.declarations import Declarations, Names, wanted_byt
 from fimbeam.transforms.read.disk import Declarer, never_absent
 from fimbeam.transforms.read.layout import BOOKKEEPING, Layout
 from fimbeam.transforms.read.source import File
+from fimbeam.transforms.storage.hub import unpinned
 
 _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
@@ -40,7 +41,7 @@ def walk(root: str, skip: str, gitignore: bool, limit: int | None = None) -> Ite
 
 
 def base_name(path: str) -> str:
-    return normal_name(path.rstrip("/").rpartition("/")[2])
+    return normal_name(unpinned(path).rstrip("/").rpartition("/")[2])
 
 
 def local_file(location: str, repo: str, path: str, follow: bool = False) -> File:

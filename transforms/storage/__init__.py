@@ -1,4 +1,4 @@
-"""Files on a local disk, in S3 or in Google Cloud Storage, through their makers' clients.
+"""Files on a local disk, in S3, in Google Cloud Storage or on the Hugging Face hub, through their makers' clients.
 
 Beam's file systems take seconds to import, make a new client for every call and fetch 16 MB for every small read.
 """
@@ -14,34 +14,58 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.storage.base import CONNECTIONS, Reader, Store, split
+from fimbeam.transforms.storage.base import CONNECTIONS, Access, Reader, Store, bucket_of, split
 from fimbeam.transforms.storage.base import Entry as Entry
+from fimbeam.transforms.storage.hub import SCHEME, Address, Hub, is_on_hub
+from fimbeam.transforms.storage.patience import Patient
 
 T = TypeVar("T")
 READS_AT_ONCE = 16
 """From a store, by one task."""
 
 _EXTRAS = {"s3": "aws", "gs": "gcp"}
+ACCESS = "access"
+"""Among the options, the buckets that are not read in the usual way. Options that lack it leave them as they are."""
 _BUCKET = re.compile(r"[^\W_]([\w.-]*[^\W_])?", re.ASCII)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
 _options: dict[str, Any] = {}
-_stores: dict[str, Store] = {}
+_access: dict[str, Access] = {}
+_stores: dict[tuple[str, Access], Store] = {}
 _connecting = threading.Lock()
 
 
 def configure(options: Mapping[str, Any]) -> None:
     """Gives this process the Beam options that stores read, such as `s3_endpoint_url`."""
+    of_beam = {name: value for name, value in options.items() if name != ACCESS}
     with _connecting:
-        if options != _options:
+        if of_beam != _options:
             _stores.clear()
             _options.clear()
-            _options.update(options)
+            _options.update(of_beam)
+        if options.get(ACCESS, _access) != _access:
+            _access.clear()
+            _access.update(options[ACCESS])
+
+
+def beam_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a pipeline's options that `configure` takes."""
+    return {name: value for name, value in given.items() if value and name.startswith(("s3_", "aws_"))}
+
+
+def pinned(paths: Iterable[str]) -> list[str]:
+    """Those on a hub get the commit that their revision stands for now, which is the same for a whole data set."""
+    commit = cache(lambda repo, revision: cast(Hub, _store(SCHEME)).commit(Address(repo, revision, "")))
+
+    def pin(address: Address) -> str:
+        return str(address._replace(revision=commit(address.repo, address.revision)))
+
+    return [pin(Address.of(path)) if is_on_hub(path) else path for path in paths]
 
 
 def is_remote(path: str) -> bool:
@@ -113,9 +137,9 @@ def move(pairs: Iterable[tuple[str, str]]) -> None:
 
 def delete(paths: Iterable[str]) -> None:
     """Deletes those of the files that exist."""
-    for bucket, group in groupby(paths, lambda path: is_remote(path) and path.split("/", 3)[:3]):
+    for bucket, group in groupby(paths, lambda path: bucket_of(path) if is_remote(path) else ""):
         if bucket:
-            store = _store("/".join(bucket))
+            store = _store(bucket)
             _concurrently(store.delete, _batches(group, store.deletions_per_request))
         else:
             for path in group:
@@ -184,23 +208,28 @@ def _concurrently(function: Callable[[T], None], items: Iterable[T]) -> None:
 
 def _store(path: str) -> Store:
     scheme = path.partition("://")[0]
-    if scheme not in _EXTRAS or not _BUCKET.fullmatch(split(path)[0]):
-        raise RequestError(f"fimbeam cannot use {path}. It takes local paths, s3://BUCKET/... and gs://BUCKET/...")
+    if not is_on_hub(path) and (scheme not in _EXTRAS or not _BUCKET.fullmatch(split(path)[0])):
+        raise RequestError(
+            f"fimbeam cannot use {path}. It takes local paths, s3://BUCKET/..., gs://BUCKET/... and hf://datasets/..."
+        )
     with _connecting:
-        if scheme not in _stores:
-            _stores[scheme] = _connect(scheme)
-        return _stores[scheme]
+        key = scheme, _access.get(bucket_of(path), Access())
+        if key not in _stores:
+            _stores[key] = _connect(*key)
+        return _stores[key]
 
 
-def _connect(scheme: str) -> Store:
+def _connect(scheme: str, access: Access) -> Store:
+    if scheme not in _EXTRAS:
+        return Hub()
     try:
         if scheme == "s3":
             from fimbeam.transforms.storage.s3 import S3
 
-            return S3(_options)
+            return Patient(S3(_options, access))
         from fimbeam.transforms.storage.gcs import Gcs
 
-        return Gcs()
+        return Patient(Gcs(access))
     except ImportError:
         extra = _EXTRAS[scheme]
         raise RequestError(

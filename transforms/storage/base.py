@@ -18,6 +18,28 @@ class Entry(NamedTuple):
     """Changes when the content does."""
 
 
+class Access(NamedTuple):
+    """How a bucket is read."""
+
+    anonymous: bool = False
+    requester_pays: bool = False
+    project: str = ""
+
+
+class PassingFault(JobError):
+    def __init__(self, path: str, cause: object, was_answered: bool = False, wait: float = 0) -> None:
+        super().__init__(path, str(cause))
+        self.cause = str(cause)
+        self.was_answered = was_answered
+        self.wait = wait
+        """The seconds after which the store has asked to be tried again."""
+
+    def __str__(self) -> str:
+        return (
+            f"The store failed on {self.args[0]} ({self.cause}). Mend that, and run the same command again to resume."
+        )
+
+
 class Store(Protocol):
     """Raises `FileNotFoundError` for a missing object, and otherwise `RequestError` or `JobError`."""
 
@@ -28,7 +50,7 @@ class Store(Protocol):
     def copy(self, source: str, target: str) -> None: ...
     def delete(self, paths: list[str]) -> None: ...
     def entry(self, path: str) -> Entry: ...
-    def walk(self, prefix: str) -> Iterator[Entry]: ...
+    def walk(self, prefix: str, after: str = "") -> Iterator[Entry]: ...
     def children(self, prefix: str) -> Iterator[str]: ...
 
 
@@ -38,6 +60,15 @@ def split(path: str) -> tuple[str, str]:
     return bucket, key
 
 
+def bucket_of(path: str) -> str:
+    """With its scheme."""
+    return "/".join(path.split("/")[:3])
+
+
+def is_passing(status: int) -> bool:
+    return status in (408, 409, 429) or status >= 500
+
+
 def http_error(path: str, status: int, cause: str, bucket_is_missing: bool) -> Exception:
     if bucket_is_missing:
         return RequestError(f"The bucket of {path} does not exist. Check its name, or create it.")
@@ -45,12 +76,12 @@ def http_error(path: str, status: int, cause: str, bucket_is_missing: bool) -> E
         return FileNotFoundError(errno.ENOENT, "No such object", path)
     if status in (400, 401, 403):
         # Not PermissionError, for which a reader would reject one file after another once the credentials expire.
-        return RequestError(f"The store refused {path} ({cause}). Check the credentials, and what they may do.")
-    return unreachable(path, cause)
-
-
-def unreachable(path: str, cause: object) -> JobError:
-    return JobError(f"The store failed on {path} ({cause}). Mend that, and run the same command again to resume.")
+        return RequestError(
+            f"The store refused {path} ({cause}). Check the credentials, and what they may do. "
+            "An input's bucket may need read.anonymous or read.requester_pays."
+        )
+    fault = PassingFault(path, cause, was_answered=True)
+    return fault if is_passing(status) else JobError(str(fault))
 
 
 class Reader(io.RawIOBase):

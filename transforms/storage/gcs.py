@@ -8,20 +8,21 @@ from typing import Any
 from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError, NotFound, RequestRangeNotSatisfiable
 from google.auth.exceptions import DefaultCredentialsError, GoogleAuthError, RefreshError
 from google.cloud.storage import Client  # type: ignore[import-untyped]
-from google.cloud.storage.exceptions import DataCorruption  # type: ignore[import-untyped]
+from google.cloud.storage.exceptions import DataCorruption, InvalidResponse  # type: ignore[import-untyped]
 from google.cloud.storage.retry import DEFAULT_RETRY  # type: ignore[import-untyped]
 from requests import RequestException
 from requests.adapters import HTTPAdapter
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.storage.base import CONNECTIONS, Entry, http_error, split, unreachable
+from fimbeam.transforms.storage.base import CONNECTIONS, Access, Entry, PassingFault, http_error, split
 
 
 class Gcs:
     deletions_per_request = 100
 
-    def __init__(self) -> None:
-        if os.environ.get("STORAGE_EMULATOR_HOST"):
+    def __init__(self, access: Access) -> None:
+        self._payer = access.project or None
+        if access.anonymous or os.environ.get("STORAGE_EMULATOR_HOST"):
             self._client = Client.create_anonymous_client()
         else:
             with _errors("gs://"):
@@ -63,21 +64,22 @@ class Gcs:
             blob.reload()
         return _entry(blob)
 
-    def walk(self, prefix: str) -> Iterator[Entry]:
-        bucket, key = split(prefix)
+    def walk(self, prefix: str, after: str = "") -> Iterator[Entry]:
         with _errors(prefix, names_only_a_bucket=True):
-            yield from map(_entry, self._client.list_blobs(bucket, prefix=key))
+            blobs = self._bucket(prefix).list_blobs(prefix=split(prefix)[1], start_offset=split(after)[1] or None)
+            yield from (entry for entry in map(_entry, blobs) if entry.path > after)
 
     def children(self, prefix: str) -> Iterator[str]:
-        bucket, key = split(prefix)
         with _errors(prefix, names_only_a_bucket=True):
-            listing = self._client.list_blobs(bucket, prefix=key, delimiter="/")
+            listing = self._bucket(prefix).list_blobs(prefix=split(prefix)[1], delimiter="/")
             yield from (blob.name for blob in listing)
             yield from listing.prefixes
 
+    def _bucket(self, path: str) -> Any:
+        return self._client.bucket(split(path)[0], user_project=self._payer)
+
     def _blob(self, path: str) -> Any:
-        bucket, key = split(path)
-        return self._client.bucket(bucket).blob(key)
+        return self._bucket(path).blob(split(path)[1])
 
 
 def _entry(blob: Any) -> Entry:
@@ -91,10 +93,12 @@ def _errors(path: str, names_only_a_bucket: bool = False) -> Iterator[None]:
     except GoogleAPICallError as error:
         cause = str(error.errors[0].get("message")) if error.errors else type(error).__name__
         raise http_error(path, error.code or 0, cause, names_only_a_bucket and error.code == 404) from None
-    except (DefaultCredentialsError, RefreshError):
+    except (DefaultCredentialsError, RefreshError) as error:
+        if error.retryable:
+            raise PassingFault(path, error, was_answered=True) from None
         raise RequestError(
             f"There are no valid credentials for {path}. Run `gcloud auth application-default login`, "
-            "or set GOOGLE_APPLICATION_CREDENTIALS."
+            "or set GOOGLE_APPLICATION_CREDENTIALS. Name a public bucket in read.anonymous."
         ) from None
-    except (GoogleAPIError, GoogleAuthError, DataCorruption, RequestException) as error:
-        raise unreachable(path, error) from None
+    except (GoogleAPIError, GoogleAuthError, DataCorruption, InvalidResponse, RequestException) as error:
+        raise PassingFault(path, error) from None

@@ -30,7 +30,7 @@ def choose(options, workers=0, source="gs://bucket/in", output="gs://bucket/out"
 def test_direct_runner_means_the_local_one(name):
     runner = choose(f"--runner {name} --project=my-project --s3_endpoint_url=http://127.0.0.1:1", workers=3)
     assert type(runner) is LocalRunner
-    assert (runner.workers, runner.options) == (3, {"s3_endpoint_url": "http://127.0.0.1:1"})
+    assert (runner.workers, runner.options["s3_endpoint_url"]) == (3, "http://127.0.0.1:1")
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_dataflow_keeps_its_files_among_the_work_files(monkeypatch):
     ("options", "output", "staged"),
     [
         ("", "/shared/out", None),
-        ("--environment_type=DOCKER", "/shared/out", "/shared/out/.fimbeam-work/artifacts"),
+        ("--environment_type=PROCESS --environment_config={}", "/shared/out", "/shared/out/.fimbeam-work/artifacts"),
         ("--environment_type=DOCKER --sdk_container_image=mine", "s3://bucket/out", None),
         ("--environment_type=DOCKER --artifacts_dir=/shared/jobs", "s3://bucket/out", "/shared/jobs"),
         ("--environment_type=EXTERNAL --environment_config=localhost:50000", "s3://bucket/out", None),
@@ -126,6 +126,20 @@ def test_flink_leaves_a_task_manager_spare_and_retries(monkeypatch, managers, fr
     options = runner.pipeline("job", {}).options.get_all_options(retain_unknown_options=True)
     names = ("parallelism", "flink_version", "number_of_execution_retries", "execution_retry_delay")
     assert [options[name] for name in names] == [parallelism, "1.20", "5", "9"]
+    assert options["environment_cache_millis"] == 60_000
+
+
+@pytest.mark.parametrize("local", ["source", "output"])
+def test_flink_s_containers_cannot_see_this_machine_s_folders(local):
+    with pytest.raises(RequestError, match="DOCKER workers mount no folder, and so cannot see /shared/a"):
+        choose(f"{FLINK} --environment_type=DOCKER --sdk_container_image=mine", **{local: "/shared/a"})
+
+
+@pytest.mark.parametrize("flag", ["--dataflow_service_options=enable_prime", "--experiments=a,enable_prime"])
+def test_dataflow_prime_gets_hints_and_no_machine_type(flag):
+    assert dataflow._machines(parse_options([flag]).given) == {"resource_hints": ["cpu_count=8", "min_ram=32GB"]}
+    with pytest.raises(RequestError, match="Prime takes no --machine_type"):
+        choose(f"{DATAFLOW} {flag} --machine_type=n2-standard-4")
 
 
 def test_a_busy_flink_is_not_given_a_job_that_would_crawl(monkeypatch):

@@ -119,7 +119,7 @@ def test_curated_documents_are_read_verbatim(tmp_path):
         ({}, "", {}, "holds no files"),
         ({"a.7z": "x"}, "a.7z", {}, "Unpack it"),
         ({"a.CSV": "text\nx"}, "a.CSV", {}, "convert it"),
-        ({"d/a.arrow": "x", "d/state.json": "{}"}, "d", {}, "convert it"),
+        ({"d/a.avro": "x", "d/state.json": "{}"}, "d", {}, "convert it"),
         ({"a.py": "x"}, "", {"kind": "dataset"}, "holds no JSON Lines"),
         ({"manifest.json": MANIFEST, "train/a.parquet": "x"}, "", {}, "--format documents"),
         ({"a.jsonl": SHARD, "b.parquet": "PAR1 and no footer"}, "", {}, "b.parquet is damaged"),

@@ -32,8 +32,8 @@ class Limit(NamedTuple):
     """The languages that it is about, where it is not about all."""
 
 
-# Prose is often saved with one paragraph a line.
-_PROSE = ("asciidoc", "html", "jupyter-notebook", "markdown", "org", "restructuredtext", "tex", "text", "typst")
+# These are often saved with one paragraph a line.
+_MARKUP = ("asciidoc", "html", "jupyter-notebook", "markdown", "org", "restructuredtext", "tex", "text", "typst")
 _DATA = ("csv", "json", "text", "xml", "yaml")
 
 SIGN_RULES = (
@@ -49,11 +49,13 @@ LIMIT_RULES = (
     Limit("too_many_lines", signals.lines, 100_000),
     Limit("large_data_file", signals.lines, 512, only=_DATA),
     Limit("longest_line", signals.longest_line, 100_000),
-    Limit("long_lines", signals.long_line_share, 0.3, exempt=_PROSE),
-    Limit("mean_line", signals.mean_line, 120, exempt=(*_PROSE, "json", "xml")),
+    Limit("long_lines", signals.long_line_share, 0.3, exempt=_MARKUP),
+    Limit("mean_line", signals.mean_line, 120, exempt=(*_MARKUP, "json", "xml")),
     Limit("encoded_data", signals.encoded_share, 0.5),
     Limit("few_letters", signals.letter_share, 0.25, is_minimum=True, exempt=("assembly", "webassembly")),
     Limit("data_table", signals.literal_share, 0.8, exempt=_DATA),
     Limit("little_text", markup.visible_share, 0.2, is_minimum=True, only=("html",)),
 )
 RULES: tuple[Sign | Limit, ...] = (*SIGN_RULES, *LIMIT_RULES, Sign("repetitive", repetition.repetitive))
+PROSE_RULES = tuple(rule for rule in RULES if rule.name in ("lfs_pointer", "encoded_data", "repetitive"))
+"""The others are about code."""

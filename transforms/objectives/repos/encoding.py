@@ -64,8 +64,8 @@ class EncodeGroups:
         files = inputs.table(MEMBERS).sort_by([("group", "ascending"), ("place", "ascending")])
         objective = RepoFim(shipped_tokenizer(self.encode.tokenizer), self.encode.spec)
         sender = self.encode.sender(objective, output)
-        facts = files.select(["id", "copies", "place", "context"]).to_pydict().values()
-        members = map(Member, range(len(files)), documents_of(files), *facts)
+        names, copies, *places = files.select(["id", "copies", "place", "context"]).to_pydict().values()
+        members = map(Member, range(len(files)), documents_of(files), names, map(self.encode.copies, copies), *places)
         groups, parts, rows = files.select(["group", "part", "row"]).to_pydict().values()
         outcomes: dict[int, tuple[int, str, str]] = {}
         for _, found in groupby(members, lambda member: groups[member.row]):

@@ -14,6 +14,7 @@ from fimbeam.transforms.objectives.repos.compose import Unfit
 from fimbeam.transforms.objectives.repos.objective import RepoFim
 from fimbeam.transforms.objectives.text import Text
 from fimbeam.transforms.objectives.text_form import about
+from fimbeam.transforms.syntax.languages import PROSE
 
 
 class Member(NamedTuple):
@@ -68,7 +69,8 @@ def _epoch(
         examples = (example for pair in imports for example in objective.composer.after_imports(*pair))
     rows, documents = (member.row for member in own), {member.id: member.document for member in own}
     for example in examples:
-        example.about = partial(about, documents[example.pieces[-1].document_id])
+        last = documents[example.pieces[-1].document_id]
+        example.about, example.is_prose = partial(about, last), last.language == PROSE
         for chunk, tokens in _shares(example):
             if chunk == 0:
                 row = next(rows)

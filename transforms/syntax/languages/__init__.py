@@ -3,6 +3,6 @@
 from fimbeam.transforms.syntax.languages.aliases import normal_language
 from fimbeam.transforms.syntax.languages.comments import comment
 from fimbeam.transforms.syntax.languages.detect import language_of, needs_text
-from fimbeam.transforms.syntax.languages.names import LANGUAGES
+from fimbeam.transforms.syntax.languages.names import LANGUAGES, PROSE
 
-__all__ = ["LANGUAGES", "comment", "language_of", "needs_text", "normal_language"]
+__all__ = ["LANGUAGES", "PROSE", "comment", "language_of", "needs_text", "normal_language"]

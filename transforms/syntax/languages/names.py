@@ -14,7 +14,9 @@ moonscript nit nsis nushell odin ooc opa open-policy-agent openscad pan pddl pik
 red rexx robotframework scilab sed shen sieve smithy sparql stan stata stylus swig tablegen templ vcl
 vyper webidl whiley wren x10 xquery xtend yang yara zeek zephir
 """
-LANGUAGES = frozenset(OWN_NAMES.values()).union(_FROM_LIBRARIES.split(), *SHARED.values())
+PROSE = "prose"
+"""The language of text that is no code, and that the rules and objectives for code leave alone. No file name has it."""
+LANGUAGES = frozenset(OWN_NAMES.values()).union([PROSE], _FROM_LIBRARIES.split(), *SHARED.values())
 
 # What Linguist, data sets, editors and the libraries call a language, where that is neither its name, nor one of its
 # extensions, nor an alias in Pygments.

@@ -1,6 +1,8 @@
 import inspect
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.tokenizers.families import create_tokenizer
@@ -105,3 +107,34 @@ def test_bert_has_megatrons_ids_and_loads_in_transformers(saved, tmp_path, name,
     reloaded = auto.from_pretrained(tmp_path / "saved")
     assert [101, *tokenizer.encode(text), 102] == auto.from_pretrained(name).encode(text) == reloaded.encode(text)
     assert reloaded.convert_tokens_to_ids("<extra_id_99>") == size + 101
+
+
+PARTS = [
+    "get",
+    "name",
+    "s",
+    "a",
+    "=",
+    "[MASK]",
+    "Café",
+    "e\u0301",
+    "\u0338",
+    "名",
+    "’",
+    "a" * 201,
+    *" \t\n\r\x0b\x1c\x85\u00a0\u200b",
+]
+
+
+@pytest.mark.parametrize("casing", ["cased", "uncased"])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@given(st.lists(st.sampled_from(PARTS) | st.characters(codec="utf-8")).map("".join))
+def test_word_by_word_gives_the_reference_s_ids(vocab_txt, casing, text):
+    quick, reference = (
+        create_tokenizer(TokenizerSettings(name=str(vocab_txt), family="wordpiece", casing=casing, engine=engine))[0]
+        for engine in ("auto", "reference")
+    )
+    (ids, ends), (right_ids, right_ends) = quick.encode_with_ends(text), reference.encode_with_ends(text)
+    assert ids.tolist() == right_ids.tolist() == quick.encode(text).tolist()
+    assert ends[-1:].tolist() == right_ends[-1:].tolist() and ends.tolist() == sorted(ends)
+    assert not text.isascii() or {*text} & {*map(chr, range(32))} or ends.tolist() == right_ends.tolist()
