@@ -1,9 +1,10 @@
 """The inputs that the speed benchmark derives from the corpus. Each is written once and kept."""
 
 import json
+import random
 import shutil
-from functools import wraps
-from itertools import islice
+from functools import partial, wraps
+from itertools import islice, product
 
 import pyarrow as pa
 import pyarrow.json
@@ -14,8 +15,8 @@ def kept(write):
     @wraps(write)
     def shape(corpus, target):
         if not target.exists():
-            write(sorted((corpus / "jsonl").glob("*.jsonl")), partial := target.with_name(f"partial-{target.name}"))
-            partial.rename(target)
+            write(sorted((corpus / "jsonl").glob("*.jsonl")), unfinished := target.with_name(f"partial-{target.name}"))
+            unfinished.rename(target)
         return target
 
     return shape
@@ -46,6 +47,31 @@ def one_row_group(files, target):
     options = pyarrow.json.ReadOptions(block_size=1 << 24)
     table = pa.concat_tables(pyarrow.json.read_json(file, options) for file in files)
     pq.write_table(table, target, row_group_size=len(table))
+
+
+def rewrite(file, target, change):
+    target.parent.mkdir(exist_ok=True)
+    with target.open("w") as stream:
+        stream.writelines(json.dumps(change(json.loads(line))) + "\n" for line in lines([file]))
+
+
+@kept
+def four_times(files, target):
+    """As forks would hold it: under other repositories and paths."""
+
+    def forked(owner, row):
+        return row | {"repo": f"{owner}/{row['repo']}", "path": f"{owner}/{row['path']}"}
+
+    for file, owner in product(files, "abcd"):
+        rewrite(file, target / f"{owner}-{file.name}", partial(forked, owner))
+
+
+@kept
+def edited(files, target):
+    """One file in a hundred gains a line."""
+    rng = random.Random(0)
+    for file in files:
+        rewrite(file, target / file.name, lambda row: row | {"text": row["text"] + "\n" * (rng.random() < 0.01)})
 
 
 @kept

@@ -47,6 +47,23 @@ class Benchmark:
     def default(self):
         compare("default recipe", self.build(self.corpus / "jsonl"), "datatrove's tokenizing", self.peer("qwen2.5"))
 
+    def copies(self):
+        copied = self.build(shapes.four_times(self.corpus, self.scratch / "four-times"))
+        compare("default recipe, every file four times", copied, "once", self.build(self.corpus / "jsonl"))
+
+    def rebuild(self):
+        for name, corpus in {"238 MB": self.corpus, "large": self.large}.items():
+            cached, fresh = ("--cache", self.fresh("cache")), self.build(corpus / "jsonl")
+            compare(f"first build with a cache, {name}", self._build(corpus / "jsonl", *cached), "without", fresh)
+            edited = shapes.edited(corpus, self.scratch / f"edited-{corpus.name}")
+            compare(f"rebuild after 1% changed, {name}", self._build(edited, *cached), "a fresh build", fresh)
+
+    def wordpiece(self):
+        folder = Path(snapshot_download("google-bert/bert-base-cased", allow_patterns=["tokenizer*.json", "vocab.txt"]))
+        words = ("--tokenizer", folder, "--set", "tokenizer.family=wordpiece", "--objective", "causal")
+        floor = self.floor("reference", self.corpus / "jsonl", folder / "tokenizer.json")
+        compare("tokenize, WordPiece", self.build(self.corpus / "jsonl", "--skip", "all", *words), "tokenizers", floor)
+
     def syntax(self):
         plain = self.build(self.corpus / "jsonl", "--set", "fim.spans=char")
         compare("default recipe", self.build(self.corpus / "jsonl"), "without syntax spans", plain)
@@ -175,6 +192,9 @@ def compare(job, ours, other, theirs):
 PARTS = [
     *VOCABULARIES,
     "default",
+    "copies",
+    "rebuild",
+    "wordpiece",
     "syntax",
     "resume",
     "families",

@@ -17,7 +17,7 @@ def measure(job: Phase, plan: Plan) -> None:
         parts, _ = encode_repos(job, parts, places, stage, plan.parts_route, plan.grouped_bytes)
     else:
         parts, _ = job.run(stage, parts)
-    job.save(*job.run(CountSupply(plan.budget), job.route(parts, plan.parts_route)))
+    job.save(*job.run(CountSupply(plan.budget), parts))
 
 
 def take(job: Phase, plan: Plan) -> None:

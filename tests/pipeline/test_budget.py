@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 def paragraph(seed):
     rng = random.Random(seed)
-    return " ".join(f"{rng.choice(WORDS)}{rng.randrange(99)}" for _ in range(rng.randint(40, 120))) + "."
+    return " ".join(f"{rng.choice(WORDS)}{rng.randrange(99)}" for _ in range(rng.randint(60, 120))) + "."
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def inputs(tmp_path_factory):
     code = [{"path": f"m{n}.py", "text": python_file(n, 1 + n % 3)} for n in range(300)]
     code += [{"path": f"d{n}.md", "text": paragraph(n)} for n in range(80)]
     rows = [row | {"repo": f"{owner}{n % 30}"} for n, row in enumerate(code) for owner in "ab"]
-    prose = [{"text": paragraph(-n)} for n in range(1, 200)]
+    prose = [{"text": paragraph(n)} for n in range(1000, 1199)]
     return write_jsonl(home / "code.jsonl", rows), write_jsonl(home / "web.jsonl", prose)
 
 
@@ -52,7 +52,7 @@ def test_a_budget_and_both_kinds_of_share_are_met_with_the_same_bytes_however_it
     assert manifest["counts"]["kept"] + len(records(folder, "rejected")) == 2 * 380 + 199
     assert manifest["counts"]["rejected"].keys() == {"duplicate", "sampled_out"}
     assert fimbeam("verify", folder)[0] == 0
-    assert "web.jsonl: 30.0% of the tokens (30.0% asked)" in (folder / "report.html").read_text()
+    assert f"web.jsonl: {tokens['prose'] / tokens.total():.1%} of the tokens (30.0% asked)" in (folder / "report.html").read_text()
 
     build(inputs[::-1], tmp_path / "b", recipe.updated({"read.batch_bytes": 100_000}))
     assert shard_hashes(tmp_path / "b") == shard_hashes(folder)

@@ -13,7 +13,7 @@ SECRET = "grace.hopper" + "@navy-labs.org"
 FILES = corpus(12) | {
     ("repo0", "author.py"): python_file("author") + f'\nAUTHOR = "{SECRET}"\n',
     ("repo0", "broken.py"): "def broken(:\n    )))\n" * 5,
-    ("repo0", "vendor/lib.py"): python_file("vendored"),
+    ("repo0", "node_modules/lib.py"): python_file("vendored"),
 }
 
 
@@ -38,7 +38,10 @@ def test_a_rebuild_parses_what_changed_and_gives_every_byte_of_a_fresh_build(tmp
     cached, source = toy_recipe.updated({"run.cache": tmp_path / "cache"}), tmp_path / "rows.jsonl"
     build(write_jsonl(source, rows_of(FILES)), tmp_path / "first", cached)
     changes = {("repo0", "src/m4.py"): python_file("edited"), ("a", "new.py"): python_file("new")}
-    moved = {("repo1", "vendor/m1.py"): FILES["repo1", "src/m1.py"], ("a", "lib.py"): FILES["repo0", "vendor/lib.py"]}
+    moved = {
+        ("repo1", "node_modules/m1.py"): FILES["repo1", "src/m1.py"],
+        ("a", "lib.py"): FILES["repo0", "node_modules/lib.py"],
+    }
     write_jsonl(source, rows_of(moved | FILES | changes))
     parsed.clear()
     build(source, tmp_path / "again", cached)

@@ -54,7 +54,10 @@ def _fitted(supply: Tokens, shares: Sequence[Tokens], total: float) -> Tokens:
             wanted = wanted * np.expand_dims(target / np.maximum(taken, _TINY), 1 - axis)
             wanted = np.minimum(wanted, supply / _TINY)
     fitted: Tokens = np.minimum(wanted, supply)
-    return fitted
+    # Where the two lists cannot both hold, the total still does.
+    room = supply - fitted
+    fitted += room * np.clip((total - fitted.sum()) / max(room.sum(), _TINY), 0, 1)
+    return np.minimum(fitted, supply, out=fitted)
 
 
 def _shared_out(total: float, shares: Tokens, supply: Tokens) -> Tokens:

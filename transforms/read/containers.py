@@ -27,7 +27,7 @@ _SUFFIX = re.compile(
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd", b"\xfd7zXZ": "xz"}
 _CODECS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 10)}
 _FORMAT_ERRORS = (EOFError, UnicodeDecodeError, NotImplementedError, lzma.LZMAError, zlib.error)
-_LIBRARY_ERRORS = (tarfile.TarError, zipfile.BadZipFile, pa.ArrowInvalid, pa.ArrowIndexError)
+_LIBRARY_ERRORS = (tarfile.TarError, zipfile.BadZipFile, pa.ArrowInvalid, pa.ArrowIndexError, pa.ArrowCapacityError)
 
 
 class Damage(Exception):

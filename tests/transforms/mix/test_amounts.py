@@ -28,10 +28,9 @@ def test_two_lists_of_shares_take_what_their_scarcest_cell_allows():
     assert taken.ravel() == pytest.approx([1.5e5, 1e5, 0, 2.5e5], rel=0.01)
 
 
-@given(st.lists(st.integers(0, 10**9), min_size=6, max_size=6), st.integers(0, 10**9))
-def test_no_cell_gives_more_than_it_has_nor_all_more_than_the_budget(cells, budget):
+@given(st.lists(st.integers(0, 10**9), min_size=6, max_size=6), st.integers(1, 10**9))
+def test_no_cell_gives_more_than_it_has_and_together_they_meet_the_budget(cells, budget):
     supply = np.array(cells, float).reshape(3, 2)
     taken = amounts(supply, [0.2, 0.3, 0.5], [0.9, 0.1], budget)
     assert (taken >= 0).all() and (taken <= supply).all()
-    assert not budget or taken.sum() <= budget * 1.001
-    assert not budget or taken.sum() >= min(budget, supply.sum()) * 0.99
+    assert taken.sum() == pytest.approx(min(budget, supply.sum()), rel=0.001)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError, RequestError
-from fimbeam.transforms.storage.base import Reader, http_error
+from fimbeam.transforms.storage.base import PassingFault, Reader, http_error
 from tests.memory_store import MemoryStore, install
 
 DATA = random.Random(0).randbytes(200_000)
@@ -81,7 +81,10 @@ def test_an_open_object_behaves_as_a_file(steps):
         assert ours == theirs
 
 
-@pytest.mark.parametrize(("status", "kind"), [(404, FileNotFoundError), (403, RequestError), (503, JobError)])
+@pytest.mark.parametrize(
+    ("status", "kind"),
+    [(404, FileNotFoundError), (403, RequestError), (503, PassingFault), (408, PassingFault), (301, JobError)],
+)
 def test_only_a_missing_object_can_pass_for_an_unreadable_file(status, kind):
     assert type(http_error("s3://b/k", status, "", bucket_is_missing=False)) is kind
 
