@@ -29,7 +29,7 @@ TESTING = ["datasets>=3.4.1", "hypothesis>=6.140", "psutil>=7", "pytest>=9", "py
 
 setup(
     name="fimbeam",
-    version="1.5.0",
+    version="1.6.0",
     description="Source code in, packed fill-in-the-middle training data out, on Apache Beam",
     python_requires=">=3.11",
     # The two folders install under one name, since users have a pipeline.py and a transforms.py of their own.

@@ -29,6 +29,8 @@ from fimbeam.transforms.user_steps.step import UserStep, checked_step
 
 _CHECKED_INPUTS, _CHECKED_URLS = 200, 4
 """The workers check the rest as they list them."""
+_UNRECORDED = {"run.cache": "", "read.anonymous": (), "read.requester_pays": (), "read.billing_project": ""}
+"""These say how a build is run, and a data set is the same without them."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,6 @@ class Request:
     """What the inputs' first few files hold."""
     input_shares: dict[tuple[int, ...], float] = field(default_factory=dict)
     cache: str = ""
-    """It is taken out of the recipe, since a data set is the same with it or without."""
 
     def digest(self, listing: int, written: Mapping[str, Any]) -> str:
         """Changes with the recipe, any file that it names, and the listing of the inputs.
@@ -110,7 +111,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     _check_buckets(recipe, paths, absolute(output))
     return Request(
         inputs=paths,
-        recipe=recipe.updated({"run.cache": ""}),
+        recipe=recipe.updated(_UNRECORDED),
         input_weights=_input_weights(paths, recipe.mix.input_weights),
         repos=compile_repos(recipe.select),
         benchmarks=compile_benchmarks(recipe.decontaminate),

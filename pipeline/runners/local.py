@@ -16,12 +16,9 @@ class LocalRunner(Runner):
         return Pool(work, self.workers, progress, self.options)
 
     def execute(self, name: str, workers: Pool, construct: Callable[[Any], object]) -> None:
-        import apache_beam as beam
-        from apache_beam.options.pipeline_options import PipelineOptions
-        from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+        from fimbeam.pipeline.runners.direct import direct_pipeline
 
-        # By name, since DirectRunner would try to download Prism and fall back without a word.
-        pipeline = beam.Pipeline(FnApiRunner(), PipelineOptions([], pipeline_type_check=False))
+        pipeline = direct_pipeline()
         construct(pipeline)
         try:
             pipeline.run().wait_until_finish()

@@ -52,7 +52,10 @@ def test_a_budget_and_both_kinds_of_share_are_met_with_the_same_bytes_however_it
     assert manifest["counts"]["kept"] + len(records(folder, "rejected")) == 2 * 380 + 199
     assert manifest["counts"]["rejected"].keys() == {"duplicate", "sampled_out"}
     assert fimbeam("verify", folder)[0] == 0
-    assert f"web.jsonl: {tokens['prose'] / tokens.total():.1%} of the tokens (30.0% asked)" in (folder / "report.html").read_text()
+    assert (
+        f"web.jsonl: {tokens['prose'] / tokens.total():.1%} of the tokens (30.0% asked)"
+        in (folder / "report.html").read_text()
+    )
 
     build(inputs[::-1], tmp_path / "b", recipe.updated({"read.batch_bytes": 100_000}))
     assert shard_hashes(tmp_path / "b") == shard_hashes(folder)
