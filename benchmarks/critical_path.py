@@ -8,14 +8,11 @@ taken as it is. The tokenizer's trainer has threads of its own, so it is timed a
 Memory bandwidth and the disk are taken to keep up.
 """
 
-import time
-
-START = time.perf_counter()
-
 import heapq
 import os
 import sys
 import tempfile
+import time
 from typing import NamedTuple
 
 from fimbeam.pipeline.cli import console
@@ -70,11 +67,13 @@ class RecordingPool(pool.Pool):
 
 
 if __name__ == "__main__":
+    # So far this process has only imported, which kept its one thread busy.
+    start = time.perf_counter() - time.thread_time()
     RecordingPool.calls, pool.Pool = [], RecordingPool
-    sys.argv[1:] = ["build", sys.argv[1], "-o", sys.argv[2], "--workers=2", "--overwrite"]
+    sys.argv[1:] = ["build", sys.argv[1], "-o", sys.argv[2], "--workers=2"]
     if console():
         sys.exit(1)
-    alone = time.perf_counter() - START - RecordingPool.waited
+    alone = time.perf_counter() - start - RecordingPool.waited
     rows = {"the launcher": [alone] * len(WORKERS)}
     for recorded in RecordingPool.stages:
         before = rows.get(recorded.activity, [0] * len(WORKERS))

@@ -21,7 +21,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.filter.rules.benchmarks import Benchmarks, compile_benchmarks
 from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.settings import DecontaminateSettings, QualitySettings
-from fimbeam.transforms.scrub.scrub import scrub
+from fimbeam.transforms.scrub.scrub import scrub_document
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.syntax.languages import language_of
 
@@ -87,7 +87,7 @@ def planted(arguments: argparse.Namespace) -> None:
 
 def speed(arguments: argparse.Namespace) -> None:
     everything = list(documents(arguments.folder))
-    stages = {"quality": judge_quality, "scrub": lambda document: scrub(document, SCRUB)}
+    stages = {"quality": judge_quality, "scrub": lambda document: scrub_document(document, SCRUB)}
     for name, group in ("all files", everything), ("under 2 kB", [d for d in everything if len(d.text) < 2000]):
         megabytes, seconds = sum(len(document.text.encode()) for document in group) / 1e6, {}
         for stage, check in stages.items():

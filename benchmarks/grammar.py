@@ -21,6 +21,7 @@ from fimbeam.transforms.core.document import Document, Reject
 from fimbeam.transforms.core.draws import Draws, hash64
 from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.grammars import parser_for
 
 SUFFIXES = {
@@ -79,7 +80,7 @@ def verdicts(document: Document, row: str, child: Child) -> tuple[Reject | None,
         has_error = child.call(damage.has_error, document.text.encode(), row, seconds=SETTINGS.timeout_seconds)
     except ChildDied:
         has_error = True
-    (judged,) = judge([document], SETTINGS, outline=False)
+    (judged,) = judge(Batch([document]), SETTINGS, outline=False)
     return judged if isinstance(judged, Reject) else None, has_error
 
 

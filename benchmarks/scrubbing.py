@@ -25,7 +25,8 @@ import yaml
 from benchmarks.curation import documents
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws, hash64
-from fimbeam.transforms.scrub.scrub import find, scrub_text
+from fimbeam.transforms.scrub.findings import find
+from fimbeam.transforms.scrub.scrub import scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.parse import parse

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.objectives.masking import IGNORED
+from fimbeam.transforms.dataset.rows import IGNORED
 
 Rows = Sequence[Mapping[str, Any]]
 Batch = dict[str, Any]

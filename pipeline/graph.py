@@ -1,4 +1,4 @@
-"""The whole job, as stages joined by channels. Each function is a Beam job, sized from the counts so far."""
+"""The main Beam jobs, as stages joined by channels. Each is sized from the counts of those before it."""
 
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms.dedup.earlier import EARLIER

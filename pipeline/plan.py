@@ -3,7 +3,7 @@
 import uuid
 
 from fimbeam.pipeline.request import Request
-from fimbeam.transforms.assembly import cheap_rules, fingerprinting, parsing, scoring, scrubbing, splitting
+from fimbeam.transforms.assembly import CENSUS, cheap_rules, fingerprinting, parsing, scoring, scrubbing, splitting
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
 from fimbeam.transforms.dataset.records import column_type
@@ -11,7 +11,7 @@ from fimbeam.transforms.engine import Blob, Key, Memo, Output, Route, Tally
 from fimbeam.transforms.engine.ledger import Ledger
 from fimbeam.transforms.engine.task import Task
 from fimbeam.transforms.git.address import address_of
-from fimbeam.transforms.mix.assign import Assign, holds_out_repos, take_census
+from fimbeam.transforms.mix.assign import Assign, holds_out_repos
 from fimbeam.transforms.mix.budget import Budget
 from fimbeam.transforms.objectives.completion.planning import Totals
 from fimbeam.transforms.objectives.fitting import TOKENIZER
@@ -22,7 +22,6 @@ from fimbeam.transforms.read.seal import Seal
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.row_layout import packer_for
 from fimbeam.transforms.staging.additions import COMMITS
-from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.tokenizers.shipping import Shipment
 from fimbeam.transforms.write.cut import ShardLimit
 from fimbeam.transforms.write.shards import RowFormat
@@ -62,8 +61,7 @@ class Plan:
         """Text reaches a work file only after these."""
         # Curated documents always have outlines, since any later build may read those.
         outlines = recipe.uses_syntax or "documents" in recipe.output.formats
-        census = Step("mix", take_census)
-        self.last_steps = (*parsing(recipe, outlines), *splitting(recipe), *fingerprinting(recipe), census)
+        self.last_steps = (*parsing(recipe, outlines), *splitting(recipe), *fingerprinting(recipe), CENSUS)
 
     @property
     def tally(self) -> Tally:

@@ -21,7 +21,7 @@ from fimbeam.transforms.git.address import address_of, is_url, without_credentia
 from fimbeam.transforms.objectives.encode import load_objective
 from fimbeam.transforms.objectives.fitting import given_tokenizer
 from fimbeam.transforms.read.inputs import check_input
-from fimbeam.transforms.read.repository_lists import is_named
+from fimbeam.transforms.read.repository_lists import is_named, with_whole_names
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.storage.base import bucket_of
 from fimbeam.transforms.tokenizers.shipping import Shipment
@@ -111,7 +111,7 @@ def checked_request(inputs: Sequence[str], output: str, recipe: Recipe) -> Reque
     _check_buckets(recipe, paths, absolute(output))
     return Request(
         inputs=paths,
-        recipe=recipe.updated(_UNRECORDED),
+        recipe=replace(recipe, read=with_whole_names(recipe.read, paths)).updated(_UNRECORDED),
         input_weights=_input_weights(paths, recipe.mix.input_weights),
         repos=compile_repos(recipe.select),
         benchmarks=compile_benchmarks(recipe.decontaminate),

@@ -14,7 +14,7 @@ from fimbeam.transforms.filter.rules.quality import check_quality
 from fimbeam.transforms.filter.rules.scores import check_scores, thresholds
 from fimbeam.transforms.filter.rules.select import Selection, select
 from fimbeam.transforms.filter.rules.settings import QualitySettings, SelectSettings
-from fimbeam.transforms.mix.assign import forget_splits
+from fimbeam.transforms.mix.assign import forget_splits, take_census
 from fimbeam.transforms.objectives.changes.drafting import draft_examples
 from fimbeam.transforms.recipe import Recipe
 from fimbeam.transforms.scrub.changes import scrub_changes
@@ -23,6 +23,8 @@ from fimbeam.transforms.staging.batch import Step
 from fimbeam.transforms.staging.changes import on_both_sides
 from fimbeam.transforms.staging.sparing import sparing
 from fimbeam.transforms.user_steps.step import UserStep, run_user_step
+
+CENSUS = Step("mix", take_census)
 
 
 def cheap_rules(recipe: Recipe, repos: bytes, benchmarks: bytes, work: str = "") -> Iterator[Step]:

@@ -4,15 +4,13 @@ import sys
 
 from fimbeam.pipeline.plan import Plan
 from fimbeam.pipeline.request import Request
-from fimbeam.transforms.assembly import fingerprinting, for_changes
+from fimbeam.transforms.assembly import CENSUS, fingerprinting, for_changes
 from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.engine import Memo
-from fimbeam.transforms.mix.assign import take_census
 from fimbeam.transforms.objectives.changes.drafting import commits_objective
 from fimbeam.transforms.objectives.changes.drawing import BOUNDS, DrawDrafts
 from fimbeam.transforms.read.history.changes import ReadChanges
 from fimbeam.transforms.read.history.survey import Survey
-from fimbeam.transforms.staging.batch import Step
 
 _FIRST_COMMITS = 2000
 """What these give tells how many more it takes."""
@@ -28,7 +26,7 @@ class ChangePlan(Plan):
         super().__init__(request, output, work, memo)
         recipe = self.recipe
         self.first_steps = tuple(for_changes(recipe, self.judging_steps))
-        self.last_steps = (*fingerprinting(recipe), Step("mix", take_census))
+        self.last_steps = (*fingerprinting(recipe), CENSUS)
         has_number = recipe.examples.count and self.samples
         self.commits = _FIRST_COMMITS if has_number else commits_objective(self.spec).usual_commits
         """About how many are read for training. 0 is all."""

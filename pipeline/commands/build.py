@@ -36,7 +36,10 @@ FLAGS = {
     "--cache": ("run.cache", "DIR", "keep work there, so that the next build redoes only what changed"),
     "--decontaminate": ("decontaminate.files", "FILE", "reject files that hold this benchmark's tasks; repeatable"),
 }
-_INPUTS = "folder, file, archive, JSON Lines, Parquet, glob, git URL[@REVISION], or @FILE that lists repositories"
+_INPUTS = (
+    "folder, file, archive, JSON Lines, Parquet, Arrow, glob, hf://datasets/..., git URL[@REVISION], "
+    "or @FILE that lists repositories"
+)
 _SWITCH, _REPEATED = {"action": "store_const", "const": True}, {"action": "append"}
 _ACTIONS: dict[str, Any] = {"--add-sentinels": _SWITCH, "--exclude": _REPEATED, "--decontaminate": _REPEATED}
 

@@ -10,7 +10,7 @@ import msgspec
 from fimbeam.pipeline.evaluation.answers import Answer, ended
 from fimbeam.pipeline.evaluation.held_out import HeldOut
 from fimbeam.transforms import storage
-from fimbeam.transforms.core.errors import Rejection, RequestError
+from fimbeam.transforms.core.errors import Rejection, RequestError, counted
 from fimbeam.transforms.read.text import decode
 
 _IDS_NAMED = 3
@@ -92,4 +92,4 @@ def _local_bytes(path: str) -> bytes:
 
 def _named(ids: Collection[str]) -> str:
     shown = [repr(name[:80]) for name in sorted(ids)[:_IDS_NAMED]] + ["..."] * (len(ids) > _IDS_NAMED)
-    return f"{len(ids):,} id{'s' * (len(ids) > 1)} ({', '.join(shown)})"
+    return f"{counted(len(ids), 'id')} ({', '.join(shown)})"

@@ -10,7 +10,7 @@ from fimbeam.pipeline.evaluation.edits import EDITS
 from fimbeam.pipeline.evaluation.held_out import HeldOut
 from fimbeam.pipeline.evaluation.holes import Hole
 from fimbeam.pipeline.evaluation.metrics import HOLES, Marks, shares
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import RequestError, counted
 
 _FORMS = {
     "prefix": "has no fill-in-the-middle sentinels, so it saw the prefix alone: no suffix and no other file",
@@ -130,4 +130,4 @@ def _left_out(entry: Entry, held_out: HeldOut) -> Iterator[str]:
     counts = Counter[str | None](answer.left_out if answer else "no_text_form" for answer in answers)
     for reason, wording in wordings.items():
         if count := counts[reason]:
-            yield f"Left out for every model: {count:,} example{'s' * (count > 1)} {wording}."
+            yield f"Left out for every model: {counted(count, 'example')} {wording}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fimbeam.pipeline.evaluation.scores import Scores, titles_of
-from fimbeam.transforms.core.errors import one_line
+from fimbeam.transforms.core.errors import counted, one_line
 
 _LANGUAGES = 5
 
@@ -38,8 +38,8 @@ def verdicts(scores: Scores) -> list[str]:
 
 def extent(scores: Scores) -> str:
     examples, groups = scores["results"][0]["examples"], scores["groups"]
-    origin = f"{groups:,} {scores['resampled_by']}{'s' * (groups > 1)}"
-    return f"{examples:,} example{'s' * (examples > 1)} of {scores['split']}/, from {origin}"
+    origin = counted(groups, scores["resampled_by"])
+    return f"{counted(examples, 'example')} of {scores['split']}/, from {origin}"
 
 
 def labelled(result: dict[str, Any]) -> str:

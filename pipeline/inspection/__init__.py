@@ -1,1 +1,1 @@
-"""Looking into a finished data set, without Beam: what `inspect`, `verify` and the report share."""
+"""Looking into a finished data set, without Beam: what `inspect`, `verify`, `eval` and the report share."""

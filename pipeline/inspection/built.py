@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.core.document import joined_name
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.dataset.formats import open_shard, rows_folder, suffixes
@@ -151,4 +152,4 @@ def reading(name: str) -> Iterator[None]:
 
 
 def full_name(record: Record) -> str:
-    return "/".join(filter(None, [record["repo"], record["path"]]))
+    return joined_name(record["repo"], record["path"])

@@ -6,7 +6,7 @@ from fimbeam.pipeline.inspection.built import Built, full_name, reading
 from fimbeam.pipeline.inspection.excerpts import captions
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, known
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import RequestError, counted
 from fimbeam.transforms.dataset.manifest import splits_of
 from fimbeam.transforms.objectives.base import Segment
 
@@ -32,7 +32,7 @@ def _show_rows(built: Built, printer: Printer, wanted: Wanted, split: str, start
     for found in rows:
         row = found.shard.row(found.row)
         lengths = row["seq_lengths"]
-        examples = f"{len(lengths):,} example{'s' * (len(lengths) > 1)}"
+        examples = counted(len(lengths), "example")
         facts = [f"{found.shard.name} row {found.row:,}", f"{sum(lengths):,} tokens", examples]
         facts += [f"commit {row['commit'][:12]}"] if "commit" in row and not built.recipe.of_commits else []
         printer.title(f"== {split} row {found.number:,}", facts)

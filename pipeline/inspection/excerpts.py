@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from fimbeam.pipeline.inspection.built import Built, Record, full_name
+from fimbeam.transforms.core.errors import counted
 from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.objectives.base import Segment
 
@@ -34,7 +35,7 @@ def captions(
         return [caption(piece, documents, built.recipe.of_commits) for piece in example.pieces]
     *context, hole = example.pieces
     name, facts = caption(hole, documents)
-    return [(name, [*facts, f"{len(context):,} snippet{'s' * (len(context) != 1)}"])]
+    return [(name, [*facts, counted(len(context), "snippet")])]
 
 
 def shortened(segments: Iterable[Segment], lines: int) -> list[Segment]:

@@ -9,7 +9,7 @@ from fimbeam.pipeline.inspection.excerpts import caption
 from fimbeam.pipeline.inspection.printer import Printer
 from fimbeam.pipeline.inspection.wanted import Wanted, find_rows, is_named, known
 from fimbeam.transforms.core.change import in_commit
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import RequestError, counted
 from fimbeam.transforms.dataset.records import kept_file
 from fimbeam.transforms.scrub.settings import KINDS
 
@@ -86,7 +86,7 @@ def _show_kept(built: Built, printer: Printer, record: Record, limit: int) -> No
         facts.append(f"{record['tokens']:,} tokens")
     if built.recipe.of_commits:
         count = record.get("examples", 0)
-        facts += [f"{count:,} example{'s' * (count != 1)}", f"commit {record['commit'][:12] or 'unknown'}"]
+        facts += [counted(count, "example"), f"commit {record['commit'][:12] or 'unknown'}"]
     elif built.manifest["rows"] and built.objective.samples:
         facts.append(f"{record['examples']:,} holes that cover {record['middle_bytes']:,} bytes")
     elif record["copies"] > 1:

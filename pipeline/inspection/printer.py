@@ -33,8 +33,8 @@ class Printer:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
 
-    def line(self, text: str = "", style: str = "") -> None:
-        print(self._painted(one_line(text), style))
+    def line(self, text: str = "") -> None:
+        print(one_line(text))
 
     def title(self, name: str, facts: Sequence[str]) -> None:
         print(self._painted(one_line(name), "heading"), one_line(f" {', '.join(facts)}"))

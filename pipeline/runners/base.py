@@ -2,12 +2,13 @@
 
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
 
+from fimbeam.pipeline.output.bulk import Spread
 from fimbeam.pipeline.plan import Plan
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import JobError
@@ -17,7 +18,7 @@ from fimbeam.transforms.engine.task import Workers
 
 
 class Runner(ABC):
-    spread: Callable[[Callable[[Any], None], Sequence[Any]], None] | None = None
+    spread: Spread | None = None
     """Where it has workers on other machines: calls an importable function on each item there, without a session."""
 
     @abstractmethod

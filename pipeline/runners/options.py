@@ -11,7 +11,7 @@ from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.storage.base import Access
 
-_IN_TURN = "a build is three batch jobs in turn, each sized from the results of the one before"
+_IN_TURN = "a build is several batch jobs in turn, each sized from the results of the one before"
 _REFUSED = {
     **dict.fromkeys(("streaming", "enable_streaming_engine", "update", "no_wait_until_finish", "dry_run"), _IN_TURN),
     **dict.fromkeys(("template_location", "output_executable_path"), _IN_TURN),

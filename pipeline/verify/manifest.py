@@ -31,7 +31,7 @@ def check_tokenizer(built: Built, findings: Findings) -> None:
         "preset": tokenizer.preset.name,
         "size": tokenizer.size,
         "padded_size": msgspec.convert(description["settings"], TokenizerSettings).padded(tokenizer.size),
-        "pad_id": tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
+        "pad_id": tokenizer.pad_id,
         "roles": tokenizer.roles,
     }
     _compare("tokenizer", found, {key: stated[key] for key in found}, "tokenizer/", findings)

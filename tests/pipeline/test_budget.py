@@ -4,6 +4,8 @@ from collections import Counter
 import pytest
 
 from fimbeam.pipeline import Recipe, build
+from fimbeam.pipeline.request import checked_request
+from fimbeam.transforms.read.inputs import list_input
 from tests.built import examples, records, shard_hashes
 from tests.samples import WORDS, python_file, write_jsonl
 
@@ -135,3 +137,11 @@ def test_a_budget_may_be_written_as_people_say_it(stated, tokens):
 def test_a_wrong_mix_is_refused_before_anything_is_written(inputs, tmp_path, fimbeam, flags, message):
     status, _, errors = fimbeam("build", inputs[0], "-o", tmp_path / "out", *flags.split())
     assert status == 2 and message in errors and not (tmp_path / "out").exists()
+
+
+def test_a_relative_name_of_prose_holds_in_a_worker_s_other_folder(inputs, monkeypatch):
+    monkeypatch.chdir(inputs[1].parent.parent)
+    name = f"{inputs[1].parent.name}/web.jsonl"
+    request = checked_request([name], "out", Recipe().updated({"read.prose": [name]}))
+    monkeypatch.chdir("/")
+    assert [source.prose for source in list_input(request.inputs[0], 0, request.recipe.read)] == [True]

@@ -94,7 +94,7 @@ def test_a_threshold_for_a_language_that_no_file_has_is_noted(tmp_path, toy_reci
 def test_a_setting_that_cannot_apply_is_refused(run, tmp_path):
     with pytest.raises(RequestError, match=r"no column 'scor', which read\.keep_columns names.*score"):
         run(rows({"score": 1}), ["scor"])
-    with pytest.raises(RequestError, match="applies to JSON Lines and Parquet"):
+    with pytest.raises(RequestError, match="applies to data sets of rows"):
         run(write_files(tmp_path / "src", {"a.py": "x = 1\n"}), ["score"])
     with pytest.raises(RequestError, match=r"min_scores names 'score'.*keep_columns"):
         run(rows({"score": 1}), select={"min_scores": {"score": 1}})

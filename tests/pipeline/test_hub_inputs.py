@@ -7,6 +7,7 @@ from huggingface_hub import constants
 
 from fimbeam.pipeline import build
 from fimbeam.transforms import storage
+from fimbeam.transforms.core.errors import JobError
 from fimbeam.transforms.read.repository_lists import input_names, is_named
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.storage import patience
@@ -105,3 +106,10 @@ def test_the_hub_is_no_output(hub, fimbeam):
 @pytest.mark.parametrize("name", [f"{ROOT}/data", f"{ROOT}@main/data/", DATA_SET, "data"])
 def test_a_recipe_names_a_pinned_input_as_it_was_typed(name):
     assert is_named(f"{ROOT}@{'a' * 40}/data", name) and not is_named("hf://datasets/shop/other/docs", name)
+
+
+@pytest.mark.parametrize(("faults", "message"), [([None, 404], "listing broke off"), ([402], "allowance of downloads")])
+def test_a_listing_that_breaks_off_fails_the_job(hub, faults, message):
+    hub.fault = lambda _: faults.pop(0)
+    with pytest.raises(JobError, match=message):
+        list(storage.walk(f"{ROOT}/data"))

@@ -17,7 +17,7 @@ from fimbeam.transforms.engine.task import Workers
 from fimbeam.transforms.filter.rules.benchmarks import compile_benchmarks
 from fimbeam.transforms.filter.rules.repos import compile_repos
 from fimbeam.transforms.read.inputs import check_input, list_input
-from fimbeam.transforms.read.repository_lists import input_names
+from fimbeam.transforms.read.repository_lists import input_names, with_whole_names
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.source import Source
 from fimbeam.transforms.read.sources import read_source, split_source
@@ -40,7 +40,7 @@ class ReadCode(beam.PTransform):
         self.inputs = input_names((os.fspath(name) for name in names), self.settings)
 
     def expand(self, pipeline: Any) -> Any:
-        settings = self.settings
+        settings = with_whole_names(self.settings, self.inputs)
         stores = {**stores_of(pipeline), storage.ACCESS: settings.access}
         storage.configure(stores)
         for name in self.inputs:

@@ -1,1 +1,1 @@
-"""What every stage shares: documents, settings, errors, draws and file access."""
+"""What every stage shares: documents, changes, examples, settings, errors and draws."""

@@ -78,3 +78,7 @@ def document_id(repo: str, path: str, text: bytes) -> str:
     digest = xxhash.xxh3_128(f"{len(repo)}:{repo}{len(path)}:{path}".encode())
     digest.update(text)
     return digest.hexdigest()
+
+
+def joined_name(repo: str, path: str) -> str:
+    return "/".join(filter(None, [repo, path]))

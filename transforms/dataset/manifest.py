@@ -17,7 +17,7 @@ NAME = "manifest.json"
 CARD, REPORT = "README.md", "report.html"
 SPLITS = ("train", "validation")
 TEST = "test"
-"""With a cut-off, the split of holes in later commits. Its files are not in the index or its counts."""
+"""With a cut-off, the split of holes or changes in later commits. Its files are not in the index or its counts."""
 FOLDERS = (*SPLITS, "provenance", "index", "rejected", "skipped", "scrubbed", "documents", "tokenizer")
 CONTENTS = (NAME, CARD, REPORT, *FOLDERS)
 """All that a data set may have, but for a test."""

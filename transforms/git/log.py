@@ -116,3 +116,8 @@ def _records(stream: IO[bytes]) -> Iterator[bytes]:
         whole = (len(fields) - 1) // 2 * 2
         yield from fields[1:whole:2]
         rest = b"\0".join(fields[whole:])
+
+
+def commits_after(repository: Repository, cut: str) -> list[Commit]:
+    """All of them, where there is no cut."""
+    return list(commits(repository, repository.tip, *([f"^{cut}"] if cut else [])))

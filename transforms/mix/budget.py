@@ -1,8 +1,9 @@
 """Takes the copies of training files that a budget and its shares call for, once their tokens are known.
 
-Each copy has a random place from 0 to 1, and a file's copies lie at even steps, so every first copy comes before any
-second. A cell takes its copies in that order until it is full. Counts by slot, which is a range of places, show nearly
-where that is. Only the copies around that border meet in one task, which fills the cell with those that still fit.
+Each copy has a random place from 0 to 1, and a file's copies lie at even steps, so files with as many copies all give
+their first before any gives its second. A cell takes its copies in that order until it is full. Counts by slot, which
+is a range of places, show nearly where that is. Only the copies around that border meet in one task, which fills the
+cell with those that still fit.
 """
 
 from collections import Counter

@@ -22,7 +22,7 @@ class Segment(NamedTuple):
     """A stretch of an example, for people to read."""
 
     kind: str
-    """`control`, `text`, `prefix`, `middle`, `suffix`, `context` or `cursor`."""
+    """`control`, `text`, `prefix`, `middle`, `suffix`, `context`, `cursor`, `heading`, `removed` or `added`."""
     text: str
 
 

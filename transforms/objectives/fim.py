@@ -19,8 +19,6 @@ from fimbeam.transforms.tokenizers.base import Tokenizer
 from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 from fimbeam.transforms.tokenizers.presets import PRESETS, Preset
 
-__all__ = ["LAYOUTS", "Fim"]
-
 _CUT_TOKENS = 3
 """What two cuts usually add. Leaving room for them spares most second tries."""
 

@@ -5,9 +5,6 @@ from typing import Any
 import numpy as np
 
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.dataset.rows import IGNORED
-
-__all__ = ["IGNORED", "partition", "some_units"]
 
 
 def partition(total: int, count: int, draws: Draws) -> Any:

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fimbeam.transforms.core.example import Example, Ids
-from fimbeam.transforms.dataset.rows import Column
+from fimbeam.transforms.dataset.rows import IGNORED, Column
 from fimbeam.transforms.objectives.base import Malformed, Objective
-from fimbeam.transforms.objectives.masking import IGNORED, some_units
+from fimbeam.transforms.objectives.masking import some_units
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, chunked, join
 from fimbeam.transforms.tokenizers.base import Tokenizer

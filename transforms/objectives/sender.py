@@ -11,12 +11,13 @@ import xxhash
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import MIB
+from fimbeam.transforms.dataset.manifest import TEST
 from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, carried, example_table
-from fimbeam.transforms.engine import HASH, Output, Route, Tally
-from fimbeam.transforms.objectives.base import objective_class
+from fimbeam.transforms.engine import HASH, Key, Output, Route, Tally
+from fimbeam.transforms.objectives.base import Objective, objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text_form import TextForm
-from fimbeam.transforms.staging.part import EXAMPLES
+from fimbeam.transforms.staging.part import EXAMPLES, TEST_EXAMPLES
 
 _HELD_BYTES = 16 * MIB
 _PIECE_BYTES = 800
@@ -66,6 +67,11 @@ class ExampleSender:
     def _send(self, split: str, examples: Sequence[Example], output: Output) -> None:
         _count(examples, output.tally)
         output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec, self._text_form))
+
+
+def send_test(examples: Sequence[Example], objective: Objective, writes_text: bool, output: Output) -> None:
+    table = placed_table(examples, objective.spec, TextForm(objective) if writes_text else None, described=True)
+    output.send(TEST_EXAMPLES, Key(TEST), output.store(table))
 
 
 def placed_table(

@@ -1,6 +1,6 @@
 """The recipe's sections on examples."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
@@ -213,8 +213,8 @@ class ExampleSpec:
     span_corruption: SpanCorruptionSettings
     mlm: MlmSettings
     pairs: PairSettings
-    completion: CompletionSettings = field(default_factory=CompletionSettings)
-    next_edit: NextEditSettings = field(default_factory=NextEditSettings)
+    completion: CompletionSettings
+    next_edit: NextEditSettings
 
     @property
     def uses_syntax(self) -> bool:

@@ -36,8 +36,7 @@ def read(source: Source, settings: ReadSettings) -> Iterator[Document | Reject]:
         rows, number = TableRows(schema, source, settings), 0
         for batch in batches:
             wanted = batch.select(rows.wanted)
-            # Arrow trusts the file's offsets, and would crash on a wrong one.
-            wanted.validate(full=True)
+            _check_offsets(wanted)
             yield from rows.records(wanted, number)
             number += len(batch)
             size += batch.nbytes
@@ -64,3 +63,13 @@ def _is_whole_stream(file: BinaryIO) -> bool:
     """Arrow itself takes a stream that stops between two batches for a whole one."""
     file.seek(max(file.seek(0, io.SEEK_END) - len(_STREAM_END), 0))
     return file.read() == _STREAM_END
+
+
+def _check_offsets(batch: pa.RecordBatch) -> None:
+    """Arrow would crash on a wrong one. A string that is not UTF-8 costs only its row."""
+    for column in batch.columns:
+        try:
+            column.validate(full=True)
+        except pa.ArrowInvalid as error:
+            if "UTF8" not in str(error):
+                raise

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.documents import admit
 from fimbeam.transforms.read.settings import ReadSettings
 from fimbeam.transforms.read.text import decode
-from fimbeam.transforms.syntax.languages import normal_language
+from fimbeam.transforms.syntax.languages import LANGUAGES, normal_language
 
 # In order of preference.
 _KNOWN = {
@@ -74,6 +75,12 @@ class Columns:
     def wanted(self) -> set[str]:
         """The columns that need to be read."""
         return {keys[0] for keys in (*self.keys.values(), *self.kept.values()) if keys}.union(self._nests)
+
+    def wanted_inside(self, column: str) -> set[str] | None:
+        """The keys of a nested column that need to be read, in lower case. None is all of them."""
+        own = [keys[1:] for keys in (*self.keys.values(), *self.kept.values()) if keys[:1] == (column,)]
+        known = chain(*_NESTED_NAMES.values()) if column in self._nests else ()
+        return None if () in own else {*known, *(below[0].lower() for below in own)}
 
     def _find(self, field: str, names: tuple[str, ...]) -> tuple[str, ...]:
         if named := getattr(self._settings, f"{field}_column", ""):
@@ -166,16 +173,18 @@ class Columns:
         return row[_NESTED].get(field) if value is None and _NESTED in row else value
 
     def _nested(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """The fields that have no column of their own, as far as the nested ones give them."""
-        inner = {name.strip().lower(): it for nest in self._nests[::-1] for name, it in _mapping(row[nest]).items()}
-        # datatrove notes there which shard a row came from.
-        if container_kind(_string(inner.get("file_path"))):
+        """The fields that the nested columns give."""
+        inner = {name.strip().lower(): it for nest in self._nests[::-1] for name, it in _mapping(row.get(nest)).items()}
+        # datatrove notes there which shard a row came from, and its natural language.
+        shard = _string(inner.get("file_path"))
+        if shard.startswith("/") or "://" in shard or container_kind(shard):
             del inner["file_path"]
-        return {
+        found = {
             field: next((inner[name] for name in names if inner.get(name) is not None), None)
             for field, names in _NESTED_NAMES.items()
-            if field not in self.keys
+            if not getattr(self._settings, f"{field}_column")
         }
+        return found if _language(found.get("language")) in LANGUAGES else found | {"language": None}
 
 
 def _at(row: Any, keys: tuple[str, ...]) -> Any:

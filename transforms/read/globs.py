@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from fimbeam.transforms import storage
+from fimbeam.transforms.engine import memo
 from fimbeam.transforms.read import git, trees
 from fimbeam.transforms.read.containers import container_kind
 from fimbeam.transforms.read.disk import Declarer
@@ -40,6 +41,8 @@ def _expand(base: str, rest: str, skip: str) -> Iterator[File | str]:
     for match in sorted(glob.glob(glob.escape(folder) + rest)):
         real, path = os.path.realpath(match), match[len(folder) :]
         if skip and storage.join(real, "").startswith(storage.join(os.path.realpath(skip), "")):
+            continue
+        if os.path.basename(match) in memo.FILES:
             continue
         file = trees.local_file(match, trees.base_name(base), path)
         if real != real_folder + path:

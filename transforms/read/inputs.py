@@ -12,8 +12,8 @@ from typing import NamedTuple
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.manifest import DamagedManifest, files_in, is_data_set, read_manifest
-from fimbeam.transforms.read import globs, repositories, trees
-from fimbeam.transforms.read.containers import container_kind
+from fimbeam.transforms.read import arrow, globs, repositories, trees
+from fimbeam.transforms.read.containers import Damage, container_kind
 from fimbeam.transforms.read.documents import screen
 from fimbeam.transforms.read.json_files import is_json, json_shards, judge
 from fimbeam.transforms.read.repository_lists import is_named
@@ -28,6 +28,8 @@ _ALL = sys.maxsize
 """As the limit of a walk, it spares that the reading of what the tree declares."""
 _CHECKED_CONTAINERS, _CHECKED_REMOTE_CONTAINERS = 64, 4
 _UNSUPPORTED = re.compile(r"\.(7z|rar|gz|zstd?|bz2|xz|lz4|avro|orc|tfrecords?|csv|tsv|xlsx)\Z")
+_MAP_CACHE = re.compile(r"(\A|/)cache-[0-9a-f]{16}\w*\.arrow\Z")
+"""What `datasets` leaves beside a data set that it has mapped or filtered."""
 # What lies beside a data set's shards without making the folder a source tree: its card, metadata and logs.
 _COMPANIONS = ("", "csv", "ini", "json", "text", "toml", "yaml")
 
@@ -182,14 +184,27 @@ def _shards(files: Iterable[File], settings: ReadSettings) -> list[_Found]:
     for file in files:
         if any(part.startswith(".") for part in file.path.split("/")):
             continue
+        if _MAP_CACHE.search(file.path):
+            continue
         if kind := container_kind(file.path):
             shards.append((kind, _as_shard(file)))
         elif settings.kind != "dataset" and _is_source(file.path):
             return []
         elif is_json(file.path):
             json_files.append(_as_shard(file))
+    if any(kind != "arrow" for kind, _ in shards):
+        shards = [(kind, file) for kind, file in shards if kind != "arrow" or _has_text(file, settings)]
     shards += [("jsonl", file) for file in json_shards(json_files, settings, beside_others=bool(shards))]
     return [(kind, file) for kind, file in shards if file.fault != "special_file"]
+
+
+def _has_text(file: File, settings: ReadSettings) -> bool:
+    """Beside other shards, an Arrow file may be an index or embeddings. One that is damaged must not pass for those."""
+    try:
+        arrow.check(_container("arrow", file, 0), settings)
+    except (RequestError, Damage) as error:
+        return isinstance(error, Damage)
+    return True
 
 
 def _as_shard(file: File) -> File:

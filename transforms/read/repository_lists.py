@@ -1,7 +1,8 @@
 """From the inputs as they were typed to one name for each. A file that lists repositories stands for those."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from fimbeam.transforms import storage
 from fimbeam.transforms.core.errors import Rejection, RequestError, one_line
@@ -28,6 +29,11 @@ def is_named(path: str, name: str) -> bool:
         return unpinned(name) == whole or name in (os.path.basename(whole), Address.of(path).repo)
     address = address_of(path)
     return path == input_name(name) or name in (os.path.basename(path), address and address.repo)
+
+
+def with_whole_names(settings: ReadSettings, paths: Sequence[str]) -> ReadSettings:
+    """A worker has another working folder, and would take a relative path in `prose` for another input."""
+    return replace(settings, prose=tuple(input_name(it) if input_name(it) in paths else it for it in settings.prose))
 
 
 def input_name(spec: str) -> str:

@@ -44,7 +44,7 @@ class Source:
     """A tree's files, or the one container."""
     start: int = 0
     stop: int | None = None
-    """With `start`, a piece's bytes of JSON Lines or of a tar archive's start, row groups, or members of a zip."""
+    """With `start`, a piece's bytes of JSON Lines or of any stream's start, row groups, or members of a zip."""
     line: int = 1
     """The number of the piece's first line."""
     streamed: bool = False

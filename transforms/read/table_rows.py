@@ -49,8 +49,8 @@ class TableRows:
     def records(self, batch: pa.RecordBatch, before: int) -> Iterator[Document | Reject]:
         """`before` counts the file's earlier rows."""
         name = self._source.files[0].path
-        rows = _rows(batch.drop_columns(self.files) if self.files else batch)
-        for at, row in enumerate(rows):
+        own = (batch.drop_columns(self.files) if self.files else batch).to_struct_array()
+        for at, row in enumerate(_rows(own if self._curated else self._needed(own))):
             place = f"{name} row {before + at + 1}"
             if self.files and row is not None:
                 yield from self._of_repository(row, batch[self.files][at].values, place)
@@ -62,13 +62,24 @@ class TableRows:
         if files is None or not len(files):
             yield without_files(self._columns.repo_of(row), place)
             return
-        for number, file in enumerate(_rows(files), 1):
+        for number, file in enumerate(_rows(self._needed(files)), 1):
             yield self._record(None if file is None else as_file(row, self.files, file), f"{place} file {number}")
+
+    def _needed(self, rows: pa.StructArray) -> pa.StructArray:
+        """Without what is not used, such as a time that Python cannot hold."""
+        wanted, columns = self._columns.wanted, {}
+        for name, values in _fields(rows).items():
+            keys = self._columns.wanted_inside(name) if pa.types.is_struct(values.type) else None
+            if name in wanted and keys is None:
+                columns[name] = values
+            elif name in wanted and keys:
+                inner = {key: it for key, it in _fields(values).items() if key.strip().lower() in keys}
+                columns[name] = _struct(inner, values)
+        return _struct(columns, rows)
 
     def _record(self, row: dict[str, Any] | None, place: str) -> Document | Reject:
         if row is None:
-            fault = "missing, or not UTF-8" if self.files else "not UTF-8"
-            return Reject("", self._source.files[0].path, "malformed_row", f"{place}: {fault}")
+            return Reject("", self._source.files[0].path, "malformed_row", f"{place}: not UTF-8, or no valid value")
         if self._curated:
             return self._curated.document(row, self._source.input, self._columns.kept_values(row))
         return self._columns.document(named(row, self._labels) if self._labels else row, self._source.input, place)
@@ -80,6 +91,15 @@ class TableRows:
         return partition | {name: label for name, label in named(numbers, labels).items() if name in labels}
 
 
+def _fields(structs: pa.StructArray) -> dict[str, pa.Array]:
+    return {field.name: structs.field(at) for at, field in enumerate(structs.type)}
+
+
+def _struct(fields: dict[str, pa.Array], like: pa.StructArray) -> pa.StructArray:
+    fields = fields or {"": pa.nulls(len(like))}
+    return pa.StructArray.from_arrays(list(fields.values()), list(fields), mask=like.is_null())
+
+
 def _example(kind: pa.DataType) -> Any:
     """A value with the type's shape."""
     if pa.types.is_struct(kind):
@@ -87,11 +107,11 @@ def _example(kind: pa.DataType) -> Any:
     return [_example(kind.value_type)] if pa.types.is_list(kind) or pa.types.is_large_list(kind) else ""
 
 
-def _rows(rows: pa.RecordBatch | pa.Array, at_a_time: int = ROWS_AT_A_TIME) -> Iterator[dict[str, Any] | None]:
-    """None stands for one with a string that is not UTF-8, which writers do not check."""
+def _rows(rows: pa.StructArray, at_a_time: int = ROWS_AT_A_TIME) -> Iterator[dict[str, Any] | None]:
+    """None stands for one with a string that is not UTF-8, or a time out of range. Writers check neither."""
     for start in range(0, len(rows), at_a_time):
         some = rows.slice(start, at_a_time)
         try:
             yield from some.to_pylist()
-        except UnicodeDecodeError:
+        except (ValueError, OverflowError):
             yield from _rows(some, 1) if at_a_time > 1 else [None]

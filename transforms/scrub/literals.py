@@ -77,3 +77,7 @@ def continuation(data: bytes, end: int) -> Iterator[Span]:
 
 def is_label(data: bytes, string: Span) -> bool:
     return bool(_IS_LABEL.match(data, string[1] + 1))
+
+
+def is_paired(text: bytes) -> bool:
+    return all(text.count(opener) == text.count(closer) for opener, closer in (b"()", b"[]", b"{}"))

@@ -4,7 +4,7 @@ import re
 
 from fimbeam.transforms.scrub import values
 from fimbeam.transforms.scrub.detector import Detector, Match, Spans, before, line_before
-from fimbeam.transforms.scrub.literals import bare, later_strings, open_quote, quoted
+from fimbeam.transforms.scrub.literals import bare, is_paired, later_strings, open_quote, quoted
 
 _WORD = r"""[^\s"'`<>\\;|]"""
 # Each cue, and its pattern, whose group is the password.
@@ -58,8 +58,7 @@ def _marked(match: Match) -> Spans:
     if _OPEN_VARIABLE.search(lead) or _PART_OF_URL.fullmatch(value[:200]) or not values.is_literal(value):
         return
     # A bracket without its partner belongs to the code around it, except in a URL that a string holds.
-    is_paired = all(value.count(opener) == value.count(closer) for opener, closer in (b"()", b"[]", b"{}"))
-    if is_paired or (match[0].startswith(b"://") and open_quote(lead) and not set(value) & set(b"{}")):
+    if is_paired(value) or (match[0].startswith(b"://") and open_quote(lead) and not set(value) & set(b"{}")):
         yield start, end
 
 

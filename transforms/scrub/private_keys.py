@@ -4,6 +4,7 @@ import re
 
 from fimbeam.transforms.core.patterns import linear
 from fimbeam.transforms.scrub.detector import Detector, Match, Spans
+from fimbeam.transforms.scrub.literals import is_paired
 from fimbeam.transforms.scrub.randomness import looks_random
 
 _HEADER = r"BEGIN[A-Z0-9 ]{0,20} PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
@@ -44,8 +45,7 @@ def _body(match: Match) -> Spans:
 
 def _is_balanced(gap: bytes) -> bool:
     """Whether the code still parses without what joins two lines."""
-    is_paired = all(gap.count(opener) == gap.count(closer) for opener, closer in (b"()", b"[]", b"{}"))
-    return is_paired and all(gap.count(quote) % 2 == 0 for quote in b"\"'`")
+    return is_paired(gap) and all(gap.count(quote) % 2 == 0 for quote in b"\"'`")
 
 
 DETECTORS = (

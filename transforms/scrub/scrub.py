@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from fimbeam.transforms.core.document import Document, Reject, Replacement
-from fimbeam.transforms.scrub.findings import find as find
-from fimbeam.transforms.scrub.findings import may_hold_any
+from fimbeam.transforms.scrub.findings import find, may_hold_any
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.scrub.stand_ins import StandIns
 from fimbeam.transforms.staging.batch import Batch, Record
-from fimbeam.transforms.syntax.license import license_header_end, strip_license_header
+from fimbeam.transforms.syntax.license import license_header
 
 _NAMES = ("repo", "path", "description", "license")
 _ONLY_A_HEADER = "nothing is left without its licence header"
@@ -45,12 +44,6 @@ def with_scrubbed(batch: Batch, scrubbed: Iterable[tuple[Record, Replaced]], set
     return replace(batch, rejects=rejects, replacements=[*batch.replacements, *replacements]).holding(records)
 
 
-def scrub(document: Document, settings: ScrubSettings) -> tuple[Document, dict[str, int]]:
-    """The document without secrets in any field, and how many of each kind were replaced."""
-    document, replaced = scrub_document(document, settings)
-    return document, dict(Counter(kind for _, kind in replaced))
-
-
 def scrub_text(
     text: str, settings: ScrubSettings, counts: Counter[str] | None = None, stand_ins: StandIns | None = None
 ) -> str:
@@ -76,12 +69,11 @@ def scrub_document(document: D, settings: ScrubSettings, stand_ins: StandIns | N
 
 
 def _scrub_code(text: str, settings: ScrubSettings, stand_ins: StandIns) -> tuple[str, Replaced]:
-    if not settings.strip_license_headers or not (end := license_header_end(text)):
+    start, end = license_header(text) if settings.strip_license_headers else (0, 0)
+    if not end:
         return _replace(text, settings, stand_ins)
-    stripped = strip_license_header(text)
-    start = end - (len(text) - len(stripped))
     first, gone = text.count("\n", 0, start) + 1, text.count("\n", start, end)
-    text, replaced = _replace(stripped, settings, stand_ins)
+    text, replaced = _replace(text[:start] + text[end:], settings, stand_ins)
     return text, [(first, "license_header"), *((line + gone * (line >= first), kind) for line, kind in replaced)]
 
 

@@ -11,7 +11,7 @@ import msgspec
 import pyarrow as pa
 
 from fimbeam.transforms.core.change import in_commit
-from fimbeam.transforms.core.document import Document, Reject, Replacement, Value, document_id
+from fimbeam.transforms.core.document import Document, Reject, Replacement, Value, document_id, joined_name
 from fimbeam.transforms.dataset.manifest import QUARANTINED
 from fimbeam.transforms.dataset.records import FIELDS, REJECTS, REPLACEMENTS
 from fimbeam.transforms.engine import Channel, Key, Output, Slice, Tally
@@ -134,7 +134,7 @@ def _table_of(records: Sequence[object], schema: pa.Schema) -> pa.Table:
 def count_rejects(rejects: Iterable[Reject], tally: Tally) -> None:
     for reject in rejects:
         tally.count("rejected", reject.reason, reject.language)
-        file = "/".join(filter(None, [reject.repo, reject.path]))
+        file = joined_name(reject.repo, reject.path)
         tally.first(reject.reason, ": ".join(filter(None, [file, reject.reason, reject.detail])))
         if reject.reason in _LISTED_REASONS:
             tally.sample(reject.reason, [file])

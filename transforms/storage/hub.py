@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 from urllib.parse import quote, unquote
 
-from fimbeam.transforms.core.errors import RequestError
+from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.storage.base import Entry, PassingFault, is_passing
 from fimbeam.transforms.storage.patience import Patience
 
@@ -121,11 +121,14 @@ class Hub:
     def _list(self, folder: Address) -> Iterator[Address]:
         below = folder.file and f"/{quote(folder.file, safe='')}"
         url = f"{self._endpoint}/api/datasets/{folder.repo}/tree/{folder.quoted_revision}{below}?recursive=true"
+        first = url
         while url:
             try:
                 items, url = self._patiently(_json, url, folder)
             except FileNotFoundError:
-                return
+                if url == first:
+                    return
+                raise PassingFault(str(folder), "its listing broke off") from None
             for item in items:
                 if item["type"] == "file":
                     self._sizes[file := folder._replace(file=item["path"])] = item["size"]
@@ -164,6 +167,8 @@ def _ask(method: str, url: str, address: Address, headers: dict[str, str]) -> An
         return answer
     if is_passing(status):
         raise PassingFault(str(address), f"HTTP {status}", was_answered=True, wait=_asked_wait(answer))
+    if status == 402:
+        raise JobError("The hub's allowance of downloads is used up. Run the same command again later, to resume.")
     if code == "RevisionNotFound":
         raise RequestError(f"The data set {address.repo} has no revision {address.revision or 'main'}. Check it.")
     if status == 404 and code != "RepoNotFound":

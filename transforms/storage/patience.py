@@ -10,12 +10,12 @@ from fimbeam.transforms.core.errors import one_line
 from fimbeam.transforms.storage.base import Entry, PassingFault, Store
 
 T = TypeVar("T")
-OUTAGE_SECONDS = 150.0
-STRANGER_SECONDS = 3.0
+_OUTAGE_SECONDS = 150.0
+_STRANGER_SECONDS = 3.0
 """For a store that has never answered, whose address is more likely wrong."""
-RATE_LIMIT_SECONDS = 900.0
+_RATE_LIMIT_SECONDS = 900.0
 """Where the store says when to come back. The hub counts requests in windows of five minutes."""
-FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 8.0
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 8.0
 _QUIET_SECONDS = 10
 _TIDYING_SECONDS = 30
 """After giving up, a run only tidies. It must not wait as long again for each of those requests."""
@@ -30,7 +30,8 @@ class Patience:
         self._gave_up = self._told = -float("inf")
 
     def __call__(self, request: Callable[..., T], *arguments: Any) -> T:
-        start, pause = time.monotonic(), FIRST_PAUSE
+        start = outage_start = time.monotonic()
+        pause = _FIRST_PAUSE
         while True:
             try:
                 result = request(*arguments)
@@ -38,7 +39,8 @@ class Patience:
                 self._was_answered = True
                 raise
             except PassingFault as fault:
-                self._wait(fault, start, fault.wait + pause * random.uniform(0.5, 1))
+                self._wait(fault, start if fault.wait else outage_start, fault.wait + pause * random.uniform(0.5, 1))
+                outage_start = time.monotonic() if fault.wait else outage_start
                 pause = min(2 * pause, _LONGEST_PAUSE)
             else:
                 self._was_answered = True
@@ -47,14 +49,14 @@ class Patience:
     def _wait(self, fault: PassingFault, start: float, seconds: float) -> None:
         self._was_answered |= fault.was_answered
         is_known = self._was_answered or self.in_job
-        limit = RATE_LIMIT_SECONDS if fault.wait else OUTAGE_SECONDS if is_known else STRANGER_SECONDS
+        limit = _RATE_LIMIT_SECONDS if fault.wait else _OUTAGE_SECONDS if is_known else _STRANGER_SECONDS
         now = time.monotonic()
         if now < self._gave_up + _TIDYING_SECONDS:
             raise fault
         if now + seconds > start + limit:
             self._gave_up = now if is_known else self._gave_up
             raise fault
-        if now + seconds > start + _QUIET_SECONDS and now > self._told + OUTAGE_SECONDS:
+        if now + seconds > start + _QUIET_SECONDS and now > self._told + _OUTAGE_SECONDS:
             self._told = now
             print(f"Waiting for the store ({one_line(fault.cause)[:200]}) ...", file=sys.stderr, flush=True)
         time.sleep(seconds)

@@ -29,16 +29,11 @@ _MOST_COMMENTS = 6
 
 def license_header_end(text: str) -> int:
     """The offset at which the leading licence or copyright comments end, or 0."""
-    return _header(text)[1]
+    return license_header(text)[1]
 
 
-def strip_license_header(text: str) -> str:
-    """The text without those comments. A shebang, a coding line and their like stay."""
-    start, end = _header(text)
-    return text[:start] + text[end:]
-
-
-def _header(text: str) -> tuple[int, int]:
+def license_header(text: str) -> tuple[int, int]:
+    """Where those comments start and end, or 0 and 0. A shebang, a coding line and their like lie before."""
     prologue = _PROLOGUE.match(text, 0, _HEAD)
     position = prologue.end() if prologue else 0
     start = end = 0

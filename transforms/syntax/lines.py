@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimbeam.transforms.syntax.blanking import blanked
+from fimbeam.transforms.syntax.languages import PROSE
 
-PROSE = ("markdown", "restructuredtext", "asciidoc", "text", "org", "rdoc", "tex", "")
+TEXT_LANGUAGES = ("markdown", "restructuredtext", "asciidoc", "text", "org", "rdoc", "tex", PROSE, "")
 IS_WORD = bytes(chr(byte).isalnum() or byte == ord("_") or byte > 127 for byte in range(256))
 """For `translate`: 1 for each byte that can be in a name."""
 
@@ -33,7 +34,7 @@ class Lines:
     def __init__(self, data: bytes, language: str) -> None:
         self.data = data
         self.language = language
-        self.code = data if language in PROSE else blanked(data, language)
+        self.code = data if language in TEXT_LANGUAGES else blanked(data, language)
         self.bounds = np.flatnonzero(np.frombuffer(b"\n" + data.removesuffix(b"\n") + b"\n", np.uint8) == 10)
         """Where each line starts, and where one more would."""
         self.lengths = self.bounds[1:] - self.bounds[:-1]

@@ -117,6 +117,10 @@ class Tokenizer(ABC):
         """The highest id, plus one."""
         return max(self.vocabulary.values()) + 1
 
+    @property
+    def pad_id(self) -> int:
+        return self.roles.get("pad", self.roles.get("end", 0))
+
     def to_tokens(self, ids: Iterable[int]) -> list[str]:
         try:
             return [self.tokens[index] for index in ids]

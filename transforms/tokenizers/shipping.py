@@ -48,7 +48,7 @@ def ship(
         size=tokenizer.size,
         padded_size=settings.padded(tokenizer.size),
         roles=dict(sorted(tokenizer.roles.items())),
-        pad_id=tokenizer.roles.get("pad", tokenizer.roles.get("end", 0)),
+        pad_id=tokenizer.pad_id,
         loses=tokenizer.loses,
     )
     model = hub_model(settings.name)

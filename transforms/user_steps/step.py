@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
-from fimbeam.transforms.core.document import Document
+from fimbeam.transforms.core.document import Document, joined_name
 from fimbeam.transforms.core.errors import JobError, RequestError, one_line
 from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.user_steps.code import Code, code_in_file, code_in_module
@@ -107,4 +107,4 @@ def _blamed(step: UserStep, what: str, kind: type[Exception] = JobError) -> Iter
 
 
 def _named(document: Document) -> str:
-    return one_line("/".join(filter(None, [document.repo, document.path]))) or "a file with no name"
+    return one_line(joined_name(document.repo, document.path)) or "a file with no name"

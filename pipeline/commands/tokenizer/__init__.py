@@ -11,7 +11,7 @@ _ACTIONS = {
     "encode": "print one line of JSON for each file, with its tokens and ids",
     "decode": "turn the lines that encode prints back into text",
 }
-_INPUT = "folder, file, archive, JSON Lines, Parquet or glob"
+_INPUT = "folder, file, archive, JSON Lines, Parquet, Arrow or glob"
 _TOKENIZER = "hub name, folder or file"
 
 

@@ -46,7 +46,7 @@ def test_direct_runner_means_the_local_one(name):
         ("--runner", "--runner: expected one argument"),
         ("--parallelism=many", "--parallelism: invalid int value: 'many'"),
         ("--direct_num_workers=1", "--workers sets"),
-        ("--streaming", "Leave out --streaming: a build is three batch jobs"),
+        ("--streaming", "Leave out --streaming: a build is several batch jobs"),
         ("--direct_num_workers=4", "--workers sets"),
         ("--flink_master=host:8081", "Add --runner FlinkRunner"),
         ("--project=my-project", "Add --runner DataflowRunner"),

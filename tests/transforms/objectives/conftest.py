@@ -5,6 +5,7 @@ from fimbeam.transforms import Document
 from fimbeam.transforms.filter.grammar.judge import judge
 from fimbeam.transforms.objectives.base import objective_class
 from fimbeam.transforms.objectives.encode import examples_of
+from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.tokenizers.families import create_tokenizer
 
 
@@ -24,7 +25,7 @@ class Maker:
     def __call__(self, text, path="a.py", parse=False, copies=1, **fields):
         document = Document("repo", path, text, **{"language": "python"} | fields)
         if parse:
-            (document,) = judge([document], self.recipe.grammar, True)
+            (document,) = judge(Batch([document]), self.recipe.grammar, True)
         self.skipped = []
         return list(examples_of(document, document.id, copies, self.objective, self.skipped))
 

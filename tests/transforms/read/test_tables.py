@@ -98,6 +98,9 @@ FOUND = Document("shop/api", "a.txt", "package a\n", "go", "Apache-2.0 AND MIT",
         ({"Meta": json.dumps(NESTED)}, FOUND),
         ({"metadata": NESTED | {"content": "other"}, "file_name": "b.go"}, replace(FOUND, path="b.go")),
         ({"metadata": {"file_path": "s3://bucket/000.jsonl.gz"}}, Document("", "", FOUND.text)),
+        ({"metadata": {"file_path": "/home/ann/000.csv"}}, Document("", "", FOUND.text)),
+        ({"path": "a.go", "metadata": {"language": "en"}}, Document("", "a.go", FOUND.text, "go")),
+        ({"repo": None, "metadata": NESTED}, FOUND),
         ({"metadata": "{not JSON"}, Document("", "", FOUND.text)),
     ],
 )
@@ -134,3 +137,26 @@ def wrong_offsets():
 def test_a_damaged_arrow_file_is_never_taken_for_a_shorter_one(tmp_path, data):
     with pytest.raises(RequestError, match="is damaged or cannot be used"):
         read(write(tmp_path / "part.arrow", data))
+
+
+def test_a_value_that_is_not_used_cannot_spoil_a_row(tmp_path):
+    def struct(**columns):
+        return pa.StructArray.from_arrays([pa.array([2**60], "timestamp[s]"), *columns.values()], ["time", *columns])
+
+    files = pa.ListArray.from_arrays([0, 1], struct(content=pa.array(["x = 1\n"])))
+    table = pa.table({"github_metadata": struct(stars=pa.array([2])), "files": files})
+    feather.write_feather(table, tmp_path / "a.arrow")
+    assert read(tmp_path) == [Document("", "", "x = 1\n", stars=2)]
+
+
+def test_a_string_that_is_not_utf8_costs_one_row_of_an_arrow_file(tmp_path):
+    items = read(write(tmp_path / "part.arrow", stream(ROWS).replace(b"x = 1", b"x = \xff")))
+    assert [getattr(item, "reason", "") for item in items] == ["", "malformed_row", "", ""]
+
+
+def test_arrow_files_that_only_lie_beside_a_data_set_are_no_shards(tmp_path):
+    write(tmp_path / "a.parquet", parquet(ROWS[:2]))
+    write(tmp_path / "b.arrow", stream(ROWS[2:]))
+    write(tmp_path / "cache-0123456789abcdef.arrow", stream(ROWS))
+    write(tmp_path / "embeddings.feather", feather_file([{"vector": [0.5]}]))
+    assert [item.path for item in documents(read(tmp_path))] == [row["path"] for row in ROWS]

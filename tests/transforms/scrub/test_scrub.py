@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import RequestError
-from fimbeam.transforms.scrub.scrub import scrub, scrub_batch, scrub_text
+from fimbeam.transforms.scrub.scrub import scrub_batch, scrub_document, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.staging.batch import Batch
 from tests.transforms.scrub import samples
@@ -19,6 +19,11 @@ DEFAULT = ScrubSettings()
 TOKENS = samples.tokens(Draws("tokens"))
 TOKEN = TOKENS["GitHub"]
 HASH = samples.noise(Draws("hash"), 40, samples.HEX)
+
+
+def scrub(document, settings):
+    document, replaced = scrub_document(document, settings)
+    return document, Counter(kind for _, kind in replaced)
 
 
 @pytest.mark.parametrize("provider", TOKENS)

@@ -7,7 +7,7 @@ import pytest
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
-from fimbeam.transforms.scrub.scrub import scrub, scrub_text
+from fimbeam.transforms.scrub.scrub import scrub_document, scrub_text
 from fimbeam.transforms.scrub.settings import ScrubSettings
 from fimbeam.transforms.scrub.stand_ins import StandIns
 from tests.transforms.scrub import samples
@@ -50,7 +50,7 @@ def test_guessable_values_differ_between_files_and_within_one(line, one, other):
 
 def test_copies_of_a_file_stay_copies():
     text = "\n".join(line.format(value) for line, value, _ in GUESSABLE)
-    one, other = (scrub(Document(name, f"{name}/ann@corp.com", text), DEFAULT)[0] for name in "ab")
+    one, other = (scrub_document(Document(name, f"{name}/ann@corp.com", text), DEFAULT)[0] for name in "ab")
     assert one.text == other.text != text
 
 

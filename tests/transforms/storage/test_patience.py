@@ -73,3 +73,8 @@ def test_a_listing_goes_on_where_it_broke_off(clock):
                 raise PassingFault(prefix, "HTTP 500")
 
     assert list(Patient(Flaky()).walk("s3://bucket/")) == entries
+
+
+def test_a_stated_wait_leaves_the_time_for_an_outage_whole(clock):
+    limited, down = down_until(clock, 1, wait=290), down_until(clock, 350, was_answered=True)
+    assert Patience()(lambda: limited() and down()) == "answer"

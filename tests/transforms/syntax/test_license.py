@@ -1,6 +1,6 @@
 import pytest
 
-from fimbeam.transforms.syntax.license import license_header_end, strip_license_header
+from fimbeam.transforms.syntax.license import license_header, license_header_end
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from fimbeam.transforms.syntax.license import license_header_end, strip_license_
 )
 def test_the_header_is_found_and_what_surrounds_it_stays(kept, header, rest):
     assert license_header_end(kept + header + rest) == len(kept + header)
-    assert strip_license_header(kept + header + rest) == kept + rest
+    assert license_header(kept + header + rest) == (len(kept), len(kept + header))
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_the_header_is_found_and_what_surrounds_it_stays(kept, header, rest):
 )
 def test_no_header(text):
     assert license_header_end(text) == 0
-    assert strip_license_header(text) == text
+    assert license_header(text) == (0, 0)

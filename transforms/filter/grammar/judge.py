@@ -1,6 +1,6 @@
 """Which documents a grammar judges, and what becomes of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -36,16 +36,12 @@ def check_grammars() -> None:
         raise RequestError(f"Some grammars are not installed. Run: pip install {wheels}")
 
 
-def judge(documents: Sequence[Document], settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
-    """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection."""
-    return _judged(Batch(list(documents)), settings, outline)
-
-
 def parse_batch(batch: Batch, settings: tuple[GrammarSettings, bool]) -> Batch:
-    return batch.holding(_judged(batch, *settings))
+    return batch.holding(judge(batch, *settings))
 
 
-def _judged(batch: Batch, settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
+def judge(batch: Batch, settings: GrammarSettings, outline: bool) -> Iterator[Document | Reject]:
+    """Each document with the language whose grammar fits it and, if asked, its outline; or its rejection."""
     files = [(it.text.encode(), it.language, telling_ending(it.path)) for it in batch.documents if has_grammar(it)]
 
     def examined(places: list[int]) -> Iterator[_Verdict]:

@@ -15,11 +15,10 @@ from fimbeam.transforms.core.example import Piece
 from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.objectives.changes.base import FromCommits
-from fimbeam.transforms.objectives.changes.drafting import commits_objective
+from fimbeam.transforms.objectives.changes.drafting import commits_objective, load_commits_objective
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.staging.changes import Draft, drafts_in
 from fimbeam.transforms.staging.part import PARTS, Decisions, Part
-from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 DRAWS = Channel("draws", Slice)
 BOUNDS = Channel("bounds", dict[str, dict[str, int]])
@@ -59,7 +58,7 @@ class ListDrafts:
     takes, gives, activity = (PARTS,), (DRAWS,), "mix"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        objective = commits_objective(self.spec)(shipped_tokenizer(self.tokenizer), self.spec)
+        objective = load_commits_objective(self.spec, self.tokenizer)
         rows = defaultdict(list)
         for part in inputs[PARTS]:
             for *_, split, _, drafts in offers(part, part.decisions(), objective):

@@ -9,15 +9,14 @@ from fimbeam.transforms.core.change import in_commit
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.dataset.manifest import TEST
-from fimbeam.transforms.engine import Inputs, Key, Output
+from fimbeam.transforms.engine import Inputs, Output
 from fimbeam.transforms.objectives.changes.base import FromCommits
-from fimbeam.transforms.objectives.changes.drafting import commits_objective
+from fimbeam.transforms.objectives.changes.drafting import load_commits_objective
 from fimbeam.transforms.objectives.changes.drawing import Offer, offers
 from fimbeam.transforms.objectives.encode import Encode, audit
-from fimbeam.transforms.objectives.sender import placed_table
-from fimbeam.transforms.objectives.text_form import TextForm, about
+from fimbeam.transforms.objectives.sender import send_test
+from fimbeam.transforms.objectives.text_form import about
 from fimbeam.transforms.staging.part import EXAMPLES, PARTS, TEST_EXAMPLES, Decisions, Drop, Part, Sampled, documents_of
-from fimbeam.transforms.tokenizers.shipping import shipped_tokenizer
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class EncodeDrafts:
     takes, gives, activity = (PARTS,), (PARTS, EXAMPLES, TEST_EXAMPLES), "encode"
 
     def __call__(self, inputs: Inputs, output: Output) -> None:
-        objective = commits_objective(spec := self.encode.spec)(shipped_tokenizer(self.encode.tokenizer), spec)
+        objective = load_commits_objective(self.encode.spec, self.encode.tokenizer)
         for part in inputs[PARTS]:
             decisions = part.decisions()
             self._encode(part, decisions, objective, output)
@@ -53,9 +52,7 @@ class EncodeDrafts:
                 decisions.skipped += (document.rejected(it.reason, in_commit(commit, it.detail)) for it in faults)
         sender.flush()
         if test:
-            text_form = TextForm(objective) if self.encode.writes_text else None
-            table = placed_table(test, objective.spec, text_form, described=True)
-            output.send(TEST_EXAMPLES, Key(TEST), output.store(table))
+            send_test(test, objective, self.encode.writes_text, output)
 
     def _examples(self, offer: Offer, objective: FromCommits) -> tuple[list[Example], list[Rejection]]:
         """Those that were drawn, and why others could not be."""

@@ -6,14 +6,12 @@ from functools import partial
 
 from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.example import Example
-from fimbeam.transforms.dataset.manifest import TEST
-from fimbeam.transforms.engine import Blob, Inputs, Key, Output, Tally
+from fimbeam.transforms.engine import Blob, Inputs, Output, Tally
 from fimbeam.transforms.objectives.completion.library import Library
 from fimbeam.transforms.objectives.completion.objective import Completion
 from fimbeam.transforms.objectives.completion.source import Source
-from fimbeam.transforms.objectives.sender import placed_table
+from fimbeam.transforms.objectives.sender import send_test
 from fimbeam.transforms.objectives.settings import ExampleSpec
-from fimbeam.transforms.objectives.text_form import TextForm
 from fimbeam.transforms.staging.additions import COMMITS, Addition
 from fimbeam.transforms.staging.batch import Step, run_steps
 from fimbeam.transforms.staging.part import TEST_EXAMPLES
@@ -33,9 +31,7 @@ class DrawTest:
         objective = Completion(shipped_tokenizer(self.tokenizer), self.spec)
         documents = run_steps(self.parsing, commits.versions.batch(Tally())).documents
         if examples := list(_examples({it.id: it for it in documents}, commits.additions(), objective)):
-            text_form = TextForm(objective) if self.writes_text else None
-            table = placed_table(examples, self.spec, text_form, described=True)
-            output.send(TEST_EXAMPLES, Key(TEST), output.store(table))
+            send_test(examples, objective, self.writes_text, output)
 
 
 def _examples(documents: dict[str, Document], additions: list[Addition], objective: Completion) -> Iterator[Example]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimbeam.transforms.core.document import Document
-from fimbeam.transforms.syntax.lines import PROSE, Lines
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES, Lines
 
 CODE_LINE = 32
 """What a line of code weighs. A line of comments, imports, strings or a licence weighs 1, and so is seldom drawn."""
@@ -35,13 +35,13 @@ class Source:
 
     @cached_property
     def is_license(self) -> bool:
-        return self.document.language in PROSE and bool(_LICENSE_FILE.search(self.document.path))
+        return self.document.language in TEXT_LANGUAGES and bool(_LICENSE_FILE.search(self.document.path))
 
     @cached_property
     def weights(self) -> NDArray[np.int64]:
         """For each line, its share of the holes."""
         lines = self.lines
-        full = 1 if self.is_license else _PROSE_LINE if lines.language in PROSE else CODE_LINE
+        full = 1 if self.is_license else _PROSE_LINE if lines.language in TEXT_LANGUAGES else CODE_LINE
         weights = np.where(lines.has_code, full, lines.has_words) * (lines.lengths <= _LONGEST_LINE)
         if self._new_lines is not None:
             weights *= lines.has_code & np.isin(np.arange(len(lines)), list(self._new_lines))

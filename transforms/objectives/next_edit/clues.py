@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from fimbeam.transforms.objectives.next_edit.steps import CommitStep, Swap, names_in
-from fimbeam.transforms.syntax.lines import PROSE
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES
 
 _FEW_LINES, _FEW_SWAPS, _FEW_TOKENS = 6, 3, 6
 _QUOTES = set("\"'`")
@@ -70,7 +70,7 @@ def _is_used(step: CommitStep, earlier: CommitStep) -> bool:
 
 def _removes_use(step: CommitStep, earlier: CommitStep) -> bool:
     """A line goes that uses a name which has just gone from the whole file."""
-    if step.hunk.added or len(step.hunk.removed) > 1 or step.is_import or step.change.language in PROSE:
+    if step.hunk.added or len(step.hunk.removed) > 1 or step.is_import or step.change.language in TEXT_LANGUAGES:
         return False
     gone = (name for name in step.old_words & earlier.lost_words if len(name) > _TELLING_LETTERS)
     return any(name not in earlier.change.text and name not in step.change.text for name in gone)

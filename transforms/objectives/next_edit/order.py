@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from fimbeam.transforms.core.change import Change, Hunk
 from fimbeam.transforms.objectives.next_edit.steps import CommitStep
-from fimbeam.transforms.syntax.lines import PROSE
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES
 
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|examples?)(?:[/_.-]|$)|[a-z](?:Tests?|Spec)\.")
 _SITTING_LINES = 20
@@ -22,7 +22,7 @@ def ordered(commit: list[Change]) -> list[CommitStep]:
 
     def rank(steps: list[CommitStep]) -> tuple[object, ...]:
         path, lent = steps[0].change.path, sum(mentions[name] - 1 for step in steps for name in step.defined)
-        return steps[0].change.language in PROSE, bool(_TEST.search(path)), -lent, path
+        return steps[0].change.language in TEXT_LANGUAGES, bool(_TEST.search(path)), -lent, path
 
     return [step for steps in sorted(files, key=rank) for step in _in_file(steps)]
 

@@ -7,7 +7,7 @@ from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.objectives.next_edit.clues import clue_for, echoed
 from fimbeam.transforms.objectives.next_edit.moment import GUESS, NO_EDIT
 from fimbeam.transforms.objectives.next_edit.steps import TOKEN, CommitStep, names_in, swaps_between, tokens_in
-from fimbeam.transforms.syntax.lines import PROSE
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES
 
 SHOWN_EDITS = 6
 _RECENT_LINES = 80
@@ -65,7 +65,7 @@ def _stops_in(place: int, step: CommitStep, recent: list[CommitStep], draws: Dra
             yield Stop(place, *clue, 0, *begun)
     elif len(removed) == len(added) > 1 and (stop := _within(place, step)):
         yield stop
-    elif step.change.language not in PROSE or not recent:
+    elif step.change.language not in TEXT_LANGUAGES or not recent:
         yield from _last_line(place, step, recent, draws)
 
 

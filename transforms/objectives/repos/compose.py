@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import CONTEXT, LEADING, Example, Ids, Piece
-from fimbeam.transforms.objectives.fim import LAYOUTS, Fim
+from fimbeam.transforms.objectives.fim import Fim
 from fimbeam.transforms.objectives.repos.templates import Heading, Template, no_heading
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.tokenizers.base import Offsets
+from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 
 _RESERVED = 16
 """Tokens that names never take: the control tokens and one character."""

@@ -10,12 +10,13 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.core.example import CONTEXT, LEADING, Example, Ids, Piece
 from fimbeam.transforms.dataset.rows import Column
 from fimbeam.transforms.objectives.base import Malformed, Segment
-from fimbeam.transforms.objectives.fim import LAYOUTS, Fim
+from fimbeam.transforms.objectives.fim import Fim
 from fimbeam.transforms.objectives.repos.compose import Composer, prefix_start
 from fimbeam.transforms.objectives.repos.templates import template_for
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.objectives.text import Text, join
 from fimbeam.transforms.tokenizers.base import Offsets, Tokenizer
+from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 from fimbeam.transforms.tokenizers.presets import FIM_ROLES
 
 _COLUMNS = (Column("piece_offsets", "int32", "piece"), Column("piece_headings", "int8", "piece"))
@@ -25,7 +26,7 @@ _COLUMNS = (Column("piece_offsets", "int32", "piece"), Column("piece_headings", 
 class RepoFim(Fim):
     def __init__(self, tokenizer: Tokenizer, spec: ExampleSpec) -> None:
         super().__init__(tokenizer, _as_fim(spec))
-        self.template = template_for(spec, tokenizer.preset.name)
+        self.template = template_for(spec, tokenizer.preset)
         if spec.repo.mode == "cross_file" and not self.template.joins_files:
             raise RequestError(
                 f"The {self.template.name} template holds one file, so it has no place for imported ones. "
@@ -49,7 +50,7 @@ class RepoFim(Fim):
 
     @classmethod
     def needs(cls, spec: ExampleSpec, tokenizer: Tokenizer) -> Mapping[str, str]:
-        return {**super().needs(_as_fim(spec), tokenizer), **template_for(spec, tokenizer.preset.name).spellings}
+        return {**super().needs(_as_fim(spec), tokenizer), **template_for(spec, tokenizer.preset).spellings}
 
     def examples(self, text: Text) -> Iterator[Example]:
         return self.composer.together([text])

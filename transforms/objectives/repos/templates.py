@@ -9,7 +9,7 @@ from fimbeam.transforms.core.document import Document
 from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.objectives.settings import ExampleSpec
 from fimbeam.transforms.syntax.languages import comment
-from fimbeam.transforms.tokenizers.presets import named_preset
+from fimbeam.transforms.tokenizers.presets import Preset
 
 Fields = list[tuple[str, str]]
 """Control tokens by role, each with the text that follows it."""
@@ -112,8 +112,7 @@ TEMPLATES = {
 }
 
 
-def template_for(spec: ExampleSpec, preset: str) -> Template:
+def template_for(spec: ExampleSpec, preset: Preset) -> Template:
     if spec.repo.template != "preset":
         return TEMPLATES[spec.repo.template]
-    own = named_preset(preset).repo_template if preset else ""
-    return TEMPLATES[own or "starcoder2"]
+    return TEMPLATES[preset.repo_template or "starcoder2"]

@@ -1,1 +1,1 @@
-"""Reads the commits after the cut-off, for the code that they added and the files around it."""
+"""Reads histories: the files that commits changed, and for the test the code that was added after the cut-off."""

@@ -16,7 +16,7 @@ from fimbeam.transforms.read.source import File
 from fimbeam.transforms.staging.additions import Addition
 from fimbeam.transforms.staging.batch import Batch, Step, run_steps
 from fimbeam.transforms.staging.phrases import letters
-from fimbeam.transforms.syntax.lines import PROSE, Lines
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES, Lines
 
 _NEAR_BYTES, _NEAR_FILES = 48 * KIB, 12
 _REMEMBERED_FILES = 1024
@@ -51,7 +51,7 @@ class LaterCommits:
         """A line of new code gives one hole at most. The first file that has enough takes all of the commit's."""
         for added in changes:
             file = holes and any(map(added.lines.get, added.new)) and self._files.at(commit, added.path)
-            if not file or not (document := self._curated(file)) or document.language in PROSE:
+            if not file or not (document := self._curated(file)) or document.language in TEXT_LANGUAGES:
                 continue
             lines, new = _in_curated(added, stored := self._repository.read(file.stamp), document)
             if own := min(int(Lines(document.text.encode(), document.language).has_code[new].sum()), holes):

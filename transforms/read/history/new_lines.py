@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.settings import KIB
-from fimbeam.transforms.git.log import Commit, commits, is_new_work, reformattings
+from fimbeam.transforms.git.log import Commit, commits, commits_after, is_new_work, reformattings
 from fimbeam.transforms.git.patches import FilePatch, Versions, changes, patch_pieces, versions_in, without_hunk_headers
 from fimbeam.transforms.git.repository import Repository
 from fimbeam.transforms.staging.phrases import Phrases, letters
 from fimbeam.transforms.syntax.languages import language_of, needs_text
-from fimbeam.transforms.syntax.lines import PROSE
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES
 
 COMMIT_HOLES = 5
 _COMMIT_FILES, _FILE_LINES = 4, 300
@@ -44,7 +44,7 @@ def new_lines(
     repository: Repository, cut: str, cut_off: int, holes: int, seed: int, old_files: Iterable[bytes]
 ) -> Sample:
     """Enough for so many holes, in random order. `old_files` are those at the commit `cut`."""
-    later = list(commits(repository, repository.tip, *[f"^{cut}"] * bool(cut)))
+    later = commits_after(repository, cut)
     unwanted = reformattings(repository, repository.tip) | {name for commit in later for name in commit.reverted}
     wanted = [commit.hash for commit in later if is_new_work(commit, cut_off) and commit.hash not in unwanted]
     sample = _sample(repository, sorted(wanted, key=lambda name: hash64(seed, "test", name)), holes * _MARGIN, seed)
@@ -76,7 +76,7 @@ def _sample(repository: Repository, names: list[str], holes: int, seed: int) -> 
 
 
 def _is_code(change: FilePatch) -> bool:
-    return bool(change.path) and (language_of(change.path) not in PROSE or needs_text(change.path))
+    return bool(change.path) and (language_of(change.path) not in TEXT_LANGUAGES or needs_text(change.path))
 
 
 def _added(change: FilePatch, removed: bytes) -> Added:

@@ -10,7 +10,7 @@ from fimbeam.transforms.core.settings import KIB
 from fimbeam.transforms.dataset.manifest import AFTER_CUT_OFF, TEST
 from fimbeam.transforms.engine import Channel, Inputs, Key, Output, Slice
 from fimbeam.transforms.git.address import Address
-from fimbeam.transforms.git.log import Commit, commits, cut_at, reformattings
+from fimbeam.transforms.git.log import Commit, commits, commits_after, cut_at, reformattings
 from fimbeam.transforms.git.opening import opened, reaching
 from fimbeam.transforms.git.repository import Repository
 from fimbeam.transforms.read.curate import SNAPSHOTS
@@ -89,7 +89,7 @@ class Survey:
 
     def _logged(self, repository: Repository, cut: str) -> Iterator[Logged]:
         earlier = list(commits(repository, cut)) if cut else []
-        later = list(commits(repository, repository.tip, *[f"^{cut}"] * bool(cut)))
+        later = commits_after(repository, cut)
         people = People([*earlier, *later]) if self.reads_subjects else None
 
         def logged(commit: Commit, side: str, fault: str) -> Logged:

@@ -18,8 +18,7 @@ PROSE = "prose"
 """The language of text that is no code, and that the rules and objectives for code leave alone. No file name has it."""
 LANGUAGES = frozenset(OWN_NAMES.values()).union([PROSE], _FROM_LIBRARIES.split(), *SHARED.values())
 
-# What Linguist, data sets, editors and the libraries call a language, where that is neither its name, nor one of its
-# extensions, nor an alias in Pygments.
+# What Linguist, data sets, editors and the libraries call a language. Its extensions and Pygments' aliases count too.
 ALIASES = inverse("""
 python: python2 python3 pypy uv scons snakemake
 javascript: node nodejs bun js2 javascriptreact

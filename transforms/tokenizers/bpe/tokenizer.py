@@ -136,8 +136,9 @@ class BpeTokenizer(Tokenizer):
         first, *others = re.split(f"(?<={SEAM})", text, maxsplit=_AUDITED_SEAMS) if self.has_seams else [text]
         ids = np.concatenate([self.encode(first), *(self.encode(part, continuation=True) for part in others)])
         if not np.array_equal(ids, self._reference(continuation=False).encode(text)):
+            shortcut = self.engine if self._engine else "Encoding word by word"
             raise JobError(
-                f"{self.engine} and {reference.NAME} give different ids for a file. "
+                f"{shortcut} and {reference.NAME} give different ids for a file. "
                 "Run again with --set tokenizer.engine=reference."
             )
 

@@ -45,12 +45,16 @@ class WordPieceTokenizer(BpeTokenizer):
         return tokenizer.extended(missing) if missing else tokenizer
 
     def encode(self, text: str, *, language: str = "", continuation: bool = False, seed: int | None = None) -> Ids:
-        return super().encode(text) if self._words is None else self._words.encode_with_ends(text)[0]
+        if self._words is None:
+            return super().encode(text, continuation=continuation, seed=seed)
+        return self._words.encode_with_ends(text)[0]
 
     def encode_with_ends(
         self, text: str, *, continuation: bool = False, seed: int | None = None
     ) -> tuple[Ids, Offsets]:
-        return super().encode_with_ends(text) if self._words is None else self._words.encode_with_ends(text)
+        if self._words is None:
+            return super().encode_with_ends(text, continuation=continuation, seed=seed)
+        return self._words.encode_with_ends(text)
 
     @property
     def _has_shortcut(self) -> bool:

@@ -11,6 +11,7 @@ from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.filter.grammar import judge as module
 from fimbeam.transforms.filter.grammar.judge import check_grammars, has_grammar, judge
 from fimbeam.transforms.filter.grammar.settings import GrammarSettings
+from fimbeam.transforms.staging.batch import Batch
 from fimbeam.transforms.syntax.grammars import GRAMMARS
 from fimbeam.transforms.syntax.outline import NO_ROWS, Outline
 
@@ -18,14 +19,15 @@ HEADER = Document("shop", "box.h", "template <class T> T same(T a) { return a; }
 
 
 def judged(document, outline=True):
-    return next(judge([document], GrammarSettings(), outline))
+    return next(judge(Batch([document]), GrammarSettings(), outline))
 
 
 def treacherous(source, language, path, *arguments):
-    if path == "crash.h":
+    name = source.split()[0]
+    if name == b"crash.h":
         os.kill(os.getpid(), signal.SIGKILL)
-    time.sleep({"hang.h": 600, "slow.h": 0.6}.get(path, 0))
-    return language, path.encode()
+    time.sleep({b"hang.h": 600, b"slow.h": 0.6}.get(name, 0))
+    return language, name
 
 
 def test_a_kept_document_gains_its_language_and_outline():
@@ -35,7 +37,7 @@ def test_a_kept_document_gains_its_language_and_outline():
 
 def test_a_batch_keeps_its_order_whatever_becomes_of_each_document():
     broken, prose = Document("shop", "a.py", "if a:\nb()\n", "python"), Document("shop", "a.md", "# A\n", "markdown")
-    assert list(judge([prose, broken, HEADER, prose], GrammarSettings(), outline=True)) == [
+    assert list(judge(Batch([prose, broken, HEADER, prose]), GrammarSettings(), outline=True)) == [
         prose,
         broken.rejected("indentation", "1:5: no indented block follows"),
         judged(HEADER),
@@ -46,7 +48,11 @@ def test_a_batch_keeps_its_order_whatever_becomes_of_each_document():
 def test_a_crash_or_a_hang_costs_one_file_and_each_has_the_whole_time_limit(monkeypatch):
     monkeypatch.setattr(module, "examine", treacherous)
     paths = ["slow.h", "slow.h", "slow.h", "slow.h", "crash.h", "a.h", "hang.h", "b.h", "crash.h"]
-    records = judge([replace(HEADER, path=path) for path in paths], GrammarSettings(timeout_seconds=2), outline=False)
+    records = judge(
+        Batch([replace(HEADER, text=f"{path} {n}") for n, path in enumerate(paths)]),
+        GrammarSettings(timeout_seconds=2),
+        outline=False,
+    )
     crash, hang = ("parser_crash", "signal SIGKILL"), ("parser_timeout", "no result after 2 s")
     assert [it.outline if isinstance(it, Document) else (it.reason, it.detail) for it in records] == [
         *[b"slow.h"] * 4,

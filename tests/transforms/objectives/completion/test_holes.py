@@ -74,7 +74,8 @@ def test_statements_blocks_and_arguments_end_where_the_grammar_ends_a_node():
             node = root.descendant_for_byte_range(hole.end - 1, hole.end)
             while node.end_byte == hole.end and not re.search("statement|definition|comment", node.type):
                 node = node.parent
-            assert node.end_byte == hole.end or data[hole.start : hole.end].endswith(b'"""'), shown(REAL, hole)[:200]
+            is_apart = node.type == "decorated_definition" or data[hole.start : hole.end].endswith(b'"""')
+            assert node.end_byte == hole.end or is_apart, shown(REAL, hole)[:200]
 
 
 def test_a_language_without_a_grammar_gets_line_holes():

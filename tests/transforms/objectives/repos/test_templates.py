@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from fimbeam.pipeline import Recipe
 from fimbeam.transforms import Document
 from fimbeam.transforms.objectives.base import Malformed, objective_class
-from fimbeam.transforms.objectives.fim import LAYOUTS
 from fimbeam.transforms.objectives.repos.groups import Member, send_group
 from fimbeam.transforms.objectives.repos.templates import TEMPLATES
 from fimbeam.transforms.tokenizers.families import create_tokenizer
+from fimbeam.transforms.tokenizers.layouts import LAYOUTS
 from fimbeam.transforms.tokenizers.presets import PRESETS
 from tests.needs import shared_data
 from tests.samples import byte_tokenizer, python_file, sentencepiece_tokenizer

@@ -10,7 +10,7 @@ from fimbeam.transforms.objectives.completion.editors.base import Editor, Window
 from fimbeam.transforms.objectives.completion.holes import Hole
 from fimbeam.transforms.objectives.completion.source import Snippet
 from fimbeam.transforms.objectives.text import join
-from fimbeam.transforms.syntax.lines import PROSE, Lines
+from fimbeam.transforms.syntax.lines import TEXT_LANGUAGES, Lines
 
 _LINES = 20
 _SNIPPET_BYTES = 768
@@ -81,7 +81,7 @@ def _prompt_bytes(room: int) -> int:
 
 
 def _mark(document: Document) -> str:
-    return "" if document.language in PROSE else line_comment(document.language)
+    return "" if document.language in TEXT_LANGUAGES else line_comment(document.language)
 
 
 def _comments(snippets: Sequence[Snippet], mark: str) -> str:
