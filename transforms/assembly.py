@@ -55,7 +55,7 @@ def scoring(recipe: Recipe, user_steps: Sequence[UserStep]) -> Iterator[Step]:
 def scrubbing(recipe: Recipe) -> Iterator[Step]:
     """It comes before any text is written to a work file, and before parsing, so that syntax offsets stay true."""
     if recipe.run.runs("scrub"):
-        yield sparing(Step("scrub", scrub_batch, recipe.scrub))
+        yield Step("scrub", scrub_batch, recipe.scrub)
 
 
 def parsing(recipe: Recipe, outlines: bool) -> Iterator[Step]:

@@ -79,7 +79,8 @@ class TableRows:
 
     def _record(self, row: dict[str, Any] | None, place: str) -> Document | Reject:
         if row is None:
-            return Reject("", self._source.files[0].path, "malformed_row", f"{place}: not UTF-8, or no valid value")
+            fault = "missing, or not UTF-8" if self.files else "not UTF-8"
+            return Reject("", self._source.files[0].path, "malformed_row", f"{place}: {fault}")
         if self._curated:
             return self._curated.document(row, self._source.input, self._columns.kept_values(row))
         return self._columns.document(named(row, self._labels) if self._labels else row, self._source.input, place)
@@ -108,7 +109,7 @@ def _example(kind: pa.DataType) -> Any:
 
 
 def _rows(rows: pa.StructArray, at_a_time: int = ROWS_AT_A_TIME) -> Iterator[dict[str, Any] | None]:
-    """None stands for one with a string that is not UTF-8, or a time out of range. Writers check neither."""
+    """None stands for one with a string that is not UTF-8, which writers do not check."""
     for start in range(0, len(rows), at_a_time):
         some = rows.slice(start, at_a_time)
         try:

@@ -1,4 +1,4 @@
-"""Spares a step the documents that it left as they were in an earlier build."""
+"""Spares a rule the documents that passed it in an earlier build."""
 
 from dataclasses import fields, replace
 from functools import partial
@@ -13,7 +13,7 @@ _CONTENT = attrgetter(*(field.name for field in fields(Document) if field.name !
 
 
 def sparing(step: Step) -> Step:
-    """For a step that looks at each document alone. What it rejects or changes is not kept, so no text ever is."""
+    """For a rule that looks at each document alone. A rejection is not kept, since it may hold a name."""
     return replace(step, function=partial(_on_new_documents, step))
 
 
