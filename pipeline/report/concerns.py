@@ -11,6 +11,7 @@ _FEWEST = 20
 """A share of fewer files or rows than this says little."""
 _FEWEST_PARAGRAPHS = 5
 _MOST_LANGUAGES = 5
+_LINE_RULES = ("long_lines", "mean_line")
 _ASKED_FOR = ("excluded_", "low_score", "sampled_out", "in_earlier_data_set", AFTER_CUT_OFF)
 
 
@@ -35,7 +36,8 @@ def _rules(manifest: Manifest) -> Iterator[str]:
     for language, counts in manifest["counts"]["languages"].items():
         read = counts["files"] + sum(counts["rejected"].values())
         for reason, count in counts["rejected"].items():
-            if language != "unknown" and count >= max(_FEWEST, read / 2) and not reason.startswith(_ASKED_FOR):
+            may_be_prose = language == "unknown" or (language not in LANGUAGES and reason in _LINE_RULES)
+            if not may_be_prose and count >= max(_FEWEST, read / 2) and not reason.startswith(_ASKED_FOR):
                 found.append((-count, language, reason, read))
     for lost, language, reason, read in sorted(found)[:_MOST_LANGUAGES]:
         yield (
@@ -47,7 +49,7 @@ def _rules(manifest: Manifest) -> Iterator[str]:
 def _prose(manifest: Manifest) -> Iterator[str]:
     """A data set of text names no language, or a natural one, and has a paragraph on each line."""
     others = [counts for language, counts in manifest["counts"]["languages"].items() if language not in LANGUAGES]
-    lost = sum(counts["rejected"].get(reason, 0) for counts in others for reason in ("long_lines", "mean_line"))
+    lost = sum(counts["rejected"].get(reason, 0) for counts in others for reason in _LINE_RULES)
     if lost >= max(_FEWEST_PARAGRAPHS, sum(counts["files"] for counts in others) / 4):
         yield (
             f"{lost:,} rows in no programming language were rejected for their long lines, by rules for code. "

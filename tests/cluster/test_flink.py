@@ -85,6 +85,16 @@ def test_next_edits_give_the_local_bytes(flink, tmp_path):
     assert settled(flink) == "FINISHED"
 
 
+def test_a_budget_gives_the_local_bytes(flink, source, toy_tokenizer, tmp_path):
+    words = [source, "--tokens=30k", "--tokenizer", toy_tokenizer, "--skip=all", *FLAGS[1:3]]
+    succeeded(fimbeam(*words, "-o", tmp_path / "local"))
+    succeeded(fimbeam(*words, "-o", tmp_path / "out", *flink.options))
+    counts, _ = built = data_set(tmp_path / "out")
+    assert built == data_set(tmp_path / "local")
+    assert counts["splits"]["train"]["tokens"] == pytest.approx(30_000, rel=0.02)
+    assert settled(flink) == "FINISHED"
+
+
 def test_a_wrong_request_that_a_worker_finds_ends_the_job_without_retries(flink, source, tmp_path):
     packed = gzip.compress(source.read_bytes() * 20)
     (cut := tmp_path / "cut.jsonl.gz").write_bytes(packed[:-100])
