@@ -66,6 +66,7 @@ $(OLDEST)/installed: requirements-oldest.txt setup.py
 # The tests that lean most on libraries. Pillow is left out, since some trainers need an older one than Beam allows.
 OLDEST_TESTS ?= tests/test_golden.py tests/pipeline/test_dataset.py tests/pipeline/test_collation.py \
 	tests/transforms/dataset tests/transforms/read/test_documents.py tests/transforms/read/test_rows.py \
+	tests/transforms/read/test_tables.py tests/pipeline/test_hub_inputs.py \
 	tests/transforms/tokenizers/bpe tests/transforms/tokenizers/lexical tests/transforms/tokenizers/wordpiece_glm \
 	tests/transforms/tokenizers/test_hub.py
 

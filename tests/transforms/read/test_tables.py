@@ -160,3 +160,8 @@ def test_arrow_files_that_only_lie_beside_a_data_set_are_no_shards(tmp_path):
     write(tmp_path / "cache-0123456789abcdef.arrow", stream(ROWS))
     write(tmp_path / "embeddings.feather", feather_file([{"vector": [0.5]}]))
     assert [item.path for item in documents(read(tmp_path))] == [row["path"] for row in ROWS]
+
+
+def test_a_repository_needs_no_column_but_its_files(tmp_path):
+    path = write(tmp_path / "part.parquet", parquet([{"id": 1, "files": ROWS[:3]}, {"id": 2, "files": ROWS[3:]}]))
+    assert [item.path for item in read(path)] == [row["path"] for row in ROWS]
