@@ -150,10 +150,10 @@ def delete(paths: Iterable[str]) -> None:
 def delete_folder(folder: str) -> None:
     if is_remote(folder):
         delete(entry.path for entry in walk(folder))
-    else:
+    elif os.path.isdir(folder) and not os.path.islink(folder):
         # Freeing gigabytes keeps a core busy, so each subfolder gets a thread.
         remove = partial(shutil.rmtree, ignore_errors=True)
-        _concurrently(remove, () if os.path.islink(folder) else glob.glob(f"{glob.escape(folder)}/*"))
+        _concurrently(remove, glob.glob(f"{glob.escape(folder)}/*"))
         remove(folder)
 
 

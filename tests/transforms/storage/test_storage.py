@@ -58,6 +58,16 @@ def test_deleting_a_folder_spares_its_namesakes(folder):
     assert storage.children(folder) == ["workshop"]
 
 
+def test_deleting_what_is_no_folder_removes_nothing(tmp_path, monkeypatch):
+    (tmp_path / "kept/inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("kept")
+    removed = []
+    monkeypatch.setattr("shutil.rmtree", lambda path, **_: removed.append(path))
+    for name in ("", str(tmp_path / "link"), str(tmp_path / "missing")):
+        storage.delete_folder(name)
+    assert not removed
+
+
 def test_deletions_are_batched_by_bucket(store):
     storage.delete([*(f"s3://one/{n}" for n in range(25)), "s3://two/0"])
     assert sorted(size for _, size in store.requests) == [1, 5, 10, 10]
