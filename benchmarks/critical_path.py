@@ -1,13 +1,12 @@
 """Predicts the time of a build on more workers than this machine has, from the times of its tasks on two.
 
-usage: critical_path.py INPUT OUTPUT
-
 The stages follow each other. Each deals its tasks out as the pool does, and a worker's first task takes at least as
 long as the first two did here, since it loads grammars or a tokenizer. What the launcher does between the stages is
 taken as it is. The tokenizer's trainer has threads of its own, so it is timed again with one, for Amdahl's law.
 Memory bandwidth and the disk are taken to keep up.
 """
 
+import argparse
 import heapq
 import os
 import sys
@@ -69,8 +68,12 @@ class RecordingPool(pool.Pool):
 if __name__ == "__main__":
     # So far this process has only imported, which kept its one thread busy.
     start = time.perf_counter() - time.thread_time()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("input")
+    parser.add_argument("output")
+    arguments = parser.parse_args()
     RecordingPool.calls, pool.Pool = [], RecordingPool
-    sys.argv[1:] = ["build", sys.argv[1], "-o", sys.argv[2], "--workers=2"]
+    sys.argv[1:] = ["build", arguments.input, "-o", arguments.output, "--workers=2"]
     if console():
         sys.exit(1)
     alone = time.perf_counter() - start - RecordingPool.waited
