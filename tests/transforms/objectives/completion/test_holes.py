@@ -76,7 +76,8 @@ def test_statements_blocks_and_arguments_end_where_the_grammar_ends_a_node():
                 node = node.parent
             if node.end_byte != hole.end and not data[hole.start : hole.end].endswith(b'"""'):
                 others.append(shown(REAL, hole)[:200])
-    # A decorator, and the first line of a comprehension in braces, pass for statements.
+                # A decorator, and the first line of a comprehension in braces, pass for statements.
+                assert node.type in ("decorated_definition", "dictionary_comprehension"), others[-1]
     assert len(others) <= 3, others
 
 
