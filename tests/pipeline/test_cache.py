@@ -74,10 +74,10 @@ def test_without_a_cache_the_copies_of_a_text_are_parsed_once(tmp_path, toy_reci
 def test_a_cache_in_the_input_is_not_read_and_can_be_pruned(tmp_path, toy_tokenizer, fimbeam, monkeypatch):
     [repo] = write_tree(tmp_path, corpus(3, repos=1))
     words = ["build", repo, "--tokenizer", toy_tokenizer, "--cache", cache := repo / ".cache", "--overwrite", "-o"]
+    monkeypatch.setattr(memo, "_today", lambda: 100)
     assert "from the cache         0 of 12 results" in fimbeam(*words, tmp_path / "out")[1]
 
-    today = memo._today()
-    monkeypatch.setattr(memo, "_today", lambda: today + 7)
+    monkeypatch.setattr(memo, "_today", lambda: 107)
     (repo / "src/m0.py").unlink()
     _, out, _ = fimbeam(*words, tmp_path / "out")
     assert "files read             2" in out and "from the cache         8 of 8 results" in out
@@ -129,7 +129,9 @@ def test_it_survives_two_writers_of_which_one_is_killed_and_a_garbled_answer_or_
         killed.kill()
         known_after(other)
     with sqlite3.connect(file := Memo(str(tmp_path)).file) as database:
-        database.execute("UPDATE answers SET answer = CAST(substr(answer, 1, 8) || x'05' AS BLOB) WHERE rowid = 7")
+        # By its value, since the rows' numbers depend on which writer came first. In MessagePack, 0x31 is 49.
+        garble = "UPDATE answers SET answer = CAST(substr(answer, 1, 8) || x'05' AS BLOB)"
+        assert database.execute(f"{garble} WHERE substr(answer, 9) = x'31'").rowcount == 1
     database.close()
     assert known_after(asking(tmp_path, 4000)) == 3999
     write(tmp_path / file, b"no database" * 1000)
