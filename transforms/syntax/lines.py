@@ -25,6 +25,11 @@ _GOES_ON = re.compile(
     rb"[ \t]*+(?:[{.|?:]|&&|\+ |(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|where)\b)"
 )
 _ENDS_BLOCK = re.compile(rb"[ \t]*+(?:end|fi|done|esac|until|then|do)\b(?! ?[=:(.\[{])")
+_AT_SIGNS = re.compile(rb"(?:@[\w.:]++(?:\(.*\))?\s*+)++", re.DOTALL)
+_DECORATORS = {
+    **dict.fromkeys(("python", "java", "kotlin", "scala", "swift", "javascript", "typescript", "tsx"), _AT_SIGNS),
+    **dict.fromkeys(("rust", "php", "c#"), re.compile(rb"#?\[.*\]", re.DOTALL)),
+}
 _UNFINISHED = tuple(bytes([sign]) for sign in b",([\\=+-*/&|.")
 
 
@@ -79,8 +84,11 @@ class Lines:
         """The last line of the statement that begins on this one, if one does and it has at most `reach` lines."""
         if (own := self.indent(line)) is None or not self._begins_statement(line):
             return None
+        part = line
         for following in self._lines_left_of(own + 1, line, reach):
-            if self.indent(following) != own or not self._continues(following):
+            if self._decorates(part, following):
+                part = following
+            elif self.indent(following) != own or not self._continues(following):
                 last = self._last_before(following, line)
                 return None if last is None or self._is_unfinished(last) else last
         return None
@@ -121,9 +129,13 @@ class Lines:
     def _last_before(self, following: int, first: int) -> int | None:
         if self.depths[following] != self.depths[first]:
             return None
-        return next(line for line in range(following - 1, first - 1, -1) if self._code_of(line))
+        last = next(line for line in range(following - 1, first - 1, -1) if self._code_of(line))
+        # Its body is then only imports, which are blanked out.
+        return None if self._code_of(last).endswith(b":") else last
 
     def _begins_statement(self, line: int) -> bool:
+        if self.language == "python" and self.depths[line]:
+            return False
         before = next((other for other in range(line - 1, max(line - 9, -1), -1) if self._code_of(other)), None)
         closes = self._code_of(line)[:1] in _CLOSERS
         return not (closes or self._continues(line) or (before is not None and self._is_unfinished(before)))
@@ -131,6 +143,11 @@ class Lines:
     def _continues(self, line: int) -> bool:
         start = self.starts[line]
         return bool(_GOES_ON.match(self.code, start) or _ENDS_BLOCK.match(self.code, start))
+
+    def _decorates(self, first: int, following: int) -> bool:
+        """Whether the lines between are only decorators, annotations or attributes."""
+        pattern = _DECORATORS.get(self.language)
+        return bool(pattern and pattern.fullmatch(self.code[self.starts[first] : self.starts[following]].strip()))
 
     def _is_unfinished(self, line: int) -> bool:
         code = self._code_of(line)

@@ -86,6 +86,24 @@ def test_statements_and_blocks_end_on_their_last_lines(language, text, statement
     assert lines.statement_end(0, 2) is None
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "statements"),
+    [
+        ("python", "@a\n@b.c(\n    1,\n)\ndef f():\n    pass\ng()\n", {0: 5, 1: 5, 4: 5, 5: 5, 6: 6}),
+        ("java", "@A @B(1)\nvoid f() {\n}\n@C int d;\nint e;\n", {0: 2, 1: 2, 3: 3, 4: 4}),
+        ("rust", "#[test]\nfn f() {\n}\nfn g() {}\n", {0: 2, 1: 2, 3: 3}),
+        ("c#", "[Fact]\nvoid F()\n{\n}\nint g;\n", {0: 3, 1: 3, 4: 4}),
+        ("ruby", "@a.b(1)\nc\n", {0: 0, 1: 1}),
+        ("python", "a = {\n    b: c\n    for b in d\n    if b\n}\n", {0: 4}),
+        ("python", "with a:\n    import b\nc()\n", {2: 2}),
+    ],
+)
+def test_a_decorator_a_clause_or_a_header_is_no_statement_by_itself(language, text, statements):
+    lines = Lines(text.encode(), language)
+    found = {line: lines.statement_end(line, 30) for line in range(len(lines))}
+    assert {line: last for line, last in found.items() if last is not None} == statements
+
+
 def test_the_closing_bracket_is_that_of_the_innermost_call():
     lines = Lines(text := b'f(a, g(b)[0], ")", {c: d},\n  e)\n', "python")
     closers = {word: lines.closing_bracket(0, text.index(word), 99) for word in (b"f", b"a", b"b", b"0", b"d")}

@@ -66,7 +66,7 @@ def test_the_mix_follows_the_settings_and_prose_in_code_is_rare():
 
 
 def test_statements_blocks_and_arguments_end_where_the_grammar_ends_a_node():
-    root, others = parse(data := REAL.encode(), "python").root, []
+    root = parse(data := REAL.encode(), "python").root
     for hole in holes_of(REAL, 300, kinds={"statement": 1, "block": 1, "arguments": 1}):
         if hole.kind == "arguments":
             assert root.descendant_for_byte_range(hole.end, hole.end + 1).type in ")]"
@@ -74,11 +74,7 @@ def test_statements_blocks_and_arguments_end_where_the_grammar_ends_a_node():
             node = root.descendant_for_byte_range(hole.end - 1, hole.end)
             while node.end_byte == hole.end and not re.search("statement|definition|comment", node.type):
                 node = node.parent
-            if node.end_byte != hole.end and not data[hole.start : hole.end].endswith(b'"""'):
-                others.append(shown(REAL, hole)[:200])
-                # A decorator, and the first line of a comprehension in braces, pass for statements.
-                assert node.type in ("decorated_definition", "dictionary_comprehension"), others[-1]
-    assert len(others) <= 3, others
+            assert node.end_byte == hole.end or data[hole.start : hole.end].endswith(b'"""'), shown(REAL, hole)[:200]
 
 
 def test_a_language_without_a_grammar_gets_line_holes():
