@@ -20,7 +20,7 @@ from fimbeam.transforms.tokenizers.bpe.surface import BYTE_PIECES, BYTE_SYMBOLS,
 # differs between versions too, and a pattern that ignores case may take ſ for an s.
 _DISPUTED = r"[\p{Cn}ʕſ]"
 _DIGIT_AFTER_SPACES = re.compile(r"[0-9](?<=\s\s.)", re.ASCII)
-_SHORT = 2000
+_SHORT = 500
 """Below this many characters, a pattern is done before NumPy has started."""
 _CJK = "[一-龥ࠀ-一가-퟿]"
 _DEEPSEEK_WORDS = ["[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _CJK + "+"]
@@ -116,16 +116,24 @@ class SingleDigits(ByteLevel):
             return None
         if len(text) < _SHORT and text.isascii():
             return _DIGIT_AFTER_SPACES.sub(lambda digit: "\0" + digit[0], text)
+        if text.isascii():
+            # A cut before a digit is never wrong, so control characters may pass for spaces. That spares a table.
+            codes = np.frombuffer(text.encode(), np.uint8)
+            return _separated(text, _digits_after_spaces(codes <= ord(" "), codes - np.uint8(ord("0")) < 10))
         flags = self._classes.flags(text)
-        if not text.isascii() and (flags & 1).any():
+        if (flags & 1).any():
             return None
-        spaces, digits = flags & 2 != 0, flags & 4 != 0
-        cuts = (spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2
-        if not text.isascii():
-            numerals = (flags & 8).nonzero()[0]
-            cuts = np.unique(np.concatenate([cuts, numerals, numerals + 1]))
-        bounds = cuts.tolist()
-        return "\0".join([text[start:end] for start, end in zip([0, *bounds], [*bounds, None], strict=True)])
+        digits, numerals = _digits_after_spaces(flags & 2 != 0, flags & 4 != 0), (flags & 8).nonzero()[0]
+        return _separated(text, np.unique(np.concatenate([digits, numerals, numerals + 1])))
+
+
+def _digits_after_spaces(spaces: NDArray[np.bool_], digits: NDArray[np.bool_]) -> NDArray[np.intp]:
+    return (spaces[:-2] & spaces[1:-1] & digits[2:]).nonzero()[0] + 2
+
+
+def _separated(text: str, cuts: NDArray[np.intp]) -> str:
+    bounds = cuts.tolist()
+    return "\0".join([text[start:end] for start, end in zip([0, *bounds], [*bounds, None], strict=True)])
 
 
 class DeepSeekWords(Adapter):

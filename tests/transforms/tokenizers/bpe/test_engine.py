@@ -32,6 +32,13 @@ def test_the_fast_engine_gives_the_librarys_ids(toy, library, kind):
     assert sum(tokenizer._engine.encode(text, False) is not None for text in texts) > 900
 
 
+def test_long_ascii_texts_are_cut_at_digits_as_the_library_cuts_them(toy, library):
+    tokenizer, expected, draws = toy("starcoder"), library("starcoder"), random.Random(0)
+    for _ in range(100):
+        text = "".join(draws.choices("   \t\n\x01\x1c\x1f!/09:a", k=1000))
+        assert tokenizer._engine.encode(text, False).tolist() == expected.encode(text).ids, ascii(text)
+
+
 @pytest.mark.parametrize("kind", FAST)
 @pytest.mark.parametrize("continuation", [False, True])
 def test_ends_do_not_depend_on_the_engine_and_spell_the_text(toy, kind, continuation):
