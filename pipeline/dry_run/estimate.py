@@ -24,6 +24,7 @@ from fimbeam.transforms.core.draws import Draws
 from fimbeam.transforms.core.errors import JobError, RequestError
 from fimbeam.transforms.core.settings import KIB, MIB
 from fimbeam.transforms.dataset.manifest import SPLITS
+from fimbeam.transforms.dataset.rows import spilled_ids
 from fimbeam.transforms.engine import Output
 from fimbeam.transforms.engine.machine import machine_workers
 from fimbeam.transforms.objectives.completion.planning import Totals
@@ -40,7 +41,6 @@ READ_BYTES = 48 * MIB
 ENCODED_BYTES = 4 * MIB
 _SURVIVORS = 25_000
 _SAMPLED_HOLES = 2000
-_ID_BYTES = 4
 _BANDED_BYTES = 6 * KIB
 """The work files of near-deduplication for each text, whose sketch goes to every band."""
 
@@ -168,7 +168,8 @@ def _finish(survivors: list[Survivor], plan: _SamplePlan, work: str, result: Est
         result.final_bytes += shard.size * (by_files if shard.folder == "index" else by_rows if has_rows else by_size)
     work_bytes = sum(entry.size for entry in storage.walk(storage.join(work, "data")))
     result.work_bytes = tokenizer_bytes + (work_bytes - tokenizer_bytes - len(plan.request.benchmarks)) * by_size
-    result.work_bytes += totals["tokens"] * _ID_BYTES * (by_rows - by_size)
+    if rows := plan.row_format():
+        result.work_bytes += totals["tokens"] * spilled_ids(rows.vocabulary_size).byte_width * (by_rows - by_size)
     result.work_bytes += tally.get("staged", "sketches") * by_files * _BANDED_BYTES
     seconds = sum(spent for name, spent in tally.seconds.items() if name != "train")
     for_rows = sum(tally.seconds.get(name, 0) for name in ("encode", "pack", "write"))

@@ -77,6 +77,8 @@ def test_build_and_the_transforms_give_the_same_examples_from_the_same_steps(tmp
         made = curated | Deduplicate(work, recipe) | MakeExamples(work, recipe)
         found = made | beam.FlatMap(lambda it: [it.reason] if isinstance(it, Reject) else it["input_ids"].to_pylist())
         assert_that(found, equal_to([*built, *["low_score"] * 3]))
+        types = made | beam.FlatMap(lambda it: [] if isinstance(it, Reject) else [str(it["input_ids"].type)])
+        assert_that(types | beam.Distinct(), equal_to(["list<item: int32>"]), label="types")
     check_steps()
 
 

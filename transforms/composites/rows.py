@@ -14,6 +14,7 @@ from fimbeam.transforms.composites.stores import stores_of, using
 from fimbeam.transforms.core.document import Reject
 from fimbeam.transforms.core.errors import RequestError
 from fimbeam.transforms.dataset.formats import JSONL, format_class
+from fimbeam.transforms.dataset.rows import IDS, with_ids_as
 from fimbeam.transforms.engine import Blob, Channel, Inputs, Output, Route, Slice
 from fimbeam.transforms.engine.job import Element, Flow, Job, RunStage, to_element, to_message
 from fimbeam.transforms.engine.task import Workers
@@ -72,7 +73,8 @@ def _task(records: list[Record], epochs: int, work: str) -> tuple[str, list[byte
 
 
 def _examples(element: Any, facts: dict[str, str]) -> Any:
-    return EXAMPLES.value(to_message(element[1])).table().replace_schema_metadata(facts)
+    spilled = EXAMPLES.value(to_message(element[1])).table()
+    return with_ids_as(spilled, IDS).replace_schema_metadata(facts)
 
 
 def _rejects(element: Any) -> Iterator[Any]:

@@ -22,6 +22,7 @@ class Column(NamedTuple):
     padding: int = 0
 
 
+IDS = pa.int32()
 COLUMNS = (
     Column("input_ids", "int32", "token"),
     Column("seq_lengths", "int32", "example"),
@@ -74,6 +75,17 @@ def example_table(examples: Sequence[Example], extras: Sequence[Column]) -> pa.T
             for column, (offsets, values) in columns
         }
     )
+
+
+def spilled_ids(vocabulary_size: int) -> pa.DataType:
+    """The type of ids on their way to a shard. They are most of the work files, and rows always have 32 bits."""
+    return pa.uint16() if vocabulary_size <= 1 << 16 else IDS
+
+
+def with_ids_as(table: pa.Table, kind: pa.DataType) -> pa.Table:
+    """Arrow refuses an id that does not fit."""
+    place = table.schema.get_field_index("input_ids")
+    return table.set_column(place, "input_ids", table[place].cast(pa.list_(kind)))
 
 
 def examples_in(row: Mapping[str, Any], extras: Sequence[Column]) -> Iterator[Example]:

@@ -24,5 +24,8 @@ def _bytes_before(array: pa.Array, places: Any) -> Any:
     if pa.types.is_string(kind) or pa.types.is_binary(kind):
         lengths = pc.binary_length(array).fill_null(0).to_numpy()
         return _OFFSET_BYTES * places + np.append(0, np.cumsum(lengths))[places]
+    if pa.types.is_uint16(kind):
+        # These are narrowed only for the trip, and a shard's memory must be planned for their full width.
+        kind = pa.int32()
     has_width = pa.types.is_primitive(kind) or pa.types.is_fixed_size_binary(kind)
     return places * (kind.bit_width // 8 if has_width else _OFFSET_BYTES)

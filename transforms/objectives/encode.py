@@ -66,7 +66,8 @@ class Encode:
             output.send(PARTS, part.key, part.with_decisions(decisions, output))
 
     def sender(self, objective: Objective, output: Output) -> ExampleSender:
-        return ExampleSender(self.spec, self.routes, output, TextForm(objective) if self.writes_text else None)
+        text_form = TextForm(objective) if self.writes_text else None
+        return ExampleSender(self.spec, objective.tokenizer.size, self.routes, output, text_form)
 
     def copies(self, planned: int) -> int:
         return planned if self.routes else 1

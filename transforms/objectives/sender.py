@@ -12,7 +12,7 @@ from fimbeam.transforms.core.draws import hash64
 from fimbeam.transforms.core.example import Example
 from fimbeam.transforms.core.settings import MIB
 from fimbeam.transforms.dataset.manifest import TEST
-from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, carried, example_table
+from fimbeam.transforms.dataset.rows import DESCRIBING, LINE, carried, example_table, spilled_ids, with_ids_as
 from fimbeam.transforms.engine import HASH, Key, Output, Route, Tally
 from fimbeam.transforms.objectives.base import Objective, objective_class
 from fimbeam.transforms.objectives.settings import ExampleSpec
@@ -26,9 +26,15 @@ _PIECE_BYTES = 800
 
 class ExampleSender:
     def __init__(
-        self, spec: ExampleSpec, routes: Mapping[str, Route], output: Output, text_form: TextForm | None = None
+        self,
+        spec: ExampleSpec,
+        vocabulary_size: int,
+        routes: Mapping[str, Route],
+        output: Output,
+        text_form: TextForm | None = None,
     ) -> None:
         self._spec = spec
+        self._ids = spilled_ids(vocabulary_size)
         self._text_form = text_form
         self._routes = routes
         self._output = output
@@ -66,7 +72,8 @@ class ExampleSender:
 
     def _send(self, split: str, examples: Sequence[Example], output: Output) -> None:
         _count(examples, output.tally)
-        output.scatter(EXAMPLES, self._routes[split], placed_table(examples, self._spec, self._text_form))
+        table = placed_table(examples, self._spec, self._text_form)
+        output.scatter(EXAMPLES, self._routes[split], with_ids_as(table, self._ids))
 
 
 def send_test(examples: Sequence[Example], objective: Objective, writes_text: bool, output: Output) -> None:

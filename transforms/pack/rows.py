@@ -10,12 +10,14 @@ import pyarrow as pa
 
 from fimbeam.transforms.dataset.rows import (
     EXAMPLE_OFFSETS,
+    IDS,
     IGNORED,
     PROMPT_LENGTHS,
     Column,
     carried,
     flat,
     shuffled_order,
+    with_ids_as,
 )
 from fimbeam.transforms.pack.fit import best_fit
 
@@ -79,7 +81,7 @@ def _taken(examples: pa.Table, column: Column, order: Any) -> pa.ChunkedArray:
     arrays = [(chunk.offsets.to_pylist(), chunk.values.to_numpy()) for chunk in lists.chunks]
     views = [values[start:end] for offsets, values in arrays for start, end in pairwise(offsets)]
     taken = [views[index] for index in order.tolist()]
-    return pa.chunked_array([_lists(np.cumsum([0, *map(len, taken)]), np.concatenate(taken))])
+    return pa.chunked_array([_lists(np.cumsum([0, *map(len, taken)]), np.concatenate(taken, dtype=column.type))])
 
 
 def _run_bounds(values: Any) -> Any:
@@ -112,6 +114,7 @@ class Packer:
 
     def __call__(self, examples: pa.Table) -> pa.Table:
         rows = pack(examples, shuffled_order(examples), carried(self.columns), self.mode, self.length)
+        rows = with_ids_as(rows, IDS)
         if PROMPT_LENGTHS in self.columns:
             rows = _with_labels(rows).select([column.name for column in self.columns])
         return rows if self.pad_id is None else padded(rows, self.columns, self.length, self.pad_id)

@@ -1,6 +1,7 @@
 from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from fimbeam.pipeline import Recipe
@@ -8,6 +9,7 @@ from fimbeam.transforms.core.errors import Rejection
 from fimbeam.transforms.core.example import Example, Piece
 from fimbeam.transforms.engine import Output, Route
 from fimbeam.transforms.objectives.sender import ExampleSender
+from fimbeam.transforms.row_layout import packer_for
 from fimbeam.transforms.staging.part import EXAMPLES
 
 
@@ -20,7 +22,7 @@ def output(tmp_path):
 def sender(output, monkeypatch):
     """It holds ten of the examples below."""
     monkeypatch.setattr("fimbeam.transforms.objectives.sender._HELD_BYTES", 48_000)
-    return ExampleSender(Recipe().example_spec, {"train": Route("train", 1)}, output)
+    return ExampleSender(Recipe().example_spec, 300, {"train": Route("train", 1)}, output)
 
 
 def copies(name, count):
@@ -49,3 +51,24 @@ def test_a_file_that_is_rejected_after_many_examples_leaves_none(sender, output)
     (table,) = sent(sender, output)
     assert sorted(table["document_ids"].to_pylist()) == [["after"], ["before"], ["before"]]
     assert output.tally.get("layouts", "plain") == 3
+
+
+@pytest.mark.parametrize("mode", ["best_fit", "concatenate", "single"])
+def test_ids_that_fit_16_bits_travel_so_and_neither_rows_nor_shard_sizes_show_it(tmp_path, mode):
+    recipe, slices = Recipe().updated({"pack.mode": mode}), []
+    for vocabulary_size in (65_536, 65_537):
+        output = Output(str(tmp_path))
+        sender = ExampleSender(recipe.example_spec, vocabulary_size, {"train": Route("train", 1)}, output)
+        sender.add("train", [Example(np.array([0, 65_535] * 500, np.int32), [Piece("a", 0, 1, 0)], 0)])
+        sender.flush()
+        slices += map(EXAMPLES.value, output.finish().messages)
+    narrow, wide = slices
+    assert wide.length - narrow.length >= 2000 and wide.size == narrow.size
+    rows = packer_for(recipe, 0)(narrow.table())
+    assert rows == packer_for(recipe, 0)(wide.table()) and rows["input_ids"].to_pylist() == [[0, 65_535] * 500]
+
+
+def test_an_id_beyond_the_vocabulary_is_never_wrapped_around(sender):
+    sender.add("train", [Example(np.array([65_536], np.int32), [Piece("a", 0, 1, 0)], 0)])
+    with pytest.raises(pa.ArrowInvalid, match="65536"):
+        sender.flush()
