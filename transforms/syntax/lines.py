@@ -25,7 +25,7 @@ _GOES_ON = re.compile(
     rb"[ \t]*+(?:[{.|?:]|&&|\+ |(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|where)\b)"
 )
 _ENDS_BLOCK = re.compile(rb"[ \t]*+(?:end|fi|done|esac|until|then|do)\b(?! ?[=:(.\[{])")
-_AT_SIGNS = re.compile(rb"(?:@[\w.:]++(?:\(.*\))?\s*+)++", re.DOTALL)
+_AT_SIGNS = re.compile(rb"(?>@[\w.:]++(?:\(.*\))?\s*+)++", re.DOTALL)
 _DECORATORS = {
     **dict.fromkeys(("python", "java", "kotlin", "scala", "swift", "javascript", "typescript", "tsx"), _AT_SIGNS),
     **dict.fromkeys(("rust", "php", "c#"), re.compile(rb"#?\[.*\]", re.DOTALL)),
